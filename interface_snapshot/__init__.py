@@ -1,0 +1,1 @@
+"""The compatibility gate for command-line programs."""

@@ -1,0 +1,1 @@
+"""Turn a revision into a snapshot: environments, the probe and the cache."""

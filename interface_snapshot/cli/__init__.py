@@ -1,0 +1,1 @@
+"""Parse options, call one function, print."""

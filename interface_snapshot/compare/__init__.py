@@ -1,0 +1,1 @@
+"""Rules by family, the findings that they give, and witnesses."""

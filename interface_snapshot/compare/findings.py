@@ -1,0 +1,44 @@
+"""What a comparison gives. These structs are also the shape of the JSON report."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Effect = Literal["rejected", "reparsed"]
+Identity = tuple[str, str, str, str, str, str]
+
+
+class Witness(Struct, frozen=True):
+    """A complete command line, without the root word, that the reference accepts and the candidate does not keep."""
+
+    argv: tuple[str, ...]
+    env: dict[str, str]
+    effect: Effect
+    confirmed: bool = False
+
+
+class Location(Struct, frozen=True):
+    file: str
+    line: int
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    kind: str
+    path: str
+    flag: str = ""  # A flag's or Schema parameter's name, or "<name>" for a positional.
+    tool: str = ""
+    before: str = ""
+    after: str = ""
+    message: str = ""  # Worded by the report.
+    spelling: str = ""  # How users type `flag`.
+    witness: Witness | None = None
+    example: Any = None  # Tool arguments that the old Schema accepts and the new one rejects.
+    detail: str = ""
+    location: Location | None = None
+    reason: str = ""  # From the ledger record that authorizes it.
+    self_approved: bool = False
+
+    @property
+    def identity(self) -> Identity:
+        """What a reviewed change must name."""
+        return (self.kind, self.path, self.flag, self.tool, self.before, self.after)

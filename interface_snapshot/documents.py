@@ -1,0 +1,97 @@
+"""Decode JSON and TOML, with errors that name the file, the place and the cause."""
+
+import re
+from codecs import BOM_UTF8
+from typing import Any, TypeVar
+
+import msgspec
+
+from interface_snapshot import limits
+from interface_snapshot.errors import GateError, InputError, LimitError
+
+T = TypeVar("T")
+
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
+
+
+def check_size(size: int, limit: int, source: str) -> None:
+    if size > limit:
+        raise LimitError(f"{source} is larger than the limit of {limit // limits.MIB} MiB. Split or shrink it.")
+
+
+def check_depth(data: bytes, source: str) -> None:
+    """Refuse deep nesting with a few passes in C, before any decoder recurses into it."""
+    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_BRACKETS, _NOT_STRUCTURE)
+    brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    for _ in range(limits.JSON_LEVELS):
+        if b"[]" not in brackets:
+            break
+        brackets = brackets.replace(b"[]", b"")  # One pass peels one level.
+    if b"[]" in brackets or b"[" * (limits.JSON_LEVELS + 1) in brackets:
+        raise _too_deep(source)
+
+
+def decode_json(data: bytes, shape: type[T], source: str, error: type[GateError] = InputError) -> T:
+    check_depth(data, source)
+    return decode_part(data.removeprefix(BOM_UTF8), shape, source, error=error)
+
+
+def decode_part(
+    data: bytes | msgspec.Raw, shape: type[T], source: str, at: str = "$", error: type[GateError] = InputError
+) -> T:
+    """Decode the value that stands at the JSON path `at`. Only its shape bounds its depth."""
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.ValidationError as mismatch:
+        raise error(f"{source}: {_explain_mismatch(mismatch, at)}") from None
+    except (msgspec.DecodeError, UnicodeError) as damage:
+        raise error(f"{source}: {_explain_damage(damage, bytes(data))}. Save it as one JSON value in UTF-8.") from None
+    except RecursionError:
+        raise _too_deep(source) from None
+
+
+def parse_toml(data: bytes, source: str, error: type[GateError] = InputError) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as damage:
+        raise error(f"{source}: {damage}. Save it as valid TOML in UTF-8.") from None
+
+
+def convert(value: object, shape: type[T], source: str, at: str = "$", error: type[GateError] = InputError) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as mismatch:
+        raise error(f"{source}: {_explain_mismatch(mismatch, at)}") from None
+
+
+def encode_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def _too_deep(source: str) -> LimitError:
+    return LimitError(f"{source} is nested deeper than the limit of {limits.JSON_LEVELS} levels of JSON. Flatten it.")
+
+
+def _explain_mismatch(mismatch: msgspec.ValidationError, at: str) -> str:
+    cause, _, place = str(mismatch).partition(" - at `$")
+    if "unknown field" in cause:
+        fix = "Remove it, or correct its spelling and case"
+    elif "missing required field" in cause:
+        fix = "Add it"
+    elif "got `null`" in cause:
+        fix = "Give it a value, or leave the key out"
+    else:
+        fix = "Correct the value"
+    return f"at {at}{place.removesuffix('`')}: {cause}. {fix}."
+
+
+def _explain_damage(damage: Exception, data: bytes) -> str:
+    found = re.search(r" \(byte (\d+)\)$", str(damage))
+    if not found:
+        return str(damage)
+    before = data[: int(found[1])]
+    line, column = before.count(b"\n") + 1, len(before) - before.rfind(b"\n")
+    return f"line {line}, column {column}: {str(damage)[: found.start()]}"

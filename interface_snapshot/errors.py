@@ -1,0 +1,33 @@
+"""Every way to end without a verdict. A message names the cause and the fix."""
+
+
+class GateError(Exception):
+    code = "error"
+
+
+class InputError(GateError):
+    code = "invalid_input"
+
+
+class LimitError(GateError):
+    code = "limit_exceeded"
+
+
+class GitError(GateError):
+    code = "git"
+
+
+class PolicyError(GateError):
+    code = "invalid_policy"
+
+
+class CaptureError(GateError):
+    code = "capture_failed"
+
+
+class LedgerError(GateError):
+    code = "invalid_ledger"
+
+
+class LifecycleError(GateError):
+    code = "lifecycle_violation"

@@ -1,0 +1,1 @@
+"""Approvals: strict reading, one module per record kind, one lifecycle."""

@@ -1,0 +1,139 @@
+"""The exact shape of the three ledger files."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from interface_snapshot.compare.findings import Identity
+
+State = Literal["pending", "consumed"]
+
+
+class Strict(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class FlagState(Strict, frozen=True):
+    present: bool
+    type: str = ""
+    required: bool = False
+    hidden: bool = False
+    shorthand: str = ""
+    no_opt: str = ""
+    scope: Literal["", "local", "inherited"] = ""
+    alias_of: str = ""
+
+
+class CommandState(Strict, frozen=True):
+    present: bool
+    runnable: bool = False
+    hidden: bool = False
+
+
+# Equal to an absent flag, but told apart by identity: a state that a record needs may not be left out.
+OMITTED = FlagState(present=False)
+
+
+class FlagChange(Strict, frozen=True):
+    name: str = ""
+    before: FlagState = OMITTED
+    after: FlagState = OMITTED
+
+
+NO_FLAG = FlagChange()
+
+
+class CommandChange(Strict, frozen=True):
+    command: str
+    before: CommandState
+    after: CommandState
+
+
+class Constant(Strict, frozen=True):
+    property: str
+    value: bool
+
+
+NO_CONSTANT = Constant("", value=False)
+
+
+class ParameterMapping(Strict, frozen=True, rename={"source": "from", "target": "to"}):
+    source: str
+    target: str = ""
+    replacement_constant: Constant = NO_CONSTANT
+
+
+class SchemaMapping(Strict, frozen=True):
+    product_id: str
+    source_tool_id: str
+    replacement_tool_id: str
+    parameters: tuple[ParameterMapping, ...]
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Each parameter that is carried over, with its new name."""
+        return {mapping.source: mapping.target for mapping in self.parameters if mapping.target}
+
+
+class FlagEntry(Strict, frozen=True, kw_only=True):
+    kind: Literal["", "flag_rename", "requiredness_change"] = ""
+    command: str
+    legacy: FlagChange = NO_FLAG
+    canonical: FlagChange = NO_FLAG
+    flag: FlagChange = NO_FLAG
+    state: State
+    reason: str
+
+
+class CommandEntry(Strict, frozen=True, kw_only=True):
+    kind: Literal["command_move", "flag_extraction"]
+    legacy: CommandChange
+    replacement: CommandChange
+    legacy_flag: FlagChange = NO_FLAG
+    schema: SchemaMapping
+    state: State
+    reason: str
+
+
+class ReviewedChange(Strict, frozen=True, kw_only=True):
+    kind: str
+    path: str
+    flag: str = ""
+    tool: str = ""
+    before: str = ""
+    after: str = ""
+    state: State
+    reason: str
+
+    @property
+    def key(self) -> Identity:
+        return (self.kind, self.path, self.flag, self.tool, self.before, self.after)
+
+    @property
+    def root(self) -> str:
+        return self.path.partition(" ")[0]
+
+    def __str__(self) -> str:
+        change = f" ({self.before} -> {self.after})" if self.before and self.after else ""
+        return " ".join(filter(None, ("reviewed", self.kind, "on", self.tool or self.path, self.flag))) + change
+
+
+class FlagLedger(Strict, frozen=True):
+    """Approved flag renames and requiredness changes."""
+
+    version: Literal[1]
+    migrations: tuple[FlagEntry, ...]
+
+
+class CommandLedger(Strict, frozen=True):
+    """Approved command moves and flag extractions."""
+
+    version: Literal[1]
+    migrations: tuple[CommandEntry, ...]
+
+
+class ReviewedLedger(Strict, frozen=True):
+    """Intended breaks, each of which names one finding."""
+
+    version: Literal[1]
+    changes: tuple[ReviewedChange, ...]

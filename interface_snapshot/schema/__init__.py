@@ -1,0 +1,1 @@
+"""Tool catalogs: reading, checking, projecting migrations, pagination and the generated client."""

@@ -1,0 +1,1 @@
+"""Answer agents' queries about a CLI."""

@@ -1,0 +1,1 @@
+"""The snapshot model, its formats, and the binder that reads a command line against it."""

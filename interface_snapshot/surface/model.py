@@ -1,0 +1,163 @@
+"""What a CLI's parser does, as frozen structs that compare in C. docs/snapshots.md describes each field."""
+
+from typing import Annotated, Final, Literal
+
+from msgspec import Meta, Struct
+
+FORMAT: Final = "interface-snapshot/1"
+
+# How many words follow: a number, "?" (at most one), "*" (any), "+" (at least one) or "..." (all that are left).
+Arity = Annotated[str, Meta(pattern=r"\A(0|[1-9][0-9]{0,2}|[?*+]|\.\.\.)\Z")]
+Repeat = Literal["last", "append", "count"]
+Dialect = Literal["click", "argparse", "optparse", "cobra"]
+PathCheck = Literal["exists", "not-file", "not-directory", "dash"]
+# What a format may be unable to express.
+Facet = Literal["spellings", "arity", "types", "values", "env", "positionals", "groups", "settings", "evidence"]
+
+# Defaults that all mean "nothing was given". Only the first is no default at all.
+EMPTY_DEFAULTS = frozenset({"", '""', "false", "[]", "{}"})
+
+
+class Part(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class Accepts(Part, frozen=True):
+    """Which values of its type a parameter takes."""
+
+    choices: tuple[str, ...] | None = None
+    case: Literal["", "ignore", "lower", "upper"] = ""
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    minimum_open: bool = False
+    maximum_open: bool = False
+    clamp: bool = False
+    formats: tuple[str, ...] = ()
+    path: tuple[PathCheck, ...] = ()
+    converter: str = ""
+    items: tuple["Accepts", ...] = ()  # One per comma-separated type of a tuple.
+
+
+ANYTHING = Accepts()
+
+
+class Parameter(Part, frozen=True):
+    name: str
+    type: str
+    default: str = ""
+    computed_default: bool = False
+    required: bool = False
+    arity: Arity = "1"
+    accepts: Accepts = ANYTHING
+    validated: bool = False
+    env: tuple[str, ...] = ()
+    dest: str = ""
+    summary: str = ""
+
+    @property
+    def key(self) -> str:
+        """How findings and groups name it."""
+        return self.name
+
+    @property
+    def slot(self) -> str:
+        """Where its value lands."""
+        return self.dest or self.key
+
+
+class Flag(Parameter, frozen=True):
+    spellings: tuple[str, ...] = ()
+    negations: tuple[str, ...] = ()
+    shorthand: str = ""
+    no_opt: str = ""
+    repeat: Repeat = "last"
+    prompts: bool = False
+    hidden: bool = False
+    deprecated: str = ""
+    alias_of: str = ""
+
+    @property
+    def slot(self) -> str:
+        return self.dest or self.alias_of or self.name
+
+    @property
+    def spelling(self) -> str:
+        """The spelling that gave the flag its name."""
+        named = [word for word in self.spellings if word.lstrip("-+/") == self.name]
+        return max(named or self.spellings or self.negations, key=len)
+
+
+class Positional(Parameter, frozen=True):
+    @property
+    def key(self) -> str:
+        return f"<{self.name}>"
+
+    @property
+    def variadic(self) -> bool:
+        return not self.arity.isdigit()
+
+
+class Group(Part, frozen=True):
+    kind: Literal["exclusive", "one_of", "together"]
+    members: tuple[str, ...]
+
+
+class Settings(Part, frozen=True):
+    parser: Dialect
+    interspersed: bool = True
+    abbreviations: bool = False
+    unknown_options: bool = False
+    extra_args: bool = False
+    needs_args: bool = False
+    chain: bool = False
+    default_command: str = ""
+    normalizes: tuple[Literal["case", "underscore"], ...] = ()
+    prefix_chars: str = "-"
+    fromfile_chars: str = ""
+    help: tuple[str, ...] = ()
+
+
+COBRA_SETTINGS = Settings("cobra", extra_args=True, help=("--help", "-h"))
+
+
+class Command(Part, frozen=True):
+    path: str
+    runnable: bool = False
+    hidden: bool = False
+    deprecated: str = ""
+    aliases: tuple[str, ...] = ()
+    summary: str = ""
+    settings: Settings = COBRA_SETTINGS
+    local_flags: tuple[Flag, ...] = ()
+    inherited_flags: tuple[Flag, ...] = ()
+    positionals: tuple[Positional, ...] = ()
+    groups: tuple[Group, ...] = ()
+    resets: tuple[str, ...] = ()  # Ancestors' flags whose value this command overwrites with its own default.
+    bool_const_params: dict[str, bool] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(" ")[2]
+
+    @property
+    def parent(self) -> str:
+        return self.path.rpartition(" ")[0]
+
+    @property
+    def flags(self) -> tuple[Flag, ...]:
+        return self.local_flags + self.inherited_flags
+
+    def flag(self, name: str) -> Flag | None:
+        return next((flag for flag in self.flags if flag.name == name), None)
+
+
+class Rules(Part, frozen=True):
+    excluded_command_subtrees: tuple[str, ...] = ()
+    excluded_flags: tuple[str, ...] = ()
+
+
+class Snapshot(Part, frozen=True, kw_only=True):
+    format: Literal["interface-snapshot/1"]
+    unknown: tuple[Facet, ...] = ()
+    rules: Rules = Rules()
+    commands: tuple[Command, ...]

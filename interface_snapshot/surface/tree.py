@@ -1,0 +1,64 @@
+"""A snapshot indexed for look-up by path and by word."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+
+from msgspec.structs import replace
+
+from interface_snapshot.surface.model import Command, Snapshot
+
+
+class Surface:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.commands: Mapping[str, Command] = {command.path: command for command in snapshot.commands}
+        self.collisions: list[str] = []
+        self._children: dict[str, list[Command]] = {}
+        self._words: dict[str, dict[str, str]] = {}
+        for command in snapshot.commands:
+            parent, _, name = command.path.rpartition(" ")
+            self._children.setdefault(parent, []).append(command)
+            self._words.setdefault(parent, {})[name] = command.path
+        # Aliases come second, since a real name beats an alias.
+        for command in snapshot.commands:
+            for alias in command.aliases:
+                if self._words[command.parent].setdefault(alias, command.path) != command.path:
+                    self.collisions.append(f"{command.parent} {alias}".lstrip())
+        self.root = self._children[""][0]
+
+    def children(self, path: str) -> Sequence[Command]:
+        return self._children.get(path, ())
+
+    def words(self, path: str) -> Mapping[str, str]:
+        """Each word that leads on from a path, with the path that it reaches. The root follows the empty path."""
+        return self._words.get(path, {})
+
+    def child(self, path: str, word: str) -> Command | None:
+        found = self.words(path).get(word)
+        return self.commands[found] if found else None
+
+    def resolve(self, path: str) -> Command | None:
+        """The command that these words reach, through any aliases."""
+        reached = ""
+        for word in path.split(" "):
+            reached = self.words(reached).get(word, "")
+            if not reached:
+                return None
+        return self.commands[reached]
+
+    def ancestors(self, path: str) -> Iterator[Command]:
+        """From the root down to the parent."""
+        words = path.split(" ")
+        return (self.commands[" ".join(words[:depth])] for depth in range(1, len(words)))
+
+    def with_command(self, command: Command) -> "Surface":
+        """A view in which one command is exchanged, to try out a single difference."""
+        view = copy(self)
+        view.commands = ChainMap({command.path: command}, self.commands)  # type: ignore[arg-type]
+        return view
+
+
+def exclude(snapshot: Snapshot, subtrees: Sequence[str]) -> Snapshot:
+    prefixes = tuple(f"{path} " for path in subtrees)
+    return replace(snapshot, commands=tuple(c for c in snapshot.commands if not f"{c.path} ".startswith(prefixes)))

@@ -1,0 +1,79 @@
+"""What every snapshot must satisfy, whichever format it came in."""
+
+from collections import Counter
+from collections.abc import Sequence
+from operator import attrgetter
+
+from interface_snapshot import limits
+from interface_snapshot.errors import InputError, LimitError
+from interface_snapshot.surface.model import Command
+
+_name = attrgetter("name")
+_alias_of = attrgetter("alias_of")
+
+
+def check_count(count: int, source: str) -> None:
+    if count > limits.COMMANDS:
+        raise LimitError(f"{source} has more than the limit of {limits.COMMANDS:,} commands. Exclude some subtrees.")
+
+
+def checked_tree(commands: Sequence[Command], source: str, sound: set[tuple[int, int]]) -> tuple[Command, ...]:
+    """The commands sorted by path, with a plain group for each missing parent.
+
+    `sound` remembers the pairs of flag lists that have passed, by identity; the caller keeps those lists alive.
+    """
+    check_count(len(commands), source)
+    by_path: dict[str, Command] = {}
+    for command in commands:
+        lists = (id(command.local_flags), id(command.inherited_flags))
+        problem = _command_problem(command) or (lists not in sound and _flags_problem(command))
+        if problem or command.path in by_path:
+            raise InputError(f"{source}: command {command.path!r} {problem or 'is listed twice'}. Generate it again.")
+        if command.path.count(" ") >= limits.COMMAND_LEVELS:
+            raise LimitError(
+                f"{source}: {command.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels of commands. "
+                "Look for a group that contains itself."
+            )
+        sound.add(lists)
+        by_path[command.path] = command
+    for path in list(by_path):
+        while (path := path.rpartition(" ")[0]) and path not in by_path:
+            by_path[path] = Command(path)
+    roots = [path for path in by_path if " " not in path]
+    if len(roots) != 1:
+        found = f"several root commands ({', '.join(roots[:3])})" if roots else "no commands"
+        raise InputError(f"{source} has {found}. A snapshot describes one CLI; generate it again.")
+    return tuple(map(by_path.__getitem__, sorted(by_path)))
+
+
+def _command_problem(command: Command) -> str:
+    if "" in command.path.split(" "):
+        return "needs a path of words with single spaces between them"
+    if command.aliases and not all(alias and " " not in alias for alias in command.aliases):
+        return "has an alias that is not one word"
+    if command.bool_const_params == {}:
+        return "has an empty bool_const_params, which must be left out"
+    if command.positionals and any(p.arity in ("0", "?", "+") for p in command.positionals):
+        return "has a positional whose arity is not a count, '*' or '...'"
+    if command.groups:
+        keys = {parameter.key for parameter in (*command.flags, *command.positionals)}
+        if not all(group.members and keys.issuperset(group.members) for group in command.groups):
+            return "has a group that is empty or names an unknown parameter"
+    return ""
+
+
+def _flags_problem(command: Command) -> str:
+    flags = command.flags
+    by_name = dict(zip(map(_name, flags), flags, strict=True))
+    if len(by_name) != len(flags):
+        return f"has the flag {Counter(map(_name, flags)).most_common(1)[0][0]!r} twice"
+    if "" in by_name:
+        return "has a flag with no name"
+    for flag in flags:
+        if not (flag.spellings or flag.negations) or "" in flag.spellings or "" in flag.negations:
+            return f"has no spelling for the flag {flag.name!r}"
+    for flag in filter(_alias_of, flags):
+        target = by_name.get(flag.alias_of)
+        if target is None or target.alias_of or target.type != flag.type:
+            return f"has a flag {flag.name!r} whose alias_of is not another plain flag of the same type"
+    return ""
