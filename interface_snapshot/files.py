@@ -36,7 +36,9 @@ def write_files(contents: dict[Path, bytes]) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Check the path, permissions and free space.") from None
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Check the path, permissions and free space."
+        ) from None
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)

@@ -12,7 +12,7 @@ Subject = TypeVar("Subject")
 class Rule(NamedTuple):
     kind: str
     severity: Severity
-    headline: str  # A template over {subject}, {before} and {after}.
+    headline: str  # A template over {subject}, {before}, {after} and {lost}: `before`, or else the subject.
     why: str
     example: str
     remedy: str  # The gentle way. Reports add the ledger's way to every blocking rule.

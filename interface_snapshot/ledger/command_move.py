@@ -76,7 +76,12 @@ def _most_alike(legacy: Command, commands: list[Command]) -> list[Command]:
     def likeness(command: Command) -> tuple[int, ...]:
         differing = {flag.name for flag in _carried(legacy)} ^ {flag.name for flag in _carried(command)}
         words = set(legacy.name.split("-")) & set(command.path.replace("-", " ").split())
-        return (-len(differing), command.positionals == legacy.positionals, command.summary == legacy.summary, len(words))
+        return (
+            -len(differing),
+            command.positionals == legacy.positionals,
+            command.summary == legacy.summary,
+            len(words),
+        )
 
     possible = [command for command in commands if match_parameters(_carried(legacy), command) is not None]
     best = max(map(likeness, possible), default=())

@@ -28,7 +28,9 @@ class FlagExtraction(Replacement, frozen=True):
             if names is None:
                 continue
             constant = Constant(next(iter(replacement.bool_const_params or ())), value=True)
-            mappings = [ParameterMapping(old, new) for old, new in names.items() if source.flag(old) in source.local_flags]
+            mappings = [
+                ParameterMapping(old, new) for old, new in names.items() if source.flag(old) in source.local_flags
+            ]
             mappings.append(ParameterMapping(flag.name, replacement_constant=constant))
             yield cls(
                 kind="flag_extraction",
@@ -46,7 +48,11 @@ class FlagExtraction(Replacement, frozen=True):
 
     @property
     def subjects(self) -> list[Subject]:
-        return [(self.legacy.command, self.legacy_flag.name), (self.legacy.command, ""), (self.replacement.command, "*")]
+        return [
+            (self.legacy.command, self.legacy_flag.name),
+            (self.legacy.command, ""),
+            (self.replacement.command, "*"),
+        ]
 
     def __str__(self) -> str:
         return f"flag_extraction of `{self.legacy.command}` --{self.legacy_flag.name} into `{self.replacement.command}`"

@@ -19,7 +19,12 @@ class FlagRename(FlagEntry, frozen=True):
             legacy = states.flag_change(base, candidate, finding.path, finding.flag)
             canonical = states.flag_change(base, candidate, finding.path, legacy.after.alias_of)
             yield cls(
-                kind="flag_rename", command=finding.path, legacy=legacy, canonical=canonical, state="pending", reason=reason
+                kind="flag_rename",
+                command=finding.path,
+                legacy=legacy,
+                canonical=canonical,
+                state="pending",
+                reason=reason,
             )
 
     @property

@@ -35,7 +35,9 @@ class Replacement(CommandEntry, frozen=True):
             target = mapping.target if constant is NO_CONSTANT else constant.property
             yield from require(constant is NO_CONSTANT or not mapping.target, at, "give `to` or a constant, not both")
             yield from states.name_defects(mapping.source, f"{at}.from")
-            yield from states.name_defects(target, f"{at}.to" if constant is NO_CONSTANT else f"{at}.replacement_constant")
+            yield from states.name_defects(
+                target, f"{at}.to" if constant is NO_CONSTANT else f"{at}.replacement_constant"
+            )
             yield from require(mapping.source not in sources and target not in targets, at, "map each name only once")
             sources.add(mapping.source)
             targets.add(target)
@@ -63,7 +65,9 @@ class Replacement(CommandEntry, frozen=True):
     def undo_excuses(self, base: Surface, candidate: Surface) -> set[Excuse]:
         """The replacement goes, and with it any group that was made only to hold it."""
         lost = [base.commands[self.replacement.command]]
-        while lost[-1].parent not in candidate.commands and len(base.children(lost[-1].parent)) == 1 and lost[-1].parent:
+        while (
+            lost[-1].parent not in candidate.commands and len(base.children(lost[-1].parent)) == 1 and lost[-1].parent
+        ):
             lost.append(base.commands[lost[-1].parent])
         return {("command_removed", command.path, "") for command in lost} | {
             ("command_alias_removed", f"{command.parent} {alias}", "") for command in lost for alias in command.aliases

@@ -105,6 +105,7 @@ class Group(Part, frozen=True):
 class Settings(Part, frozen=True):
     parser: Dialect
     interspersed: bool = True
+    intermixed: bool = False
     abbreviations: bool = False
     unknown_options: bool = False
     extra_args: bool = False

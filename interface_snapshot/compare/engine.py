@@ -1,0 +1,112 @@
+"""Walk two command trees together, and hand only what differs to the rules."""
+
+from collections.abc import Iterator, Mapping
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare import tree_rules
+from interface_snapshot.compare.command_rules import COMMAND_RULES
+from interface_snapshot.compare.findings import Finding, Identity
+from interface_snapshot.compare.flag_rules import FLAG_RULES
+from interface_snapshot.compare.matching import same_polarity
+from interface_snapshot.compare.pairs import CommandPair, ParameterPair
+from interface_snapshot.compare.parsing_rules import PARSING_RULES
+from interface_snapshot.compare.positional_rules import LAYOUT_RULES, POSITIONAL_RULES, kept_positionals
+from interface_snapshot.compare.rules import Hit, Rule
+from interface_snapshot.compare.spelling_rules import SPELLING_RULES
+from interface_snapshot.compare.tree_rules import BRANCH_RULES, Branch
+from interface_snapshot.compare.value_rules import VALUE_RULES
+from interface_snapshot.compare.witnesses import find_witness
+from interface_snapshot.surface.facets import forget
+from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.tree import Surface
+
+_COMMAND_FAMILIES = (COMMAND_RULES, SPELLING_RULES, LAYOUT_RULES, PARSING_RULES)
+
+RULES: tuple[Rule, ...] = (
+    tree_rules.SCRIPT_REMOVED,
+    tree_rules.RULES_CHANGED,
+    tree_rules.COLLISION,
+    *(
+        rule
+        for family in (BRANCH_RULES, *_COMMAND_FAMILIES, FLAG_RULES, POSITIONAL_RULES, VALUE_RULES)
+        for rule, _ in family.checks
+    ),
+)
+
+
+def compare(old: Surface, new: Surface) -> list[Finding]:
+    """Every difference that a rule names, sorted, each at the reference's canonical path."""
+    same_format = set(old.snapshot.unknown) == set(new.snapshot.unknown)
+    if not same_format:
+        unknown = {*old.snapshot.unknown, *new.snapshot.unknown}
+        old, new = Surface(forget(old.snapshot, unknown)), Surface(forget(new.snapshot, unknown))
+    walk = _Walk(old, new)
+    walk.below("", "")
+    findings = [*walk.findings.values(), *(Finding(tree_rules.COLLISION.kind, path) for path in set(new.collisions))]
+    if same_format and old.snapshot.rules != new.snapshot.rules:
+        findings.append(Finding(tree_rules.RULES_CHANGED.kind, old.root.path))
+    return sorted(findings, key=lambda finding: (finding.path, finding.flag, finding.identity))
+
+
+class _Walk:
+    def __init__(self, old: Surface, new: Surface) -> None:
+        self.old = old
+        self.new = new
+        self.findings: dict[Identity, Finding] = {}
+        self.visited: set[tuple[str, str]] = set()
+
+    def below(self, old_path: str, new_path: str) -> None:
+        was, now = self.old.words(old_path), self.new.words(new_path)
+        if was != now:
+            for branch in self._changed_branches(old_path, was, now):
+                for rule, hit in BRANCH_RULES.run(branch):
+                    self._record(rule, hit, f"{old_path} {branch.word}".lstrip(), branch.old, word=branch.word)
+        for word, path in was.items():
+            # Aliases lead to a pair that has been visited, so they add no cost below themselves.
+            if (reached := now.get(word)) and (path, reached) not in self.visited:
+                self.visited.add((path, reached))
+                old, new = self.old.commands[path], self.new.commands[reached]
+                if old != new:
+                    self._commands(CommandPair(self.old, self.new, old, new))
+                if self.old.words(path) or self.new.words(reached):
+                    self.below(path, reached)
+
+    def _changed_branches(self, parent: str, was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Branch]:
+        successors: dict[str, Command] = {}
+        for old in self.old.children(parent):
+            reached = now.get(old.name)
+            if reached and (reached not in successors or self.new.commands[reached].name == old.name):
+                successors[reached] = old
+        for word, path in was.items():
+            old, reached = self.old.commands[path], now.get(word)
+            if reached is None:
+                yield Branch(self.old, word, parent, old, None)
+            elif successors.get(reached, old) is not old:
+                yield Branch(self.old, word, parent, old, self.new.commands[reached], successors[reached])
+        for word, path in now.items():
+            if word not in was and path not in successors:
+                yield Branch(self.old, word, parent, None, self.new.commands[path])
+
+    def _commands(self, pair: CommandPair) -> None:
+        hits = [(rule, hit, "") for family in _COMMAND_FAMILIES for rule, hit in family.run(pair)]
+        for old, new in pair.flags.kept:
+            if old != new:
+                flags = ParameterPair(pair, old, same_polarity(old, new))
+                hits += [(*found, old.key) for found in (*FLAG_RULES.run(flags), *VALUE_RULES.run(flags))]
+        for was, now in kept_positionals(pair):
+            if was != now:
+                both = ParameterPair(pair, was, now)
+                hits += [(*found, was.key) for found in (*POSITIONAL_RULES.run(both), *VALUE_RULES.run(both))]
+        for rule, hit, key in hits:
+            key = hit.flag or key
+            flag = pair.old.flag(key) or pair.new.flag(key)
+            self._record(rule, hit._replace(flag=key), pair.old.path, pair.old, spelling=flag.spelling if flag else "")
+
+    def _record(
+        self, rule: Rule, hit: Hit, path: str, command: Command | None, *, word: str = "", spelling: str = ""
+    ) -> None:
+        finding = Finding(rule.kind, path, hit.flag or "", before=hit.before, after=hit.after, spelling=spelling)
+        if finding.identity not in self.findings:
+            witness = find_witness(self.old, self.new, command, hit, word) if command else None
+            self.findings[finding.identity] = replace(finding, witness=witness)

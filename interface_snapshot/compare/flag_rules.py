@@ -1,0 +1,121 @@
+"""Rules for how a flag is given: whether it must be, with how many words, and how often."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare import value_rules
+from interface_snapshot.compare.lines import example_values, flag_words
+from interface_snapshot.compare.pairs import ParameterPair
+from interface_snapshot.compare.rules import Family, Hit, Line
+from interface_snapshot.surface.model import Flag
+
+FlagPair = ParameterPair[Flag]
+FLAG_RULES: Family[FlagPair] = Family()
+
+_ARITIES = {"0": "no value", "1": "one value", "?": "an optional value", "*": "any number of values"}
+_ARITIES |= {"+": "one or more values", "...": "the rest of the line"}
+_REPEATS = {"last": "keeps the last value", "append": "collects the values", "count": "counts"}
+
+
+@FLAG_RULES.rule(
+    "flag_became_required",
+    "block",
+    headline="{subject} is now required",
+    why="Every line that leaves it out is refused.",
+    example='`@click.option("--limit", default=10)` becomes `required=True`.',
+    remedy="Keep a default, or record a requiredness change.",
+)
+def _became_required(pair: FlagPair) -> Iterator[Hit]:
+    if pair.new.required and not pair.old.required:
+        yield Hit(lines=pair.omitted())
+
+
+@FLAG_RULES.rule(
+    "flag_type_changed",
+    "block",
+    headline="{subject} changed type from {before} to {after}",
+    why="Old values are refused or mean something else. Widening (int to float or string, float to string) passes.",
+    example="`default=1.0` becomes `default=1`, and click infers int.",
+    remedy="Keep the old type, or add a new flag with the new one.",
+)
+def _type_changed(pair: FlagPair) -> Iterator[Hit]:
+    return value_rules.type_changed(pair)
+
+
+@FLAG_RULES.rule(
+    "flag_default_changed",
+    "block",
+    headline="the default of {subject} changed from {before} to {after}",
+    why="Every line that leaves it out now means something else.",
+    example="`default=10` becomes `default=20`.",
+    remedy="Keep the old default, and let callers opt in to the new value.",
+)
+def _default_changed(pair: FlagPair) -> Iterator[Hit]:
+    return value_rules.default_changed(pair)
+
+
+@FLAG_RULES.rule(
+    "flag_no_opt_changed",
+    "block",
+    headline="{subject} by itself meant {before}, and now {after}",
+    why="A line that gives the flag with no value is refused, or sets another value.",
+    example="`--log` meant `info` and now means `debug`; or `--fast/--safe` becomes `--safe/--fast`.",
+    remedy="Keep the old bare value.",
+)
+def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
+    if pair.old.no_opt and pair.old.no_opt != pair.new.no_opt:
+        yield Hit(pair.old.no_opt, pair.new.no_opt, pair.given(()), "reparsed")
+
+
+@FLAG_RULES.rule(
+    "flag_arity_changed",
+    "block",
+    headline="{subject} took {before} and now takes {after}",
+    why="The words after the flag are shared out differently. It blocks only if some old line shows that.",
+    example='`--tag` gains `nargs="+"` and swallows the file name after it.',
+    remedy="Keep the old arity, or add a new flag with the new one.",
+)
+def _arity_changed(pair: FlagPair) -> Iterator[Hit]:
+    old, new, command = pair.old, pair.new, pair.at.old
+    if old.arity == new.arity or (old.no_opt and not new.no_opt):
+        return
+    changed = tuple(replace(flag, arity=new.arity) if flag.name == old.name else flag for flag in command.flags)
+    if lines := pair.at.broken(replace(command, local_flags=changed, inherited_flags=()), _arity_samples(pair)):
+        before, after = (_ARITIES.get(flag.arity, f"{flag.arity} values") for flag in (old, new))
+        yield Hit(before, after, lines)
+
+
+def _arity_samples(pair: FlagPair) -> Iterator[Line]:
+    flag, values = pair.old, example_values(pair.old)
+    several = values + example_values(flag, 1) + example_values(flag, 2)
+    for given in (values, (), several[:2], several, ("-5",), ("-x",)):
+        yield from pair.at.lines.around((flag.spelling, *given), [flag])
+
+
+@FLAG_RULES.rule(
+    "flag_repeatability_changed",
+    "block",
+    headline="{subject}, when repeated: before, it {before}; now it {after}",
+    why="A line that repeats the flag means something else, in either direction.",
+    example="`--tag a --tag b` gave both tags and now gives `b`.",
+    remedy="Keep the old behaviour, or add a new flag with the new one.",
+)
+def _repeatability_changed(pair: FlagPair) -> Iterator[Hit]:
+    old, new = pair.old, pair.new
+    if old.repeat != new.repeat and not any(value_rules.type_changed(pair)):
+        twice = flag_words(old) + flag_words(old, values=example_values(old, 1))
+        yield Hit(_REPEATS[old.repeat], _REPEATS[new.repeat], pair.at.lines.around(twice, [old]), "reparsed")
+
+
+@FLAG_RULES.rule(
+    "flag_deprecated",
+    "warn",
+    headline="{subject} is now deprecated",
+    why="It still works, but callers should hear of it.",
+    example='`@click.option("--jobs", deprecated=True)`.',
+    remedy="Name the replacement in the release notes.",
+)
+def _deprecated(pair: FlagPair) -> Iterator[Hit]:
+    if pair.new.deprecated and not pair.old.deprecated:
+        yield Hit()

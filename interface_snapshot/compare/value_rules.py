@@ -1,0 +1,183 @@
+"""Rules for the values of flags and positionals alike: what is accepted, the default, and the environment."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from interface_snapshot.compare.lines import Words, example_values
+from interface_snapshot.compare.pairs import ParameterPair
+from interface_snapshot.compare.rules import Family, Hit, Line
+from interface_snapshot.compare.value_probes import describe, differences
+from interface_snapshot.surface.model import Flag, Parameter
+from interface_snapshot.surface.values import Domain, Refusal, domains, same_default
+
+Pair = ParameterPair[Parameter]
+VALUE_RULES: Family[Pair] = Family()
+
+
+def type_changed(pair: Pair) -> Iterator[Hit]:
+    retyped = [(index, old, new) for index, old, new in _items(pair) if _retyped(old, new)]
+    if retyped:
+        telling = (_values(pair, i, word) for i, old, new in retyped for word in differences(old, new).values())
+        lines = chain(chain.from_iterable(map(pair.given, telling)), pair.given())
+        yield Hit(pair.old.type, pair.new.type, lines)
+
+
+def default_changed(pair: Pair) -> Iterator[Hit]:
+    new = pair.new
+    if _default_matters(pair) and not same_default(pair.old, new) and (new.default or new.computed_default):
+        yield Hit(_default(pair.old), _default(new), pair.omitted(), "reparsed")
+
+
+def _default_matters(pair: Pair) -> bool:
+    follows_its_target = isinstance(pair.old, Flag) and pair.old.alias_of and pair.old.dest
+    return not (pair.old.required or pair.new.required or follows_its_target or any(type_changed(pair)))
+
+
+def _default(parameter: Parameter) -> str:
+    return "(computed)" if parameter.computed_default else parameter.default
+
+
+def _items(pair: Pair) -> Iterator[tuple[int, Domain, Domain]]:
+    olds, news = domains(pair.old), domains(pair.new)
+    for index in range(max(len(olds), len(news)) if 1 in (len(olds), len(news)) else min(len(olds), len(news))):
+        yield index, olds[index % len(olds)], news[index % len(news)]
+
+
+def _retyped(old: Domain, new: Domain) -> bool:
+    """With a finite set of old values, or a converter, the values themselves decide."""
+    decided_elsewhere = old.accepts.choices is not None or old.accepts.converter or new.accepts.converter
+    return old.type != new.type and not old.widens_to(new) and not decided_elsewhere
+
+
+def _values(pair: Pair, index: int, word: str) -> Words:
+    values = example_values(pair.old)
+    return (*values[:index], word, *values[index + 1 :]) if values else ()
+
+
+def _narrowed(pair: Pair, *causes: Refusal | None) -> Iterator[Hit]:
+    if "0" in (pair.old.arity, pair.new.arity):
+        return
+    for index, old, new in _items(pair):
+        if old != new and not _retyped(old, new):
+            words = [word for cause, word in differences(old, new).items() if cause in causes]
+            if words:
+                lines = pair.given(_values(pair, index, words[0]))
+                yield Hit(describe(old), describe(new), lines, "reparsed" if None in causes else "rejected")
+
+
+@VALUE_RULES.rule(
+    "choices_narrowed",
+    "block",
+    headline="{subject} accepted {before}; now only {after}",
+    why="A value that worked is refused. Losing case-insensitive matching counts too.",
+    example='`click.Choice(["json", "xml"])` becomes `["json", "yaml"]`.',
+    remedy="Keep accepting the old values, and map them to the new ones.",
+)
+def _choices_narrowed(pair: Pair) -> Iterator[Hit]:
+    return _narrowed(pair, Refusal.CHOICE, Refusal.TYPE)
+
+
+@VALUE_RULES.rule(
+    "range_narrowed",
+    "block",
+    headline="{subject} accepted {before}; now only {after}",
+    why="A number that worked is refused.",
+    example="`click.IntRange(0, 64)` becomes `click.IntRange(1, 64)`.",
+    remedy="Keep the old bounds.",
+)
+def _range_narrowed(pair: Pair) -> Iterator[Hit]:
+    return _narrowed(pair, Refusal.RANGE)
+
+
+@VALUE_RULES.rule(
+    "value_check_added",
+    "block",
+    headline="{subject} accepted {before}; now only {after}",
+    why="A path or a date that worked is refused.",
+    example="`click.Path()` gains `exists=True`, or `click.DateTime` loses a format.",
+    remedy="Keep accepting the old values, and check them only where the new behaviour needs it.",
+)
+def _check_added(pair: Pair) -> Iterator[Hit]:
+    return _narrowed(pair, Refusal.PATH, Refusal.FORMAT)
+
+
+@VALUE_RULES.rule(
+    "value_reinterpreted",
+    "block",
+    headline="{subject} reads the same word differently: it was {before}, and is {after}",
+    why="An old command line still works, but the program gets another value.",
+    example="Two date formats trade places, so `01/02/2020` moves from February to January.",
+    remedy="Restore the old reading, and add a new flag for the new one.",
+)
+def _reinterpreted(pair: Pair) -> Iterator[Hit]:
+    return _narrowed(pair, None)
+
+
+@VALUE_RULES.rule(
+    "converter_changed",
+    "warn",
+    headline="the custom check on {subject} changed from {before} to {after}",
+    why="The gate never runs a custom converter or callback, so it cannot tell what the new one refuses.",
+    example="`type=str` becomes `type=parse_header`, or an option gains a `callback`.",
+    remedy="Make sure that every old value still passes.",
+)
+def _converter_changed(pair: Pair) -> Iterator[Hit]:
+    for _, old, new in _items(pair):
+        if old.accepts.converter != new.accepts.converter:
+            yield Hit(old.accepts.converter or old.type, new.accepts.converter or new.type)
+    if pair.new.validated and not pair.old.validated:
+        yield Hit(after="a callback")
+
+
+@VALUE_RULES.rule(
+    "default_became_unset",
+    "warn",
+    headline="{subject} no longer has the default {before}",
+    why="The program may now supply the value later, which the parser does not show.",
+    example='`default="model"` becomes `default=None`.',
+    remedy="Make sure that the program falls back to the old value.",
+)
+def _default_unset(pair: Pair) -> Iterator[Hit]:
+    old, new = pair.old, pair.new
+    # With `--x/--no-x`, unset is a third state, and no longer just another way to say false.
+    third_state = old.default == "false" and isinstance(new, Flag) and new.negations
+    unset = not (new.default or new.computed_default)
+    if unset and (third_state or not same_default(old, new)) and _default_matters(pair):
+        yield Hit(_default(old))
+
+
+@VALUE_RULES.rule(
+    "env_var_removed",
+    "block",
+    headline="{subject} no longer reads {before}",
+    why="Deployments that set the variable silently get the default, or fail if the value is required.",
+    example="`envvar` is dropped, or an internal rename changes the name that `auto_envvar_prefix` derives.",
+    remedy="Keep reading the old variable too: `envvar` takes a list.",
+)
+def _env_removed(pair: Pair) -> Iterator[Hit]:
+    for name in pair.old.env:
+        if name not in pair.new.env:
+            yield Hit(name, lines=_with_env(pair, name), claim="reparsed")
+
+
+@VALUE_RULES.rule(
+    "env_var_order_changed",
+    "block",
+    headline="{subject} read {before} in that order, and now {after}",
+    why="Where both variables are set, the other one wins.",
+    example='`envvar=["ACME_REGION", "REGION"]` is reversed.',
+    remedy="Keep the old order, and add new variables at the end.",
+)
+def _env_reordered(pair: Pair) -> Iterator[Hit]:
+    was = [name for name in pair.old.env if name in pair.new.env]
+    now = [name for name in pair.new.env if name in pair.old.env]
+    if was != now:
+        swapped = next(names for names in zip(was, now, strict=False) if names[0] != names[1])
+        yield Hit(", ".join(was), ", ".join(now), _with_env(pair, *swapped), "reparsed")
+
+
+def _with_env(pair: Pair, *names: str) -> Iterator[Line]:
+    switch = ["true", "false"] if pair.old.type == "bool" else ["1", "2"]
+    values = [" ".join(example_values(pair.old, nth)) or switch[nth % 2] for nth in range(3)]
+    telling = sorted(dict.fromkeys(values), key=lambda value: value == pair.old.default)
+    return (line._replace(env=tuple(zip(names, telling, strict=False))) for line in pair.omitted())

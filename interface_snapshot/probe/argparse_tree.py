@@ -1,0 +1,196 @@
+"""Walk an argparse parser and its subparsers."""
+
+from __future__ import annotations
+
+import argparse
+import re
+import types
+from collections.abc import Iterator
+from typing import Any
+
+from . import domains, places, text
+from .describing import Description, Json, child_path, one_word, settle, spelled, switch_default, switch_type
+from .domains import Domain
+from .intercept import Found, dispatcher
+
+_ARITIES = {None: "1", argparse.PARSER: "...", argparse.SUPPRESS: "0"}
+
+
+def describe(found: Found, name: str, description: Description) -> None:
+    _walk(found, {"path": name}, [], [], description)
+
+
+def is_custom(action: argparse.Action) -> bool:
+    return type(action).__call__.__module__ != "argparse"
+
+
+def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words: list[str], out: Description) -> None:
+    parser, path = found.parser, fields["path"]
+    if not out.admits(path, parser, [ancestor for ancestor, _ in above]):
+        return
+    subparsers = next((a for a in parser._actions if isinstance(a, argparse._SubParsersAction)), None)
+    dispatched = _dispatched(parser, words, path, out)
+    helps = [action for action in parser._actions if _is_help(action)]
+    own = [a for a in parser._actions if a not in helps and a is not subparsers]
+    own = [a for a in own if a.option_strings or (a.nargs not in (0, argparse.SUPPRESS) and not dispatched)]
+    described = {a: _flag(parser, a) if a.option_strings else _positional(parser, a) for a in own}
+    flags = [described[action] for action in own if action.option_strings]
+    positionals = [described[action] for action in own if not action.option_strings]
+    settle(flags, positionals)
+    overwritten = {a.dest for a in parser._actions if a.default is not argparse.SUPPRESS} | set(parser._defaults)
+    unowned = set(parser._defaults) - {action.dest for action in parser._actions}
+    command = {
+        "summary": text.summary(parser.description),
+        **fields,
+        "runnable": not dispatched and not (subparsers and subparsers.required),
+        "settings": _settings(found, helps),
+        "groups": sorted(_groups(parser, described), key=lambda group: (group["kind"], group["members"])),
+        "resets": sorted({flag["name"] for _, theirs in above for flag in theirs if flag["dest"] in overwritten}),
+        "bool_const_params": {k: parser._defaults[k] for k in sorted(unowned) if type(parser._defaults[k]) is bool}
+        or None,
+    }
+    out.add(command, flags, positionals, places.of(parser))
+    for child, details in _subcommands(subparsers, path) if subparsers else ():
+        _walk(found._replace(parser=child, intermixed=False), details, [*above, (parser, flags)], words, out)
+    for word, other in dispatched.items():
+        _walk(other, {"path": child_path(path, word)}, [*above, (parser, [])], [*words, word], out)
+
+
+def _dispatched(parser: Any, words: list[str], path: str, description: Description) -> dict[str, Found]:
+    """Where a positional picks a command that builds its own parser, the program is run once for each choice."""
+    choices = sorted(dispatcher(parser)) if len(words) == path.count(" ") else []
+    found = {word: description.find([*words, word]) for word in choices}
+    parsers = {word: each for word, each in found.items() if each and each.framework == "argparse"}
+    for word in choices if parsers else ():
+        if word not in parsers:
+            anything = argparse.ArgumentParser(add_help=False)
+            anything.add_argument("arguments", nargs=argparse.REMAINDER)
+            parsers[word] = Found("argparse", anything, {}, lenient=True)
+        description.dispatched[id(parser), word] = parsers[word]
+    return parsers
+
+
+def _subcommands(subparsers: Any, path: str) -> Iterator[tuple[Any, Json]]:
+    names: dict[int, list[str]] = {}
+    for name, parser in subparsers.choices.items():
+        names.setdefault(id(parser), []).append(name)
+    helps = {entry.dest: entry.help for entry in subparsers._choices_actions}
+    for name, *aliases in names.values():
+        # With no metavar, the usage line lists every name, whether or not it has a help entry.
+        in_usage = subparsers.metavar is None or name in re.split(r"[\s{},|]+", str(subparsers.metavar))
+        hidden = helps.get(name) is argparse.SUPPRESS or (bool(helps) and name not in helps and not in_usage)
+        fields = {"path": child_path(path, name), "aliases": sorted(map(one_word, aliases)), "hidden": hidden}
+        if helps.get(name) and not hidden:
+            fields["summary"] = text.summary(helps[name])
+        if name in getattr(subparsers, "_deprecated", ()):
+            fields["deprecated"] = "deprecated"
+        yield subparsers.choices[name], fields
+
+
+def _is_help(action: argparse.Action) -> bool:
+    return isinstance(action, argparse._HelpAction) or ("--help" in action.option_strings and action.nargs == 0)
+
+
+def _settings(found: Found, helps: list[argparse.Action]) -> Json:
+    parser = found.parser
+    return {
+        "parser": "argparse",
+        "abbreviations": bool(parser.allow_abbrev),
+        "unknown_options": found.lenient,
+        "extra_args": found.lenient,
+        "intermixed": found.intermixed,
+        "prefix_chars": "".join(sorted(parser.prefix_chars)),
+        "fromfile_chars": "".join(sorted(parser.fromfile_prefix_chars or "")),
+        "help": sorted(word for action in helps for word in action.option_strings),
+    }
+
+
+def _groups(parser: Any, described: dict[Any, Json]) -> Iterator[Json]:
+    for group in parser._mutually_exclusive_groups:
+        members = {
+            described[a]["name"] if a.option_strings else f"<{described[a]['name']}>": described[a]
+            for a in group._group_actions
+            if a in described
+        }
+        plain = [member for member in members.values() if member.get("alias_of") not in members]
+        if len(plain) == 1 and "spellings" in plain[0]:
+            # A flag with its legacy spellings: the only way that argparse can require one of them.
+            plain[0]["required"] = bool(group.required or plain[0]["required"])
+            continue
+        if len(members) > 1:
+            yield {"kind": "exclusive", "members": sorted(members)}
+        if members and group.required:
+            yield {"kind": "one_of", "members": sorted(members)}
+
+
+def _flag(parser: Any, action: Any) -> Json:
+    words, negations = action.option_strings, []
+    domain = _domain(parser, action)
+    fields: Json = {"arity": _arity(action), "no_opt": "", "repeat": "last"}
+    if isinstance(action, argparse.BooleanOptionalAction):
+        negations = [word for word in words if word.replace("no-", "", 1) in words and "-no-" in word[:5]]
+    if isinstance(action, argparse._CountAction):
+        fields.update(type="count", accepts={}, no_opt="+1", repeat="count")
+    elif fields["arity"] == "0":
+        stores_constant = isinstance(action, (argparse._StoreConstAction, argparse._AppendConstAction))
+        value = action.const if stores_constant else True
+        fields.update(type=switch_type(value), accepts={}, no_opt=text.constant(value, text.plain))
+    elif fields["arity"] == "?":
+        fields.update(no_opt=text.constant(action.const, domain.word))
+    if isinstance(action, (argparse._AppendAction, argparse._AppendConstAction)):
+        fields.update(repeat="append")
+    flag = {
+        **spelled([word for word in words if word not in negations], negations),
+        **_common(parser, action, domain),
+        **fields,
+        "required": bool(action.required),
+        "hidden": action.help is argparse.SUPPRESS,
+        "deprecated": "deprecated" * (getattr(action, "deprecated", False) is True),
+    }
+    return switch_default(flag)
+
+
+def _positional(parser: Any, action: Any) -> Json:
+    arity = _arity(action)
+    return {
+        "name": text.scrub(str(action.dest)),
+        **_common(parser, action, _domain(parser, action)),
+        "arity": {"?": "1", "+": "*"}.get(arity, arity),
+        "required": action.nargs not in ("?", "*", argparse.REMAINDER),  # `required` itself differs by version.
+    }
+
+
+def _arity(action: Any) -> str:
+    return _ARITIES.get(action.nargs, str(action.nargs))
+
+
+def _common(parser: Any, action: Any, domain: Domain) -> Json:
+    stores = action.dest is not argparse.SUPPRESS and not isinstance(action, argparse._VersionAction)
+    stated = (a.default for a in parser._actions if a.dest == action.dest and a.default is not argparse.SUPPRESS)
+    default = next(stated, parser._defaults.get(action.dest)) if stores else None
+    return {
+        **domain.fields(),
+        **text.default_fields(default, domain.word),
+        "dest": action.dest if stores else "",
+        "validated": is_custom(action),
+        "summary": "" if action.help is argparse.SUPPRESS else text.summary(action.help),
+        "place": places.of(action),
+    }
+
+
+def _domain(parser: Any, action: Any) -> Domain:
+    convert = parser._registry_get("type", action.type, action.type) if action.type else None
+    is_file = type(convert).__name__ == "FileType"
+    domain = domains.file(getattr(convert, "_mode", "r")) if is_file else domains.of_function(convert)
+    choices = action.choices
+    if choices is None:
+        return domain
+    if isinstance(choices, range) and choices.step == 1 and choices and domain.type == "int":
+        return domains.number("int", types.SimpleNamespace(min=choices[0], max=choices[-1]))
+    if not hasattr(choices, "__iter__"):
+        return domains.custom(choices)
+    if domain.members or "converter" in domain.accepts:
+        return domain.with_choices(choices, text.plain)
+    # The converted word is compared with each choice, so text never matches a number.
+    matching = (int, float) if domain.type in ("int", "float") else (str,) if convert in (None, str) else (object,)
+    return domain.with_choices((choice for choice in choices if isinstance(choice, matching)), text.plain)

@@ -1,0 +1,106 @@
+"""What the describers of all frameworks share: the growing list of commands, flag names and alias evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+Json = dict[str, Any]
+
+COMMAND_LEVELS = 32
+COMMANDS = 200_000
+
+
+class ProbeError(Exception):
+    pass
+
+
+class Description:
+    def __init__(self, exclude: Sequence[str], find: Callable[[list[str]], Any]) -> None:
+        self.commands: list[Json] = []
+        self.places: dict[str, dict[str, tuple[str, int]]] = {}
+        self.dispatched: dict[tuple[int, str], Any] = {}  # By a dispatching parser's id and the command's word.
+        self.find = find
+        self._exclude = set(exclude)
+
+    def admits(self, path: str, parser: object, ancestors: Sequence[object]) -> bool:
+        if path in self._exclude:
+            return False
+        if len(ancestors) >= COMMAND_LEVELS or any(parser is ancestor for ancestor in ancestors):
+            raise ProbeError(
+                f"`{path}` contains itself or passes the limit of {COMMAND_LEVELS} levels of commands. "
+                "Break the cycle, or exclude that subtree in the policy"
+            )
+        if len(self.commands) >= COMMANDS:
+            raise ProbeError(
+                f"it has more than the limit of {COMMANDS:,} commands. Exclude some subtrees in the policy"
+            )
+        return True
+
+    def excludes(self, path: str) -> bool:
+        return path in self._exclude
+
+    def add(self, command: Json, flags: list[Json], positionals: list[Json], place: tuple[str, int] | None) -> None:
+        """Each parameter carries its `place`, which travels beside the snapshot."""
+        places = {flag["name"]: flag.pop("place") for flag in flags}
+        places.update((f"<{positional['name']}>", positional.pop("place")) for positional in positionals)
+        self.places[command["path"]] = {key: value for key, value in {**places, "": place}.items() if value}
+        flags = sorted(flags, key=lambda flag: flag["name"])
+        self.commands.append({**command, "local_flags": flags, "positionals": positionals})
+
+
+def child_path(path: str, word: str) -> str:
+    return f"{path} {one_word(word)}"
+
+
+def one_word(word: str) -> str:
+    return word.replace(" ", "%20")
+
+
+def spelled(spellings: Sequence[str], negations: Sequence[str] = ()) -> Json:
+    """A flag's name is its first long spelling."""
+    first = min(spellings or negations, key=lambda word: (not word.startswith("--"), len(word) == 2))
+    shorthand = next((word[1] for word in spellings if len(word) == 2 and word[0] == "-"), "")
+    return {
+        "name": first.lstrip(first[0]) or first,
+        "spellings": sorted(set(spellings)),
+        "negations": sorted(set(negations)),
+        "shorthand": shorthand,
+    }
+
+
+def settle(flags: Iterable[Json], positionals: Iterable[Json] = ()) -> None:
+    """Make the names unique, and mark each hidden flag that feeds the destination of exactly one visible twin."""
+    flags = list(flags)
+    for parameters in (flags, positionals):
+        taken: set[str] = set()
+        for parameter in parameters:
+            while parameter["name"] in taken:
+                parameter["name"] += "_"
+            taken.add(parameter["name"])
+    visible: dict[object, list[Json]] = {}
+    for flag in flags:
+        if flag["dest"] and not flag["hidden"]:
+            visible.setdefault(_behaviour(flag), []).append(flag)
+    for flag in flags:
+        twins = visible.get(_behaviour(flag), [])
+        if flag["hidden"] and len(twins) == 1:
+            flag["alias_of"] = twins[0]["name"]
+
+
+def _behaviour(flag: Json) -> object:
+    return tuple(flag.get(field) for field in ("dest", "type", "no_opt", "arity", "repeat"))
+
+
+def switch_type(constant: object) -> str:
+    return {bool: "bool", int: "int", float: "float"}.get(type(constant), "string")
+
+
+def switch_default(flag: Json) -> Json:
+    """A plain switch that is unset is simply off, and a count starts at nothing, however the framework says so."""
+    if flag["type"] == "count" and flag.get("default") in ("0", "false"):
+        return {**flag, "default": ""}
+    plain_switch = flag["no_opt"] == "true" and flag["arity"] == "0" and flag["repeat"] == "last"
+    if plain_switch and not (flag["negations"] or flag.get("default") or flag.get("computed_default")):
+        return {**flag, "default": "false"}
+    return flag

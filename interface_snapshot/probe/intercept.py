@@ -1,0 +1,186 @@
+"""Start the program with `--help` and stop it at its parser, before any action can run."""
+
+from __future__ import annotations
+
+import argparse
+import dis
+import functools
+import optparse
+import sys
+from collections.abc import Callable, Collection, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import FrameType, ModuleType
+from typing import Any, NamedTuple
+
+from . import guard, places
+
+_PARSER_WORK = {"add_argument", "add_argument_group", "add_subparsers", "add_parser", "parse_args", "parse_known_args"}
+_FIX = "Point `target` at a function that returns the parser, or describe the CLI with `command` or `file`"
+
+
+class Found(NamedTuple):
+    framework: str
+    parser: Any
+    keywords: dict[str, Any]  # For click's root context.
+    lenient: bool = False
+    intermixed: bool = False
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that the program's own handlers let it pass."""
+
+
+def dispatcher(parser: Any) -> Collection[str]:
+    """The choices of a positional that only a REMAINDER follows: a hand-made subcommand."""
+    positionals = parser._get_positional_actions()
+    if len(positionals) == 2 and positionals[0].nargs is None and positionals[1].nargs == argparse.REMAINDER:
+        return [choice for choice in positionals[0].choices or () if isinstance(choice, str)]
+    return ()
+
+
+class Interceptor:
+    def __init__(self, run: Callable[[list[str]], object]) -> None:
+        self.failure = ""
+        self._run = run
+        self._active = False
+        self._words: list[str] = []
+        self._passed = 0  # How many of the words a dispatching parser has taken.
+        self._parsing = False
+        self._last: Found | None = None
+        self._found: Found | None = None
+        self._hook_standard_library()
+        sys.meta_path.insert(0, _ClickFinder(self._hook_click))
+
+    def find(self, words: list[str]) -> Found | None:
+        """The parser that the program reaches after these words."""
+        self._active, self._words, self._passed, self._last, self._found = True, words, 0, None, None
+        guard.refused.clear()
+        try:
+            self._accept(self._run([*words, "--help"]))
+            self.failure = f"it returned without using click, typer, argparse or optparse. {_FIX}"
+        except SystemExit as stop:
+            self.failure = f"it exited ({stop.code or 0}) before it reached a parser. {_FIX}"
+            self._last = None if stop.code else self._last
+        except BaseException:
+            if self._found is None and not guard.refused:
+                raise
+        finally:
+            self._active = False
+            guard.disarm()
+        if self._found is None and guard.refused:
+            self.failure = f"it went on past its parser despite --help, and tried to {guard.refused[0]}. {_FIX}"
+            return None
+        return self._found or self._last
+
+    def _accept(self, returned: object) -> None:
+        if isinstance(returned, argparse.ArgumentParser):
+            self._stop(Found("argparse", returned, {}))
+        if isinstance(returned, optparse.OptionParser):
+            self._stop(Found("optparse", returned, {}))
+        if callable(returned) and (hasattr(returned, "make_context") or hasattr(returned, "registered_commands")):
+            returned()
+
+    def _stop(self, found: Found) -> None:
+        self._found = self._found or found
+        raise _Stop
+
+    def _wrap(self, owner: type, method: str, before: Callable[..., Any]) -> None:
+        """While a search is on, `before` gets each call together with the real method."""
+        original = getattr(owner, method)
+
+        @functools.wraps(original)
+        def wrapper(*arguments: Any, **keywords: Any) -> Any:
+            return before(original, *arguments, **keywords) if self._active else original(*arguments, **keywords)
+
+        setattr(owner, method, wrapper)
+
+    def _hook_standard_library(self) -> None:
+        for method in ("parse_args", "parse_known_args", "parse_intermixed_args", "parse_known_intermixed_args"):
+            self._wrap(argparse.ArgumentParser, method, self._on_argparse)
+        self._wrap(optparse.OptionParser, "_process_args", self._on_optparse)
+        for owner in (argparse.ArgumentParser, optparse.OptionParser):
+            self._wrap(owner, "format_help", self._on_help)
+            places.track(owner, "__init__")
+        places.track(argparse._ActionsContainer, "_add_action", argument=1)
+        places.track(optparse.Option, "__init__")
+
+    def _hook_click(self, core: ModuleType) -> None:
+        owner = next(base for base in core.Command.__mro__ if "make_context" in vars(base))
+        self._wrap(owner, "make_context", self._on_click)
+        places.track(core.Command, "__init__")
+        places.track(core.Parameter, "__init__")
+
+    def _on_click(self, _: Any, command: Any, info_name: Any, args: Any, parent: Any = None, **keywords: Any) -> None:
+        self._stop(Found("click", command, keywords))
+
+    def _on_optparse(self, parse: Any, parser: Any, largs: Any, rargs: list[str], values: Any) -> Any:
+        self._last = Found("optparse", parser, {})
+        if "--help" in rargs:
+            self._stop(self._last)
+        guard.arm(allow_python=True)
+        return parse(parser, largs, rargs, values)
+
+    def _on_help(self, format_help: Any, parser: Any, *arguments: Any) -> Any:
+        if self._last:
+            self._stop(self._last)
+        return format_help(parser, *arguments)
+
+    def _on_argparse(self, parse: Any, parser: Any, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
+        if self._parsing:
+            return parse(parser, args, namespace)
+        caller = sys._getframe(2)
+        words = list(sys.argv[1:] if args is None else args)
+        lenient = "known" in parse.__name__ and caller.f_code.co_name != "parse_args"
+        found = Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__)
+        relaxed: list[Any] = []
+        if self._passed < len(self._words) and self._words[self._passed] in dispatcher(parser):
+            self._passed, self._last = self._passed + 1, None
+            relaxed = _demands(parser)
+        else:
+            self._last = found
+            helps = isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
+            if "--help" in words and (not lenient or (helps and not _builds_on(caller))):
+                self._stop(found)
+            if lenient:  # An early stage: let it pass, so that the later ones are built.
+                words = [word for word in words if word != "--help" or not helps]
+                relaxed = _demands(parser)
+        guard.arm(allow_python=not self._words)
+        self._parsing = True
+        try:
+            for demand in relaxed:
+                demand.required = False
+            return parse(parser, words, namespace)
+        finally:
+            self._parsing = False
+            for demand in relaxed:
+                demand.required = True
+
+
+def _demands(parser: Any) -> list[Any]:
+    return [each for each in (*parser._actions, *parser._mutually_exclusive_groups) if each.required]
+
+
+def _builds_on(frame: FrameType) -> bool:
+    """Whether the function goes on to add arguments or to parse again."""
+    later = (step for step in dis.get_instructions(frame.f_code) if step.offset > frame.f_lasti)
+    return any(isinstance(step.argval, str) and step.argval in _PARSER_WORK for step in later)
+
+
+class _ClickFinder:
+    """Hooks each copy of click as it is imported. The probe never imports one itself."""
+
+    def __init__(self, hook: Callable[[ModuleType], None]) -> None:
+        self._hook = hook
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name.endswith("click.core") else None
+        if spec is not None and spec.loader is not None:
+            execute = spec.loader.exec_module
+
+            def execute_and_hook(module: ModuleType) -> None:
+                execute(module)
+                if hasattr(module, "Command") and hasattr(module, "Parameter"):
+                    self._hook(module)
+
+            spec.loader.exec_module = execute_and_hook  # type: ignore[method-assign]
+        return spec

@@ -1,0 +1,90 @@
+"""Where in the program's source each parameter is declared, and which environment variables its own code reads."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import sys
+from types import FrameType
+from typing import Any
+
+_FRAMEWORKS = {"click", "_click", "typer", "rich_click", "cloup", "click_option_group", "configargparse"}
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_OURS = (os.path.dirname(__file__), "<")
+# These describe the terminal or the machine, and are no part of a program's interface.
+_AMBIENT = ("PYTHON", "XDG_", "LC_", "LANG", "TERM", "NO_COLOR", "FORCE_COLOR", "LINES", "VIRTUAL_ENV", "_")
+
+own_packages: set[str] = set()
+files: set[str] = set()
+_places: dict[int, tuple[object, tuple[str, int]]] = {}  # Holding the object keeps its id from being reused.
+_reads: dict[str, str] = {}
+
+
+def is_plumbing(filename: str) -> bool:
+    return filename.startswith(_OURS) or (filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename)
+
+
+def track(owner: type, method: str, argument: int = 0) -> None:
+    """Remember who called this method, as the place of the given argument."""
+    original = getattr(owner, method)
+
+    @functools.wraps(original)
+    def tracked(*arguments: Any, **keywords: Any) -> Any:
+        frame = _caller(sys._getframe(1), skip_frameworks=True)
+        if frame is not None:
+            subject = arguments[argument]
+            _places.setdefault(id(subject), (subject, _place(frame.f_globals, frame.f_lineno)))
+        return original(*arguments, **keywords)
+
+    setattr(owner, method, tracked)
+
+
+def of(subject: object) -> tuple[str, int] | None:
+    return _places.get(id(subject), (None, None))[1]
+
+
+def of_function(function: Any) -> tuple[str, int] | None:
+    function = inspect.unwrap(function) if callable(function) else None
+    return _place(function.__globals__, function.__code__.co_firstlineno) if inspect.isfunction(function) else None
+
+
+def watch_the_environment() -> None:
+    environ = type(os.environ)
+    original = environ.__getitem__
+
+    def read(self: Any, name: str) -> Any:
+        frame = _caller(sys._getframe(1), skip_frameworks=False)
+        if frame is not None and isinstance(name, str):
+            _reads.pop(name, None)
+            _reads[name] = str(frame.f_globals.get("__name__")).partition(".")[0]
+        return original(self, name)
+
+    environ.__getitem__ = read  # type: ignore[method-assign,assignment]
+
+
+def variables_read() -> list[str]:
+    """The variables that the program's own code asked for, the most recent last."""
+    return [name for name, package in _reads.items() if package in own_packages and _is_setting(name)]
+
+
+def _is_setting(name: str) -> bool:
+    return name.isidentifier() and not name.startswith(_AMBIENT)
+
+
+def _caller(frame: FrameType | None, *, skip_frameworks: bool) -> FrameType | None:
+    while frame is not None:
+        in_framework = skip_frameworks and _FRAMEWORKS.intersection(str(frame.f_globals.get("__name__")).split("."))
+        if not in_framework and not is_plumbing(frame.f_code.co_filename):
+            return frame
+        frame = frame.f_back
+    return None
+
+
+def _place(module: dict[str, Any], line: int) -> tuple[str, int]:
+    """The file as its import path spells it, since an installed copy lies elsewhere than its source."""
+    file, name = str(module.get("__file__")), str(module.get("__name__"))
+    files.add(file)
+    own_packages.add(name.partition(".")[0])
+    parts = file.replace(os.sep, "/").split("/")
+    return "/".join(parts[-(name.count(".") + 1 + (parts[-1] == "__init__.py")) :]), line

@@ -1,0 +1,95 @@
+"""The one place that says what a command line means. It runs nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from interface_snapshot.surface import argparse_syntax, getopt_syntax
+from interface_snapshot.surface.level import Level, Problem, Word, normalize
+from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.tree import Surface
+
+
+class Binding(NamedTuple):
+    levels: list[Level]  # One for each command on the line, in order.
+    problems: list[Problem]
+
+    @property
+    def valid(self) -> bool:
+        return not self.problems
+
+    @property
+    def command(self) -> Command:
+        return self.levels[-1].command
+
+
+def bind(surface: Surface, argv: Sequence[str], env: Mapping[str, str] | None = None, start: str = "") -> Binding:
+    """Read the words that follow the root word, or the command at the path `start`."""
+    binder = _Binder(surface, env or {})
+    command = surface.commands[start or surface.root.path]
+    binder.enter(command, -1, [Word(position, text) for position, text in enumerate(argv)], chained=False)
+    return binder.binding
+
+
+class _Binder:
+    def __init__(self, surface: Surface, env: Mapping[str, str]) -> None:
+        self.surface = surface
+        self.env = env
+        self.binding = Binding([], [])
+
+    def enter(self, command: Command, position: int, words: list[Word], *, chained: bool) -> list[Word]:
+        """Bind a command and those below it. A chained command hands back the words that it does not need."""
+        level = Level(command, position, self.binding.problems)
+        self.binding.levels.append(level)
+        is_group, parser = bool(self.surface.words(command.path)), command.settings.parser
+        if parser == "cobra" and is_group and self._descend_as_cobra(level, words):
+            return []
+        if parser == "argparse":
+            rest = argparse_syntax.scan(level, words, has_subcommands=is_group)
+        else:
+            rest = getopt_syntax.scan(level, words)
+        if level.wants_help:
+            return []
+        level.finish(self.env)
+        if command.settings.needs_args and not words:
+            level.refuse("missing_required")
+        if rest and (not command.runnable or (is_group and parser != "cobra")):
+            self._subcommands(level, rest)
+            return []
+        if not command.runnable:
+            level.refuse("not_runnable", command.name)
+        if rest and not chained:
+            level.extras += [word.text for word in rest]
+            if not command.settings.extra_args:
+                level.refuse("unexpected_argument", rest[0].text)
+        return rest if chained else []
+
+    def _subcommands(self, level: Level, words: list[Word]) -> None:
+        path, settings = level.command.path, level.settings
+        while words:
+            position, text = words[0]
+            child = self.surface.child(path, text) or self.surface.child(path, normalize(text, settings))
+            if child:
+                words = self.enter(child, position, words[1:], chained=settings.chain)
+            elif default := self.surface.child(path, settings.default_command):
+                words = self.enter(default, -1, words, chained=False)
+            else:
+                level.refuse("unknown_command", text)
+                return
+
+    def _descend_as_cobra(self, level: Level, words: list[Word]) -> bool:
+        """Cobra finds the command first and parses every flag there, wherever on the line it stands."""
+        is_value = False
+        for index, (position, text) in enumerate(words):
+            if text == "--":
+                break
+            if is_value:
+                is_value = False
+            elif text.startswith("-"):
+                flag = level.options.get(text)
+                is_value = flag.arity != "0" if flag else "=" not in text and (text[1:2] == "-" or len(text) == 2)
+            elif child := self.surface.child(level.command.path, text):
+                self.enter(child, position, words[:index] + words[index + 1 :], chained=False)
+                return True
+            else:
+                break
+        return False
