@@ -1,10 +1,170 @@
-"""Build a raw catalog from a snapshot."""
+"""Build a raw catalog from a snapshot: a tool for each visible runnable command, a parameter for each visible flag.
 
-from collections.abc import Sequence
+Most fields of a catalog must stay equal, so each holds only what a harmless change to the CLI leaves alone.
+"""
 
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from interface_snapshot.documents import encode_json
+from interface_snapshot.errors import InputError
 from interface_snapshot.ledger.command_move import CommandMove
+from interface_snapshot.ledger.migrations import phase
+from interface_snapshot.ledger.tool_ids import derived_ids
+from interface_snapshot.schema.model import SAFETY_FIELDS, GroupKind, Usage, tidy_groups, without_empty
+from interface_snapshot.schema.overlay import Entry, check_paths, read_overlay
+from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag, Positional
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.surface.values import Domain
+
+_GROUP_KINDS: dict[str, GroupKind] = {
+    "exclusive": "mutually_exclusive",
+    "one_of": "require_one_of",
+    "together": "require_together",
+}
 
 
 def derive_catalog(surface: Surface, overlay: bytes | None, source: str, moves: Sequence[CommandMove] = ()) -> bytes:
-    raise NotImplementedError
+    landed = [move for move in moves if phase(move, surface) == "after"]
+    entries = {} if overlay is None else read_overlay(overlay, source)
+    check_paths(entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source)
+    kept_ids = {move.replacement.command: move.schema.source_tool_id for move in landed}
+    owners: dict[str, str] = {}
+    tools = []
+    for command in _published(surface, surface.root):
+        entry = entries.get(command.path, Entry())
+        tool_id = entry.id or kept_ids.get(command.path) or derived_ids(command.path)[1]
+        if owners.setdefault(tool_id, command.path) != command.path:
+            raise InputError(
+                f"{source}: `{owners[tool_id]}` and `{command.path}` would both be the tool {tool_id!r}. "
+                "Give one of them another `id` in the overlay."
+            )
+        tools.append(_tool(command, tool_id, entry))
+    if not tools:
+        raise InputError(
+            f"`{surface.root.path}` has no visible command that runs, so no Schema can be derived. "
+            "Remove `schema` from its policy table."
+        )
+    tools.sort(key=lambda tool: str(tool["canonical_path"]))
+    return encode_json({"kind": "schema", "products": [{"id": derived_ids(surface.root.path)[0], "tools": tools}]})
+
+
+def _published(surface: Surface, command: Command) -> Iterator[Command]:
+    if not command.hidden:
+        if command.runnable:
+            yield command
+        for child in surface.children(command.path):
+            yield from _published(surface, child)
+
+
+def _tool(command: Command, tool_id: str, entry: Entry) -> dict[str, Any]:
+    flags = sorted((flag for flag in command.flags if not flag.hidden), key=lambda flag: flag.name)
+    # A positional is known by its place, since its name is not part of any command line.
+    names = {positional.key: f"arg:{index + 1}" for index, positional in enumerate(command.positionals)}
+    positionals = [_positional(each, names[each.key], index) for index, each in enumerate(command.positionals)]
+    names |= {flag.key: flag.name for flag in flags}
+    names |= {flag.key: flag.alias_of for flag in command.flags if flag.hidden and flag.alias_of in names}
+    constraints: dict[str, list[tuple[str, ...]]] = {}
+    groups = [(_GROUP_KINDS[g.kind], [names[key] for key in g.members if key in names]) for g in command.groups]
+    for group in tidy_groups(group for group in groups if group[1]):
+        constraints.setdefault(group.kind, []).append(group.members)
+    return {
+        "canonical_path": tool_id,
+        "primary_cli_path": command.path.partition(" ")[2],
+        "interface_mode": "cli",
+        **{field: getattr(entry, field) for field in SAFETY_FIELDS},
+        "parameters": {flag.name: _parameter(flag, command) for flag in flags},
+        "field_provenance": {},
+    } | without_empty(
+        {
+            "x-cli-root": not command.parent or None,
+            "description": command.summary,
+            "positionals": positionals,
+            "constraints": constraints,
+            "dry_run": entry.dry_run,
+            "result": entry.output_schema and {"outcomes": ["success", "failure"], "data_schema": entry.output_schema},
+            "pagination": entry.pagination,
+        }
+    )
+
+
+def _parameter(flag: Flag, command: Command) -> dict[str, Any]:
+    usage = _usage(flag, command)
+    json_type, narrower = _scalar_type(flag.type)
+    if usage.style == "switch":
+        json_type, narrower = "boolean", ""
+    elif usage.style == "count":
+        json_type, narrower = "number", "integer"
+    elif usage.style != "value" or flag.repeat == "append":
+        item = narrower if narrower == "integer" else json_type
+        json_type, narrower = "array", "" if item == "string" or usage.style == "repeated_words" else f"{item}[]"
+    return {"type": json_type, "required": flag.required, "field_provenance": {}} | without_empty(
+        {
+            "cli_required": flag.required or None,
+            "interface_type": narrower,
+            "default": _default(flag, json_type, usage),
+            "enum": None if json_type == "boolean" else sorted(flag.accepts.choices or ()),
+            "description": flag.summary,
+            "x-cli": usage,
+        }
+    )
+
+
+def _usage(flag: Flag, command: Command) -> Usage:
+    spelling = flag.spelling if flag.spellings or flag.negations else f"--{flag.name}"
+    negation = max(flag.negations, key=len, default="")
+    style: Any = "value"
+    if flag.repeat == "count":
+        style = "count"
+    elif flag.arity == "0":
+        style = "switch" if flag.type == "bool" or command.settings.parser != "cobra" else "value"
+        if command.settings.parser == "cobra" and style == "switch":
+            negation = f"{spelling}=false"
+    elif flag.arity not in ("1", "?"):
+        style = "repeated_words" if flag.repeat == "append" else "words"
+    other_names = sorted({word.lstrip("-+/") for word in flag.spellings} - {flag.name})
+    return Usage(spelling, style, negation, tuple(other_names), inherited=flag in command.inherited_flags)
+
+
+def _scalar_type(type_name: str) -> tuple[str, str]:
+    """The JSON type, and a narrower one for `interface_type`, which may be cleared when the CLI widens it."""
+    types = {name.removesuffix("Slice") for name in type_name.split(",")}
+    domain = Domain(types.pop() if len(types) == 1 else "string")
+    if domain.numeric:
+        return "number", "integer" if domain.integer else ""
+    if domain.type == "bool":
+        return "boolean", ""
+    return "string", domain.type if domain.type in ("uuid", "datetime") else ""
+
+
+def _default(flag: Flag, json_type: str, usage: Usage) -> object:
+    text = flag.default
+    if flag.computed_default or text in EMPTY_DEFAULTS or (usage.style == "count" and text == "0"):
+        return None
+    if json_type == "boolean":
+        # A switch is true when it is given, so one that stores anything else is false by default.
+        return (text == "true" and (usage.style != "switch" or flag.no_opt == "true")) or None
+    is_number = _scalar_type(flag.type)[0] == "number"
+    if json_type == "array":
+        return [_number(word) if is_number else word for word in text.removeprefix("[").removesuffix("]").split(",")]
+    return _number(text) if is_number else text
+
+
+def _number(text: str) -> object:
+    try:
+        return msgspec.json.decode(text, type=int | float)
+    except msgspec.DecodeError:
+        return text  # Such as `inf`.
+
+
+def _positional(positional: Positional, name: str, index: int) -> dict[str, Any]:
+    is_tuple = positional.arity.isdigit() and positional.arity != "1"
+    return {
+        "name": name,
+        "index": index,
+        "type": "array" if is_tuple else _scalar_type(positional.type)[0],
+        "required": positional.required,
+        "variadic": positional.arity in ("*", "+", "..."),
+    } | without_empty({"title": positional.name, "description": positional.summary})

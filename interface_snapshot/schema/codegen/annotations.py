@@ -1,0 +1,76 @@
+"""Python types for JSON Schemas. What cannot be spelled, such as recursion, is Any."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from interface_snapshot.schema.codegen.spelling import Names, is_plain_name, literal
+from interface_snapshot.schema.json_schema.node import Node, Undecidable
+from interface_snapshot.schema.json_schema.shapes import Shape, shapes_of
+
+DEEPEST = 12
+
+_SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
+
+
+class Annotations:
+    def __init__(self, names: Names, shadowed: Collection[str]) -> None:
+        self.definitions: list[str] = []  # Each after those that it uses.
+        self.needs_builtins = False
+        self._names = names
+        self._shadowed = shadowed
+        self._members: dict[Node, list[str]] = {}
+
+    def builtin(self, name: str) -> str:
+        """Within the client's class, a method called `list` hides the type."""
+        self.needs_builtins |= name in self._shadowed
+        return f"builtins.{name}" if name in self._shadowed else name
+
+    def of(self, nodes: Iterable[Node], hint: str, depth: int = 0) -> str:
+        return union(member for node in nodes for member in self.members(node, hint, depth))
+
+    def members(self, node: Node, hint: str, depth: int = 0) -> list[str]:
+        if node not in self._members:
+            self._members[node] = ["Any"]
+            try:
+                shapes = shapes_of(node)
+                is_anything = len({shape.type for shape in shapes}) == 6
+                if shapes and not is_anything and depth < DEEPEST:
+                    self._members[node] = [self._member(shape, hint, depth + 1) for shape in shapes]
+            except (Undecidable, RecursionError):
+                pass
+        return self._members[node]
+
+    def _member(self, shape: Shape, hint: str, depth: int) -> str:
+        values: list[Any] = shape.listed or []
+        if shape.type == "null":
+            return "None"
+        if values and shape.type != "boolean" and all(isinstance(value, str | int) for value in values):
+            return f"typing.Literal[{', '.join(map(literal, dict.fromkeys(values)))}]"
+        if shape.type == "array":
+            items = [shape.item(index) for index in range(shape.alternative.prefix_length + 1)]
+            return f"{self.builtin('list')}[{self.of(items, f'{hint} item', depth)}]"
+        if shape.type != "object":
+            return self.builtin(_SCALARS[shape.type_name])
+        if not shape.alternative.declared:
+            value = self.of([shape.undeclared(None, certain=True)], f"{hint} value", depth)
+            return f"{self.builtin('dict')}[{self.builtin('str')}, {'Any' if shape.patterns else value}]"
+        return self._typed_dict(shape, hint, depth)
+
+    def _typed_dict(self, shape: Shape, hint: str, depth: int) -> str:
+        fields = {}
+        for key in shape.alternative.declared:
+            annotation = self.of([shape.member(key)], f"{hint} {key}", depth)
+            fields[key] = annotation if key in shape.alternative.required else f"typing.NotRequired[{annotation}]"
+        name = self._names.camel(hint, "Data")
+        if all(map(is_plain_name, fields)):
+            lines = [f"class {name}(typing.TypedDict):", *(f"    {key}: {text}" for key, text in fields.items())]
+        else:
+            entries = (f"        {literal(key)}: {text}," for key, text in fields.items())
+            lines = [f"{name} = typing.TypedDict(", f"    {literal(name)},", "    {", *entries, "    },", ")"]
+        self.definitions.append("\n".join(lines))
+        return name
+
+
+def union(members: Iterable[str]) -> str:
+    unique = sorted(dict.fromkeys(members), key=lambda member: member == "None")
+    return "Any" if "Any" in unique or not unique else " | ".join(unique)

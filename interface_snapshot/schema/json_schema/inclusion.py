@@ -1,0 +1,263 @@
+"""Does every value of one schema fit another? Whatever cannot be proved to fit is a difference.
+
+For inputs the inner schema is the old one, and for outputs the new one.
+"""
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain, count
+from typing import Any, Literal, NamedTuple
+
+from interface_snapshot.schema.json_schema.keywords import KNOWN, is_annotation
+from interface_snapshot.schema.json_schema.node import Node, Undecidable
+from interface_snapshot.schema.json_schema.samples import LONGEST_MATCHED, Sampler, around
+from interface_snapshot.schema.json_schema.shapes import NO_LIMIT, SIZE_NOUNS, Limit, Shape, are_disjoint, shapes_of
+from interface_snapshot.schema.values import canonical
+
+MOST_STEPS = 200_000
+
+# "exact" is plain inclusion. The other two let properties be added, and never let a declared one go.
+Mode = Literal["input", "output", "exact"]
+Cause = Literal["type", "values", "limit", "required", "removed", "undecidable"]
+
+
+class Step(NamedTuple):
+    text: str
+    name: str | None = None  # Of a property.
+
+
+class Difference(NamedTuple):
+    cause: Cause
+    inner: Any  # Words, or for "undecidable" the keywords themselves.
+    outer: Any
+    examples: Iterable[Any] = ()  # Guesses at first; then at most one, which only the inner schema accepts.
+    place: tuple[Step, ...] = ()
+
+
+class Inclusion:
+    def __init__(self) -> None:
+        self._samples = Sampler()
+        self._steps = 0
+        self._assumed: dict[tuple[Node, Node, Mode], None] = {}
+        self._refuted: dict[tuple[Node, Node, Mode], list[Difference]] = {}
+
+    def differences(self, inner: Node, outer: Node, mode: Mode) -> list[Difference]:
+        key = (inner, outer, mode)
+        if key in self._refuted:
+            return self._refuted[key]
+        if key in self._assumed or inner.fingerprint == outer.fingerprint:
+            return []
+        # A recursive schema meets its own question again, and may assume the answer.
+        earlier = len(self._assumed)
+        self._assumed[key] = None
+        try:
+            found = [_confirmed(each, inner, outer) for each in self._compare_nodes(inner, outer, mode)]
+        except Undecidable:
+            found = [Difference("undecidable", inner.essence, outer.essence)]
+        self._steps += 1 + len(found)
+        if self._steps > MOST_STEPS:
+            raise RecursionError
+        if found:
+            self._refuted[key] = found
+            while len(self._assumed) > earlier:  # What was proved since may have leant on the assumption.
+                self._assumed.popitem()
+        return found
+
+    def _compare_nodes(self, inner: Node, outer: Node, mode: Mode) -> Iterator[Difference]:
+        shapes, hosts = shapes_of(inner), shapes_of(outer)
+        if shapes and hosts and canonical(_foreign(inner)) != canonical(_foreign(outer)):
+            yield Difference("undecidable", _foreign(inner), _foreign(outer))
+        homeless = []
+        lost: dict[str, Any] = {}
+        for shape in shapes:
+            alike = [host for host in hosts if host.type == shape.type]
+            if shape.listed is not None:
+                rejected = {canonical(v): v for v in shape.listed if inner.accepts(v) and not outer.accepts(v)}
+                if alike or (shape.alternative.stated("enum") and any(host.listed for host in hosts)):
+                    lost |= rejected
+                elif rejected:
+                    homeless.append(shape)
+            elif not alike:
+                homeless.append(shape)
+            elif not _fits_by_count(shape, outer):
+                is_branch = sum(other.type == shape.type for other in shapes) > 1
+                yield from self._compare_with_closest(shape, alike, mode, is_branch)
+        if lost:
+            yield Difference("values", ", ".join(sorted(lost)), "", list(lost.values()))
+        if homeless:
+            guesses = chain.from_iterable(map(self._samples.guesses, homeless))
+            yield Difference("type", _type_names(shapes), _type_names(hosts), guesses)
+
+    def _compare_with_closest(self, shape: Shape, hosts: list[Shape], mode: Mode, is_branch: bool) -> list[Difference]:
+        if is_branch or len(hosts) > 1:
+            hosts = [host for host in hosts if not are_disjoint(shape, host)]
+        if not hosts:
+            own_keywords = shape.node.reader.node(shape.alternative.parts[-1:])
+            branch = shape.tag or own_keywords.fingerprint
+            return [Difference("type", f"{shape.type_name} {branch}", "no such branch", self._samples.guesses(shape))]
+        attempts = []
+        for host in hosts:
+            attempts.append(list(self._compare_shapes(shape, host, mode)))
+            if not attempts[-1]:
+                return []
+        tag = (Step(f"({shape.tag})"),) if is_branch and shape.tag else ()
+        return [found._replace(place=tag + found.place) for found in min(attempts, key=len)]
+
+    def _compare_shapes(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
+        if host.listed is not None:
+            listed = f"one of {', '.join(sorted(map(canonical, host.listed)))}"
+            yield Difference("limit", f"any {shape.type_name}", listed, self._samples.guesses(shape))
+            return
+        yield from self._compare_limits(shape, host)
+        if shape.type == "number":
+            yield from self._compare_steps(shape, host)
+        elif shape.type == "array":
+            yield from self._compare_arrays(shape, host, mode)
+        elif shape.type == "object":
+            yield from self._compare_properties(shape, host, mode)
+            yield from self._compare_undeclared(shape, host, mode)
+        gained = [assertion for text, assertion in sorted(host.opaque.items()) if text not in shape.opaque]
+        if gained:
+            gone = [assertion for text, assertion in sorted(shape.opaque.items()) if text not in host.opaque]
+            yield Difference("undecidable", _joined(gone), _joined(gained), self._samples.guesses(shape))
+        overlaps = [{"not": node.essence} for node in host.excluded if not self._avoids(shape, node)]
+        if overlaps:
+            known = [{"not": node.essence} for node in shape.excluded]
+            yield Difference("undecidable", _joined(known), _joined(overlaps), self._samples.guesses(shape))
+
+    def _avoids(self, shape: Shape, excluded: Node) -> bool:
+        """Whether no value of the shape fits a `not`, or another branch of a `oneOf`."""
+        return all(are_disjoint(shape, other) for other in shapes_of(excluded)) or any(
+            not self.differences(excluded, known, "exact") for known in shape.excluded
+        )
+
+    def _compare_limits(self, shape: Shape, host: Shape) -> Iterator[Difference]:
+        for edge, sign, own, demanded in (("min", 1, shape.lower, host.lower), ("max", -1, shape.upper, host.upper)):
+            if own >= demanded:
+                continue
+            if shape.type == "number":
+                guesses: Iterable[Any] = chain(around(sign * demanded.value), self._samples.guesses(shape))
+            elif shape.type == "object" and not any(sign * size > own.value for size in host.stated_sizes(edge)):
+                continue  # Only `required` implies it, which is reported by name.
+            else:
+                size = int(own.value if edge == "min" else 1 - demanded.value)
+                unsafe = size > LONGEST_MATCHED and host.alternative.stated("pattern")
+                guesses = () if unsafe else self._samples.sized(shape, size)
+            yield Difference("limit", _limit_text(shape, edge, own), _limit_text(host, edge, demanded), guesses)
+
+    def _compare_steps(self, shape: Shape, host: Shape) -> Iterator[Difference]:
+        steps = [*shape.steps, *([Fraction(1)] if shape.is_whole else [])]
+        unmet = [step for step in host.steps if all(own % step for own in steps)]
+        if unmet:
+            before = _steps_text(shape) or f"any {shape.type_name}"
+            yield Difference("limit", before, _steps_text(host), self._samples.guesses(shape))
+        elif host.is_whole and not shape.is_whole:
+            yield Difference("type", "number", "integer", self._samples.guesses(shape))
+
+    def _compare_arrays(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
+        if host.is_unique and not shape.is_unique and host.alternative.stated("uniqueItems"):
+            yield Difference("limit", "repeated items", "uniqueItems", self._samples.guesses(shape))
+        rest = max(shape.alternative.prefix_length, host.alternative.prefix_length)
+        for index in range(int(min(rest + 1, -shape.upper.value, -host.upper.value))):
+            step = Step("[]" if index == rest else f"[{index}]")
+            yield from self._below(shape, index, step, self.differences(shape.item(index), host.item(index), mode))
+
+    def _compare_properties(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
+        own, other = shape.alternative, host.alternative
+        own_names, other_names = set(own.declared), set(other.declared)
+        own_required, other_required = set(own.required), set(other.required)
+        old_names, new_names = (other_names, own_names) if mode == "output" else (own_names, other_names)
+        for name in sorted(own_names | other_names | other_required):
+            step = Step(f".{name}" if name.replace("-", "_").isidentifier() else f"[{canonical(name)}]", name)
+            inner, outer = shape.member(name), host.member(name)
+            old = outer if mode == "output" else inner
+            if mode != "exact" and name in old_names and name not in new_names and old.alternatives:
+                removed = Difference("removed", "", "", self._lazy_values(inner))
+                yield from self._below(shape, name, step, [_confirmed(removed, inner, outer)])
+                continue
+            if name in other_required and name not in own_required:
+                smallest = self._samples.sized(shape, int(shape.lower.value))
+                yield Difference(
+                    "required", "optional" if name in own_names else "absent", "required", smallest, (step,)
+                )
+            is_new = name not in old_names and name not in (other_required if mode == "output" else own_required)
+            if not (is_new and _may_gain(old, mode)):
+                yield from self._below(shape, name, step, self.differences(inner, outer, mode))
+
+    def _compare_undeclared(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
+        taken = {*shape.alternative.declared, *host.alternative.declared}
+        spare = next(name for number in count() if (name := f"extra{number or ''}") not in taken)
+        for pattern in (None, *sorted(shape.patterns | host.patterns)):
+            inner, outer = shape.undeclared(pattern, certain=True), host.undeclared(pattern, certain=False)
+            if not (mode == "output" and _may_gain(outer, mode)):
+                step = Step(".*" if pattern is None else f"./{pattern}/")
+                yield from self._below(shape, spare, step, self.differences(inner, outer, mode))
+        if host.alternative.stated("propertyNames"):
+            for found in self.differences(shape.names, host.names, "exact"):
+                guesses = self._objects_named(shape, found.examples)
+                yield found._replace(place=(Step("(names)"), *found.place), examples=guesses)
+
+    def _below(self, shape: Shape, key: str | int, step: Step, found: list[Difference]) -> Iterator[Difference]:
+        for each in found:
+            guesses = (whole for part in each.examples for whole in self._samples.holding(shape, key, part))
+            yield each._replace(place=(step, *each.place), examples=guesses)
+
+    def _objects_named(self, shape: Shape, names: Iterable[str]) -> Iterator[Any]:
+        for name in names:
+            for value in self._samples.values(shape.member(name))[:1]:
+                yield from self._samples.holding(shape, name, value)
+
+    def _lazy_values(self, node: Node) -> Iterator[Any]:
+        yield from self._samples.values(node)
+
+
+def _confirmed(difference: Difference, inner: Node, outer: Node) -> Difference:
+    try:
+        for guess in difference.examples:
+            if inner.accepts(guess) and not outer.accepts(guess):
+                return difference._replace(examples=(guess,))
+    except Undecidable:
+        pass  # The difference stands without an example.
+    return difference._replace(examples=())
+
+
+def _may_gain(old: Node, mode: Mode) -> bool:
+    """Whether a property may be added where the old schema said this about undeclared ones."""
+    return mode != "exact" and (old.is_unconstrained or not old.alternatives)
+
+
+def _fits_by_count(shape: Shape, outer: Node) -> bool:
+    numbers = shape.few_numbers
+    return numbers is not None and all(map(outer.accepts, filter(shape.node.accepts, numbers)))
+
+
+def _foreign(node: Node) -> dict[str, Any]:
+    """Keywords of no known vocabulary. Neither their gain nor their loss can be judged."""
+    found: dict[str, dict[str, Any]] = {}
+    for part in (part for alternative in node.alternatives for part in alternative.parts):
+        for keyword in part.keys() - KNOWN:
+            if not is_annotation(keyword):
+                found.setdefault(keyword, {})[canonical(part[keyword])] = part[keyword]
+    return {keyword: _joined([values[text] for text in sorted(values)]) for keyword, values in sorted(found.items())}
+
+
+def _joined(items: list[Any]) -> Any:
+    return items[0] if len(items) == 1 else items or {}
+
+
+def _type_names(shapes: list[Shape]) -> str:
+    if len({shape.type for shape in shapes}) == 6:
+        return "anything"
+    return " or ".join(sorted({shape.type_name for shape in shapes})) or "nothing"
+
+
+def _steps_text(shape: Shape) -> str:
+    return " and ".join(sorted(f"multipleOf {canonical(step)}" for step in shape.alternative.stated("multipleOf")))
+
+
+def _limit_text(shape: Shape, edge: str, limit: Limit) -> str:
+    keyword = edge + SIZE_NOUNS.get(shape.type, "imum")
+    if limit == NO_LIMIT:
+        return f"no {keyword}"
+    value = canonical(limit.value if edge == "min" else -limit.value)
+    return f"exclusive{keyword.title()} {value}" if limit.exclusive else f"{keyword} {value}"

@@ -1,0 +1,81 @@
+"""What each JSON Schema keyword holds."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+Schema = dict[str, Any] | bool
+
+TYPES = ("null", "boolean", "integer", "number", "string", "array", "object")
+DEFINITIONS = frozenset({"$defs", "definitions"})
+ANNOTATIONS = DEFINITIONS | {
+    *("$anchor", "$comment", "$dynamicAnchor", "$id", "$schema", "$vocabulary", "id"),
+    *("title", "description", "default", "examples", "deprecated", "readOnly", "writeOnly"),
+    *("contentEncoding", "contentMediaType", "contentSchema"),
+    *("discriminator", "enumDescriptions", "enumNames", "example", "externalDocs", "markdownDescription"),
+}
+# Keywords whose subschemas look at the same value, not at a part of it.
+IN_PLACE = frozenset({"allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas", "dependencies"})
+
+_ONE_SCHEMA = frozenset(
+    {"not", "if", "then", "else", "contains", "propertyNames"}
+    | {"additionalItems", "additionalProperties", "unevaluatedItems", "unevaluatedProperties"}
+)
+_SCHEMA_LIST = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
+SCHEMA_MAP = DEFINITIONS | {"properties", "patternProperties", "dependentSchemas", "dependencies"}
+APPLICATORS = _ONE_SCHEMA | _SCHEMA_LIST | SCHEMA_MAP | {"items"}
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _is_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(name, str) for name in value)
+
+
+def _is_type(value: object) -> bool:
+    return all(name in TYPES for name in value) if isinstance(value, list) else value in TYPES
+
+
+_COUNTS = [f"{edge}{noun}" for edge in ("min", "max") for noun in ("Length", "Items", "Properties", "Contains")]
+_FORMS: list[tuple[str, Callable[[Any], bool], list[str]]] = [
+    ("a JSON type or a list of them", _is_type, ["type"]),
+    ("a string", lambda value: isinstance(value, str), ["$ref", "pattern", "format"]),
+    ("a number", is_number, ["minimum", "maximum"]),
+    ("a number", lambda value: isinstance(value, int | float), ["exclusiveMinimum", "exclusiveMaximum"]),
+    ("a positive number", lambda value: is_number(value) and value > 0, ["multipleOf"]),
+    ("a whole number, 0 or more", lambda value: is_number(value) and value >= 0 and value % 1 == 0, _COUNTS),
+    ("true or false", lambda value: isinstance(value, bool), ["uniqueItems"]),
+    ("a list of names", _is_names, ["required"]),
+    ("a list", lambda value: isinstance(value, list), ["enum", *_SCHEMA_LIST]),
+    ("an object", lambda value: isinstance(value, dict), [*SCHEMA_MAP]),
+    (
+        "an object of name lists",
+        lambda v: isinstance(v, dict) and all(map(_is_names, v.values())),
+        ["dependentRequired"],
+    ),
+]
+FORMS = {keyword: (wording, holds) for wording, holds, keywords in _FORMS for keyword in keywords}
+KNOWN = APPLICATORS | FORMS.keys() | {"const"}
+
+
+def is_annotation(keyword: str) -> bool:
+    return keyword in ANNOTATIONS or keyword.startswith("x-")
+
+
+def subschemas(keyword: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """What stands where a schema belongs, with its place below the keyword."""
+    if keyword in SCHEMA_MAP:
+        for name, item in value.items():
+            if not (keyword == "dependencies" and _is_names(item)):
+                yield f".{name}", item
+    elif keyword in _SCHEMA_LIST or (keyword == "items" and isinstance(value, list)):
+        yield from ((f"[{index}]", item) for index, item in enumerate(value))
+    elif keyword in APPLICATORS:
+        yield "", value
+
+
+def type_of(value: object) -> str:
+    """Whole numbers are numbers too."""
+    names = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
+    return names.get(type(value), "number")

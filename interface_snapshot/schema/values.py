@@ -1,0 +1,40 @@
+"""JSON values compared by value: key order does not count, `3` is `3.0`, and `false` is not `0`."""
+
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+
+LONGEST_TEXT = 200
+
+
+def canonical(value: Any) -> str:
+    return msgspec.json.encode(_with_whole_numbers(value), order="sorted").decode()
+
+
+def stated(value: Any) -> str:
+    """Canonical text, in which null is the same as absent."""
+    return "" if value is None else canonical(value)
+
+
+def abridged(text: str) -> str:
+    """Short enough for a ledger, and still different for every text."""
+    if len(text) <= LONGEST_TEXT:
+        return text
+    return f"{text[: LONGEST_TEXT // 2]}... (sha256 {sha256(text.encode()).hexdigest()[:32]})"
+
+
+def explain_difference(before: Any, after: Any) -> str:
+    from deepdiff import DeepDiff
+
+    return str(DeepDiff(before, after, threshold_to_diff_deeper=0, verbose_level=2).pretty())
+
+
+def _with_whole_numbers(value: Any) -> Any:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, dict):
+        return {key: _with_whole_numbers(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_whole_numbers(item) for item in value]
+    return value
