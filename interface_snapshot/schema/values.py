@@ -27,7 +27,10 @@ def abridged(text: str) -> str:
 def explain_difference(before: Any, after: Any) -> str:
     from deepdiff import DeepDiff
 
-    return str(DeepDiff(before, after, threshold_to_diff_deeper=0, verbose_level=2).pretty())
+    try:
+        return str(DeepDiff(before, after, threshold_to_diff_deeper=0, verbose_level=2).pretty())
+    except RecursionError:
+        return "The difference lies too deep to show."
 
 
 def _with_whole_numbers(value: Any) -> Any:

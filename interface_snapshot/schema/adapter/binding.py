@@ -8,6 +8,9 @@ from interface_snapshot.schema.model import Parameter, Tool, ToolKey, differing_
 
 Tools = dict[ToolKey, Tool]
 
+AFTER_RELEASE = "and make other changes after the migration is released"
+AMEND_RECORD = "Withdraw the record, and add it again with the catalog's own ids and names"
+
 
 class Scene(NamedTuple):
     """One reference, and the catalogs that its projection is verified against."""
@@ -43,10 +46,6 @@ class Scene(NamedTuple):
         if fields := differing_fields(old, tool.parameters[name]):
             problem = f"`{name}` of {tool.id} differs in {', '.join(fields)}"
             raise self.refusal(migration, problem, f"Keep it as {self.reference} has it, {AFTER_RELEASE}")
-
-
-AFTER_RELEASE = "and make other changes after the migration is released"
-AMEND_RECORD = "Withdraw the record, and propose it again with the catalog's own ids and names"
 
 
 def cli_path(command: str) -> str:

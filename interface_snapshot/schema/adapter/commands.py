@@ -1,6 +1,6 @@
 """Project command moves and flag extractions."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from msgspec.structs import replace
 
@@ -56,10 +56,15 @@ def undo_move(scene: Scene, move: CommandMove) -> None:
 
 
 def undo_extraction(scene: Scene, extraction: FlagExtraction) -> None:
-    """The flag's return to the source tool needs no projection: it is an optional parameter."""
+    """The replacement goes. Only the candidate still knows the flag, so the source takes it from there."""
+    ids, flag = extraction.schema, extraction.legacy_flag.name
     tool = scene.bound(extraction, scene.tools, extraction.replacement.command)
-    if tool and tool.key == (extraction.schema.product_id, extraction.schema.replacement_tool_id):
+    if tool and tool.key == (ids.product_id, ids.replacement_tool_id):
         del scene.tools[tool.key]
+    old, new = (tools.get((ids.product_id, ids.source_tool_id)) for tools in (scene.tools, scene.candidate))
+    if old and new and flag in new.parameters and not is_demanded(new.parameters[flag]):
+        groups = new.groups if _without(new, {flag}).groups == old.groups else old.groups
+        scene.tools[old.key] = replace(old, parameters={flag: new.parameters[flag]} | old.parameters, groups=groups)
 
 
 def _source(scene: Scene, migration: CommandMove | FlagExtraction) -> Tool | None:
@@ -97,8 +102,8 @@ def _check_extraction(scene: Scene, extraction: FlagExtraction, old: Tool, extra
         problem = f"{extraction.schema.replacement_tool_id} is not at `{cli_path(extraction.replacement.command)}`"
         raise scene.refusal(extraction, problem, f"Publish it there, in the product {old.product}")
     _require_known_sources(scene, extraction, old)
-    for oddity in _oddities(old.parameters[flag], constant) if flag in old.parameters else ():
-        problem = f"`{flag}` of {old.id} is no plain optional boolean: {oddity}"
+    if flag in old.parameters and (oddities := _oddities(old.parameters[flag], constant)):
+        problem = f"`{flag}` of {old.id} is no plain optional boolean for `{constant}` (see its {', '.join(oddities)})"
         raise scene.refusal(extraction, problem, "Withdraw the record, and hide the flag with a reviewed change")
     source = scene.candidate.get(old.key)
     if source:
@@ -133,7 +138,7 @@ def _check_replacement(scene: Scene, extraction: FlagExtraction, old: Tool, new:
         raise scene.refusal(extraction, problem, f"Make them the same, {AFTER_RELEASE}")
 
 
-def _oddities(flag: Parameter, constant: str) -> Iterator[str]:
+def _oddities(flag: Parameter, constant: str) -> list[str]:
     plain = {
         "type": flag.type == '"boolean"',
         "interface_type": flag.interface_type in ("", "boolean"),
@@ -143,7 +148,7 @@ def _oddities(flag: Parameter, constant: str) -> Iterator[str]:
         "enum": not flag.enum or "true" in flag.enum,
         "property": flag.property in ("", constant),
     }
-    return (f"see its {field}" for field, is_plain in plain.items() if not is_plain)
+    return [field for field, is_plain in plain.items() if not is_plain]
 
 
 def _is_inherited(parameter: Parameter) -> bool:

@@ -1,7 +1,6 @@
 """Python types for JSON Schemas. What cannot be spelled, such as recursion, is Any."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from interface_snapshot.schema.codegen.spelling import Names, is_plain_name, literal
 from interface_snapshot.schema.json_schema.node import Node, Undecidable
@@ -9,6 +8,7 @@ from interface_snapshot.schema.json_schema.shapes import Shape, shapes_of
 
 DEEPEST = 12
 
+_VALUE = "="  # Marks a member of a union that is one value, not a type.
 _SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
 
@@ -35,17 +35,19 @@ class Annotations:
                 shapes = shapes_of(node)
                 is_anything = len({shape.type for shape in shapes}) == 6
                 if shapes and not is_anything and depth < DEEPEST:
-                    self._members[node] = [self._member(shape, hint, depth + 1) for shape in shapes]
+                    self._members[node] = [each for shape in shapes for each in self._spell(shape, hint, depth + 1)]
             except (Undecidable, RecursionError):
                 pass
         return self._members[node]
 
-    def _member(self, shape: Shape, hint: str, depth: int) -> str:
-        values: list[Any] = shape.listed or []
+    def _spell(self, shape: Shape, hint: str, depth: int) -> list[str]:
+        if shape.listed and all(type(value) in (str, int) for value in shape.listed):
+            return [_VALUE + literal(value) for value in shape.listed]
+        return [self._type(shape, hint, depth)]
+
+    def _type(self, shape: Shape, hint: str, depth: int) -> str:
         if shape.type == "null":
             return "None"
-        if values and shape.type != "boolean" and all(isinstance(value, str | int) for value in values):
-            return f"typing.Literal[{', '.join(map(literal, dict.fromkeys(values)))}]"
         if shape.type == "array":
             items = [shape.item(index) for index in range(shape.alternative.prefix_length + 1)]
             return f"{self.builtin('list')}[{self.of(items, f'{hint} item', depth)}]"
@@ -73,4 +75,8 @@ class Annotations:
 
 def union(members: Iterable[str]) -> str:
     unique = sorted(dict.fromkeys(members), key=lambda member: member == "None")
-    return "Any" if "Any" in unique or not unique else " | ".join(unique)
+    if "Any" in unique or not unique:
+        return "Any"
+    values = ", ".join(member.removeprefix(_VALUE) for member in unique if member.startswith(_VALUE))
+    types = [member for member in unique if not member.startswith(_VALUE)]
+    return " | ".join([f"typing.Literal[{values}]", *types] if values else types)

@@ -7,7 +7,14 @@ import enum
 import json
 import re
 import typing
-from collections.abc import AsyncIterator, Awaitable, Callable, Generator, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Awaitable,
+    Callable,
+    Generator,
+    Mapping,
+    Sequence,
+)
 from typing import Any, Generic, TypeVar
 
 Row = TypeVar("Row")

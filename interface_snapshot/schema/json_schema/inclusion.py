@@ -42,6 +42,7 @@ class Inclusion:
         self._refuted: dict[tuple[Node, Node, Mode], list[Difference]] = {}
 
     def differences(self, inner: Node, outer: Node, mode: Mode) -> list[Difference]:
+        inner, outer = (node.reader.node(map(node.reader.dereference, node.schemas)) for node in (inner, outer))
         key = (inner, outer, mode)
         if key in self._refuted:
             return self._refuted[key]

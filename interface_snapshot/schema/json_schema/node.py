@@ -41,11 +41,20 @@ class Reader:
         draft = drafts.get(self.document.draft, jsonschema.Draft202012Validator)
         return draft(self.document.root, registry=Registry())  # An empty registry fetches nothing.
 
+    def dereference(self, schema: Any) -> Any:
+        """Skip the schemas that say nothing but where to look."""
+        while isinstance(schema, dict) and "$ref" in schema:
+            if not self.document.ignores_ref_siblings and not all(map(is_annotation, schema.keys() - {"$ref"})):
+                break
+            schema = self.document.target(schema["$ref"])
+        return schema
+
     def essence(self, schema: Any) -> Any:
         """The schema without annotations and with its references written out. Equal essences mean the same."""
         return self._essence(schema, "#", {})
 
     def _essence(self, schema: Any, at: str, written: dict[int, str]) -> Any:
+        schema = self.dereference(schema)
         if isinstance(schema, list):
             return [self._essence(item, f"{at}/{index}", written) for index, item in enumerate(schema)]
         if not isinstance(schema, dict):
@@ -53,11 +62,8 @@ class Reader:
         if id(schema) in written:
             return {"$ref": written[id(schema)]}
         written[id(schema)] = at
-        kept = sorted(keyword for keyword in schema if not is_annotation(keyword))
-        if "$ref" in schema and (kept == ["$ref"] or self.document.ignores_ref_siblings):
-            return self._essence(self.document.target(schema["$ref"]), at, written)
         essence = {}
-        for keyword in kept:
+        for keyword in sorted(keyword for keyword in schema if not is_annotation(keyword)):
             value, below = schema[keyword], f"{at}/{keyword}"
             if keyword == "$ref":
                 value = self._essence(self.document.target(value), below, written)

@@ -9,6 +9,7 @@ from interface_snapshot.schema.json_schema.shapes import NO_LIMIT, Shape, shapes
 from interface_snapshot.schema.values import canonical
 
 LARGEST_SIZE = 5000
+LARGEST_PART = 1000  # In JSON text. Nested minimum sizes multiply.
 LONGEST_MATCHED = 20  # A careless pattern takes exponential time in the length of the text.
 
 _TEXTS = ("a", "", "A", "0", "abc", "a b", "a-1", "123", "https://example.com", "a@example.com", "2000-01-01")
@@ -23,7 +24,8 @@ class Sampler:
         if node not in self._known:
             self._known[node] = []  # Ends recursion.
             guesses = (guess for shape in shapes_of(node) for guess in self.guesses(shape))
-            self._known[node] = list({canonical(v): v for v in islice(filter(node.accepts, guesses), 16)}.values())
+            accepted = {canonical(value): value for value in islice(filter(node.accepts, guesses), 16)}
+            self._known[node] = [value for text, value in accepted.items() if len(text) <= LARGEST_PART]
         return self._known[node]
 
     def guesses(self, shape: Shape) -> Iterator[Any]:

@@ -1,0 +1,110 @@
+import random
+
+import pytest
+
+from interface_snapshot.errors import InputError
+from interface_snapshot.schema.audit import audit
+from interface_snapshot.schema.codegen.runtime import _find
+from interface_snapshot.schema.pagination import parse_path
+from tests.schema.builders import INTEGER, NULL, STRING, array, blocking, mcp, read, record
+
+INPUTS = record(n=INTEGER, m={"anyOf": [INTEGER, NULL]}, text=STRING, free={})
+OUTPUT = record(
+    rows=array(record(id=INTEGER)),
+    pairs=array({"prefixItems": [INTEGER, record(a=STRING)]}),
+    total=INTEGER,
+    blob={"type": "object"},
+    page={"anyOf": [{"$ref": "#/$defs/page"}, record(other=STRING), NULL]},
+) | {"$defs": {"page": record(next=STRING)}}
+WINDOW = {"strategy": "window", "order": "ascending", "step": {"unit": "s", "size": 1}}
+
+
+def page(name="n", **done):
+    return {"strategy": "page", "index": {"parameter": name}, "done": {"kind": "empty", "rows": "rows"} | done}
+
+
+def token(path):
+    return {"strategy": "token", "cursor": {"parameter": "text", "from": path}, "done": {"kind": "absent_cursor"}}
+
+
+def seek(path, rows="rows"):
+    return token(path) | {"strategy": "seek", "done": {"kind": "empty", "rows": rows}}
+
+
+def audited(block, output=OUTPUT):
+    return blocking(audit(read(mcp(INPUTS, outputSchema=output, pagination=block)), ""))
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        None,
+        {"kind": "cursor", "cursor_parameter": "ghost"},
+        *map(page, ["n", "m", "free"]),
+        *map(token, ["page.next", "page.other", "blob.a[3].b", "rows[0].id", "pairs[0][-1].a"]),
+        seek("[-1].id"),
+        page(kind="total", path="total", counts="pages"),
+        page(kind="short_page") | {"size": {"parameter": "m"}},
+    ],
+)
+def test_what_is_right_or_cannot_be_decided_passes(block):
+    assert audited(block) == []
+
+
+@pytest.mark.parametrize(
+    ("block", "expected"),
+    [
+        (page("N"), ("parameter_unknown", "N", "index.parameter", "")),
+        (page("text"), ("not_numeric", "text", "index.parameter", "string")),
+        (
+            WINDOW | {"bound": {"start": "n", "end": "text"}, "done": page()["done"]},
+            ("not_numeric", "text", "bound.end", "string"),
+        ),
+        (token("page.last"), ("path_disproved", "", "cursor.from", "page.last")),
+        (token("total.value"), ("path_disproved", "", "cursor.from", "total.value")),
+        (seek("[-1][2]", "pairs"), ("path_disproved", "", "cursor.from", "[-1][2]")),
+        (seek("[-1].id", "lines"), ("path_disproved", "", "done.rows", "lines")),
+        (page(rows="total"), ("rows_not_array", "", "total", "integer")),
+        (page() | {"done": {"kind": "empty"}}, ("rows_not_array", "", "the whole output", "object")),
+        (page(kind="short_page"), ("size_missing", "", "", "a short_page walk")),
+        (page(kind="total", path="total", counts="items"), ("size_missing", "", "", "a total of items")),
+    ],
+)
+def test_each_mistake_is_reported_once(block, expected):
+    assert audited(block) == [(f"pagination_{expected[0]}", *expected[1:])]
+
+
+def test_no_output_schema_disproves_nothing():
+    assert audited(seek("[-1].anything", "anywhere"), output=None) == []
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        page() | {"strategy": "link"},
+        page() | {"offset": {"parameter": "n"}},
+        page() | {"index": {"parameter": "n", "start": 1.0}},
+        page(kind="unchanged"),
+        page(kind="total", path="total"),
+        page(path="total"),
+        page(rows=None),
+        seek("rows[-1].id"),
+        WINDOW | {"bound": {"start": "n", "end": "n"}, "done": {"kind": "empty"}},
+        *map(token, ["", "$.a", "a.", "a..b", "a.0", "a[*]", "a.[0]", "a[0]b", "a\n"]),
+    ],
+)
+def test_a_bad_shape_is_refused_on_load(block):
+    with pytest.raises(InputError, match=r"tool 'find': at \$.tools\[0\].pagination"):
+        audited(block)
+
+
+def test_any_path_is_refused_or_can_be_audited_and_followed():
+    rng = random.Random(2)
+    pieces = ["rows", "pairs", "page", "id", ".", ".", ".id", "[0]", "[-1]", "[9]", "[", "]", "-", "*", "é", " "]
+    for _ in range(1500):
+        path = "".join(rng.choices(pieces, k=rng.randrange(5)))
+        try:
+            audited(token(path))
+        except InputError:
+            continue
+        _find({"rows": [{"id": 1}, None], "pairs": "text", "page": {"id": []}}, parse_path(path))
