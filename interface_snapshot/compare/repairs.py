@@ -1,25 +1,21 @@
 """Where the base already breaks stable, going back to stable's state is a repair and no finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.findings import Finding
+from interface_snapshot.compare.findings import Finding, Identity
 from interface_snapshot.compare.tree_rules import COLLISION, RULES_CHANGED
 from interface_snapshot.surface.tree import Surface
 
 
-def without_repairs(
-    against_base: Sequence[Finding], base_breaks: Sequence[Finding], stable: Surface, candidate: Surface
-) -> list[Finding]:
-    broken = {_subject(finding) for finding in base_breaks}
-    return [
-        finding
-        for finding in against_base
-        if finding.kind == COLLISION.kind
-        or _subject(finding) not in broken
-        or _state(stable, finding) != _state(candidate, finding)
-    ]
+def repairs(
+    against_base: Iterable[Finding], base_breaks: Callable[[], Iterable[Finding]], stable: Surface, candidate: Surface
+) -> set[Identity]:
+    """`base_breaks` is a third comparison, so it is asked for only when something has gone back."""
+    restored = [f for f in against_base if f.kind != COLLISION.kind and _state(stable, f) == _state(candidate, f)]
+    broken = {_subject(finding) for finding in base_breaks()} if restored else set()
+    return {finding.identity for finding in restored if _subject(finding) in broken}
 
 
 def _subject(finding: Finding) -> tuple[str, str]:

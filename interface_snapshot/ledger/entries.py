@@ -109,10 +109,6 @@ class ReviewedChange(Strict, frozen=True, kw_only=True):
     def key(self) -> Identity:
         return (self.kind, self.path, self.flag, self.tool, self.before, self.after)
 
-    @property
-    def root(self) -> str:
-        return self.path.partition(" ")[0]
-
     def __str__(self) -> str:
         change = f" ({self.before} -> {self.after})" if self.before and self.after else ""
         return " ".join(filter(None, ("reviewed", self.kind, "on", self.tool or self.path, self.flag))) + change

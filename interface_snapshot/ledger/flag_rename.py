@@ -85,10 +85,11 @@ class FlagRename(FlagEntry, frozen=True):
         return {f"--{name}": states.flag_state(surface, self.command, name) for name in names}
 
     def objections(self, base: Surface, candidate: Surface, *, merged: bool) -> Iterator[str]:
-        command = candidate.commands[self.command]
-        legacy, canonical = command.flag(self.legacy.name), command.flag(self.canonical.name)
-        if self.state == "consumed" and legacy and canonical and not same_default(legacy, canonical):
-            yield f"give --{canonical.name} the default of --{legacy.name} ({legacy.default or 'none'})"
+        original = base.commands[self.command].flag(self.legacy.name)
+        for name in (self.legacy.name, self.canonical.name) if self.state == "consumed" else ():
+            flag = candidate.commands[self.command].flag(name)
+            if original and flag and not same_default(original, flag):
+                yield f"give --{name} the default that --{original.name} had ({original.default or 'none'})"
 
     def excuses(self) -> set[Excuse]:
         gained = "flag_became_required" if self.canonical.before.present else "required_flag_added"

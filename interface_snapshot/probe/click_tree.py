@@ -137,7 +137,7 @@ def _try(group: Any, ctx: Any, word: str) -> Any:
 
 
 def _possible_aliases(group: Any, children: dict[str, tuple[Any, list[str]]]) -> Iterator[str]:
-    """Words that might resolve although they are not listed: click itself has no aliases, so each program has its way."""
+    """Unlisted words that might resolve. click has no aliases, so each program keeps them in its own way."""
     holders: list[Any] = [getattr(group, "commands", {})]
     holders += [getattr(command, "aliases", None) for command, _ in children.values()]
     look_up = type(group).get_command

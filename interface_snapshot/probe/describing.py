@@ -89,7 +89,8 @@ def settle(flags: Iterable[Json], positionals: Iterable[Json] = ()) -> None:
 
 
 def _behaviour(flag: Json) -> object:
-    return tuple(flag.get(field) for field in ("dest", "type", "no_opt", "arity", "repeat"))
+    conversion = (flag["accepts"].get("converter"), flag["accepts"].get("case"))
+    return (*(flag[field] for field in ("dest", "type", "no_opt", "arity", "repeat")), *conversion)
 
 
 def switch_type(constant: object) -> str:

@@ -60,7 +60,7 @@ def watch_the_environment() -> None:
             _reads[name] = str(frame.f_globals.get("__name__")).partition(".")[0]
         return original(self, name)
 
-    environ.__getitem__ = read  # type: ignore[method-assign,assignment]
+    environ.__getitem__ = read  # type: ignore[method-assign]
 
 
 def variables_read() -> list[str]:

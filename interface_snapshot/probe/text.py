@@ -49,7 +49,7 @@ def watch_the_machine() -> None:
             _random_marks.update((data[:4].hex(), base64.urlsafe_b64encode(data[:6]).decode().rstrip("=")))
         return data
 
-    os.urandom = random._urandom = urandom  # type: ignore[assignment,attr-defined]
+    os.urandom = random._urandom = urandom  # type: ignore[attr-defined]
 
 
 def learn_paths(source_roots: list[str], checkout: str) -> None:

@@ -1,0 +1,217 @@
+"""Capture one CLI at one revision. The checkout and the environment are made only if the cache has no answer."""
+
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from interface_snapshot import limits
+from interface_snapshot.capture import environments, probing, processes
+from interface_snapshot.capture.cache import Cache, capturer_version, digest
+from interface_snapshot.capture.probing import Absent, Launch, Places, Replay
+from interface_snapshot.capture.projects import PROJECT_FILES, Project
+from interface_snapshot.capture.sources import Cli, SchemaSource, Tree
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.surface.model import FORMAT, Command, Snapshot
+
+T = TypeVar("T")
+
+
+class Captured(Struct):
+    snapshot: bytes
+    places: Places = {}
+    dated: bool = False  # It needed the dependencies of its commit date.
+
+
+class Workspace:
+    """One revision's checkout and environments, which its CLIs share."""
+
+    def __init__(self, tree: Tree, scratch: Path, cache: Cache | None, *, may_date: bool) -> None:
+        self.tree = tree
+        self.scratch = scratch
+        self.cache = cache if tree.immutable else None
+        self.may_date = may_date
+        self.lock = threading.RLock()
+        self._made: dict[object, Path] = {}
+
+    def checkout(self) -> Path:
+        return self._once("checkout", self.tree.check_out)
+
+    def venv(self, project: Project, cli: Cli, *, dated: bool) -> Path:
+        def install(venv: Path) -> None:
+            as_of = self.tree.date() if dated else ""
+            environments.install_project(venv, project, self.checkout(), cli, as_of=as_of)
+
+        return self._once(digest(project.directory, cli.extras, cli.python, cli.env, dated), install)
+
+    def _once(self, key: object, make: Callable[[Path], None]) -> Path:
+        with self.lock:
+            if key not in self._made:
+                folder = Path(tempfile.mkdtemp(prefix="", dir=self.scratch)) / "it"
+                make(folder)
+                self._made[key] = folder
+            return self._made[key]
+
+
+class RevisionCapture:
+    def __init__(self, workspace: Workspace, cli: Cli) -> None:
+        self.workspace = workspace
+        self.cli = cli
+        self.tree = workspace.tree
+        projects = [Project(self.tree, directory) for directory in cli.directories]
+        packaged = [project for project in projects if any(map(project.has, PROJECT_FILES))]
+        self.project = next(iter(packaged or [project for project in projects if project.exists]), projects[0])
+        self._dated = False
+
+    def snapshot(self) -> Captured:
+        if self.cli.file:
+            return Captured(self._file(self.cli.file))
+        captured = self._cached(Captured, self._capture, "snapshot")
+        self._dated = captured.dated
+        return captured
+
+    def catalog(self, source: SchemaSource) -> bytes:
+        if source.file:
+            return self._file(source.file)
+        return self._cached(
+            bytes, lambda: self._serve_catalog(source), "catalog", self._tool(source.command or source.mcp)
+        )
+
+    def replay(self, lines: Sequence[Sequence[str]], env: Mapping[str, str]) -> list[Replay]:
+        def ask() -> list[Replay]:
+            return probing.replay(self._launch(), self.workspace.scratch, lines, env)
+
+        return self._cached(list[Replay], ask, "replay", lines, env)
+
+    def _file(self, name: str) -> bytes:
+        data = self.tree.read(self.project.path(name), limits.SNAPSHOT_BYTES)
+        if data is None:
+            raise Absent(f"it has no file {self.project.path(name)}")
+        return data
+
+    def _capture(self) -> Captured:
+        if self.cli.command:
+            return Captured(self._output_of(self.cli.command))
+        try:
+            commands, places = probing.describe(self._launch(), self.workspace.scratch)
+        except Absent:
+            if self._script in self.project.scripts:
+                raise CaptureError(f"its script names {self.project.scripts[self._script]}, which is missing") from None
+            raise
+        except CaptureError as error:
+            if self._dated or not self.workspace.may_date or self.cli.environment != "isolated":
+                raise
+            self._dated = True
+            try:
+                return self._capture()
+            except CaptureError:
+                raise error from None
+        return Captured(encode_commands(commands), self._in_repository(places), self._dated)
+
+    @property
+    def _script(self) -> str:
+        return self.cli.script or self.cli.name
+
+    def _launch(self) -> Launch:
+        cli, project, declared = self.cli, self.project, self.project.scripts.get(self._script)
+        isolated = cli.environment == "isolated"
+        wanted = [declared] if declared else cli.targets
+        roots = {target: root for target in wanted if (root := project.source_root(target)) is not None}
+        if not roots and not (isolated and (wanted or project.may_compute_scripts) and project.exists):
+            raise Absent(f"{project.path('pyproject.toml')} declares no console script {self._script}")
+        checkout = self.workspace.checkout()
+        folder = checkout / project.directory
+        targets = [str(folder / t) if ".py:" in t else t for t in (wanted if isolated else list(roots)[:1])]
+        launch = Launch("", cli.name, "", targets, (), str(checkout), str(self.tree.repository), cli.exclude, cli.env)
+        launch = launch._replace(python=self._python(), seconds=cli.timeout)
+        return launch._replace(script=self._script) if isolated else launch._replace(paths=self._source_paths())
+
+    def _python(self) -> str:
+        if self.cli.environment == "current":
+            return environments.interpreter(self.cli.python).executable
+        return str(environments.script_in(self.workspace.venv(self.project, self.cli, dated=self._dated), "python"))
+
+    def _source_paths(self) -> list[str]:
+        targets = [*filter(None, [self.project.scripts.get(self._script)]), *self.cli.targets]
+        roots = [root for root in map(self.project.source_root, targets) if root is not None]
+        return [str(self.workspace.checkout() / root) for root in roots[:1] or [self.project.directory]]
+
+    def _in_repository(self, places: Places) -> Places:
+        """The probe names a file by its import path; find it among the revision's files."""
+        found: dict[str, str | None] = {}
+        for name in {file for entries in places.values() for file, _ in entries.values()}:
+            root = self.project.source_root(f"{name.removesuffix('.py').replace('/', '.')}:")
+            found[name] = None if root is None else f"{root}/{name}".lstrip("/")
+        return {
+            path: {key: (file, line) for key, (name, line) in entries.items() if (file := found[name])}
+            for path, entries in places.items()
+        }
+
+    def _program_context(self) -> tuple[Path, dict[str, str]]:
+        """Where a command or server of this revision runs: the user's environment, with the revision first."""
+        if not self.project.exists:
+            raise Absent(f"it has no directory {self.project.directory}")
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
+        if self.cli.is_python:
+            env["PATH"] = os.pathsep.join((os.path.dirname(self._python()), env.get("PATH", os.defpath)))
+            inherited = filter(None, [env.pop("PYTHONPATH", "")])
+            if self.cli.environment == "current":
+                env["PYTHONPATH"] = os.pathsep.join((*self._source_paths(), *inherited))
+        return self.workspace.checkout() / self.project.directory, env | self.cli.env
+
+    def _output_of(self, argv: Sequence[str]) -> bytes:
+        what = f"`{' '.join(argv)}`"
+        done = processes.run(argv, *self._program_context(), self.cli.timeout, what)
+        if done.code:
+            raise CaptureError(f"{what} exited with status {done.code}. {done.complaints}".strip())
+        return done.output
+
+    def _serve_catalog(self, source: SchemaSource) -> bytes:
+        from interface_snapshot.capture.mcp_tools import list_tools
+
+        if source.command:
+            return self._output_of(source.command)
+        return list_tools(source.mcp, *self._program_context(), self.cli.timeout)
+
+    def _cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
+        cache = self.workspace.cache
+        if cache is None:
+            return make()
+        key = digest(capturer_version(), self.tree.commit, self.cli, self._surroundings(), question)
+        if (stored := cache.get(key)) is not None:
+            found = msgspec.msgpack.decode(stored, type=shape)
+            # What only old dependencies could capture serves a reference, but never a candidate.
+            if self.workspace.may_date or not (isinstance(found, Captured) and found.dated):
+                return found
+        result = make()
+        cache.put(key, msgspec.msgpack.encode(result))
+        return result
+
+    def _surroundings(self) -> object:
+        """All that can change a capture, besides the commit and the policy."""
+        if self.cli.command:
+            return self._tool(self.cli.command)
+        if self.cli.file:
+            return None
+        if self.cli.environment == "current":
+            return environments.interpreter(self.cli.python).fingerprint()
+        # Dependencies that no lock file pins move on, so such a capture is good for a day.
+        day = "" if self.project.lock_file else time.strftime("%F")
+        return (sys.version, sys.base_prefix, environments.index_settings(), day)
+
+    @staticmethod
+    def _tool(argv: Sequence[str]) -> object:
+        program = shutil.which(argv[0])
+        return (program and os.stat(program).st_mtime_ns, time.strftime("%F"))
+
+
+def encode_commands(commands: Sequence[Command]) -> bytes:
+    return msgspec.json.encode(Snapshot(format=FORMAT, commands=tuple(commands)))

@@ -1,0 +1,78 @@
+"""What to capture, and from where."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal, Protocol
+
+from msgspec import Meta, Struct
+
+from interface_snapshot import limits
+
+Progress = Callable[[str], None]  # Told what is being done now.
+
+Word = Annotated[str, Meta(pattern=r"^\S+$")]
+# Relative to the repository, with forward slashes, and never above it.
+InsidePath = Annotated[str, Meta(pattern=r"^(?!/|[A-Za-z]:|(.*/)?\.\.(/|$))[^\\\x00]*$")]
+Target = Annotated[str, Meta(pattern=r"^[^:\x00]+:[\w.]+$")]
+Argv = tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...]
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class SchemaSource(Table, frozen=True):
+    """Where a CLI's tool catalog comes from: exactly one of `derived`, `command`, `file` and `mcp`."""
+
+    derived: bool = False
+    overlay: InsidePath = ""
+    command: Argv = ()
+    file: InsidePath = ""
+    mcp: Argv = ()
+
+
+class Cli(Table, frozen=True):
+    """One gated program."""
+
+    name: Word
+    script: str = ""
+    environment: Literal["isolated", "current"] = "isolated"
+    directory: InsidePath | tuple[InsidePath, ...] = "."
+    extras: tuple[Word, ...] = ()
+    python: str = ""
+    env: dict[Annotated[str, Meta(pattern=r"^[^=\x00]+$")], str] = {}
+    target: Target | tuple[Target, ...] = ()
+    command: Argv = ()
+    file: InsidePath = ""
+    exclude: tuple[str, ...] = ()
+    timeout: Annotated[int, Meta(ge=1, le=86_400)] = limits.PROBE_SECONDS
+    schema: SchemaSource | None = None
+
+    @property
+    def directories(self) -> tuple[str, ...]:
+        return (self.directory,) if isinstance(self.directory, str) else self.directory
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target
+
+    @property
+    def is_python(self) -> bool:
+        return not (self.command or self.file)
+
+
+class Tree(Protocol):
+    """The files of one revision."""
+
+    label: str
+    commit: str
+    immutable: bool  # False for the working tree, which is never cached.
+    repository: Path
+
+    def files(self) -> frozenset[str]: ...
+
+    def read(self, path: str, limit: int) -> bytes | None: ...
+
+    def date(self) -> str: ...
+
+    def check_out(self, into: Path) -> None: ...

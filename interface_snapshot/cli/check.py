@@ -1,0 +1,59 @@
+"""`check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from interface_snapshot.cli.output import FILE, base_ref_option, conclude, emit, progress, report_options
+from interface_snapshot.report.model import Report, SurfaceName
+
+
+@click.command()
+@base_ref_option
+@click.option("--stable-ref", default="", metavar="REF", help="The release that you expect to be the last stable one.")
+@click.option("--candidate-ref", default="", metavar="REF", help="The commit to judge. [default: HEAD]")
+@click.option("--working-tree", is_flag=True, help="Judge the files on disk instead of a commit.")
+@click.option("--only", type=click.Choice(["interface", "schema"]), help="Judge only one of the two surfaces.")
+@click.option("--no-cache", is_flag=True, help="Capture every revision afresh.")
+@report_options
+@click.option("--summary", type=FILE, help="Also write the report to this file, as Markdown.")
+def check(
+    base_ref: str,
+    stable_ref: str,
+    candidate_ref: str,
+    working_tree: bool,
+    only: SurfaceName | None,
+    no_cache: bool,
+    style: str,
+    output: Path | None,
+    summary: Path | None,
+) -> None:
+    """Judge this branch against its merge-base and the last stable release."""
+    from interface_snapshot.gate import check as gate
+    from interface_snapshot.gate import handover
+    from interface_snapshot.gate.policy import checker_of
+    from interface_snapshot.gate.repository import Repository
+    from interface_snapshot.gate.revisions import Refs, find_fork
+
+    if working_tree and candidate_ref:
+        raise click.UsageError("Give either --working-tree or --candidate-ref.")
+
+    def judge() -> Report:
+        refs = Refs(base_ref, stable_ref, candidate_ref, working_tree)
+        with progress() as doing:
+            fork = find_fork(Repository(Path.cwd()), refs, handover.ref_names())
+            checker = checker_of(fork.base)
+            if not checker or handover.is_judge(fork):
+                name = handover.checker_name(fork, checker)
+                return gate.check(fork, stable_ref, only, name, doing, use_cache=not no_cache)
+            doing("Running the merge-base's checker")
+            given = {"--format": style, "--only": only, "--output": output and output.absolute()}
+            given["--summary"] = summary and summary.absolute()
+            options = [word for option, value in given.items() if value for word in (option, str(value))]
+            done = handover.hand_over(fork, checker, refs, options + ["--no-cache"] * no_cache)
+        emit(done.output, None)
+        click.echo(done.complaints, err=True, nl=bool(done.complaints))
+        sys.exit(done.code)
+
+    conclude(judge, style, output, summary)

@@ -1,0 +1,25 @@
+"""`generate`."""
+
+from pathlib import Path
+
+import click
+
+from interface_snapshot.cli.output import emit, output_option, progress
+
+
+@click.command()
+@click.argument("target", default="")
+@click.option("--python", default="", metavar="EXE", help="The interpreter that has the program.")
+@click.option("--package", "packages", multiple=True, metavar="REQ", help="Install this requirement first. Repeatable.")
+@click.option("--name", default="", metavar="ROOT", help="The root command's name.")
+@output_option
+def generate(target: str, python: str, packages: tuple[str, ...], name: str, output: Path | None) -> None:
+    """Write a CLI's snapshot as canonical JSON.
+
+    TARGET is a console script, module:attr or file.py:attr. By default it is this project's own script.
+    """
+    from interface_snapshot.gate import generating
+
+    with progress() as doing:
+        snapshot = generating.generate(target, python, packages, name, doing)
+    emit(snapshot, output)

@@ -1,0 +1,98 @@
+"""What the commands share: the report options, printing, and progress."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from interface_snapshot.errors import GateError
+from interface_snapshot.files import write_files
+from interface_snapshot.report.escaping import plain, plain_lines
+from interface_snapshot.report.model import Report, no_verdict
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+FORMATS = ("text", "json", "markdown", "github", "sarif")
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+output_option = click.option("--output", type=FILE, help="Write to this file instead of standard output.")
+base_ref_option = click.option(
+    "--base-ref", default="", metavar="REF", help="The branch to merge into. [default: CI's target, origin/HEAD, main]"
+)
+
+
+def report_options(function: Function) -> Function:
+    choice = click.option(
+        "--format",
+        "style",
+        type=click.Choice(FORMATS),
+        default="text",
+        show_default=True,
+        help="The form of the report.",
+    )
+    return choice(output_option(function))
+
+
+def emit(content: str | bytes, output: Path | None) -> None:
+    if output and str(output) != "-":
+        write_files({output: content if isinstance(content, bytes) else click.unstyle(content).encode()})
+        return
+    try:
+        click.echo(content, nl=False, color=False if os.environ.get("NO_COLOR") else None)
+    except BrokenPipeError:  # The reader has seen enough, which changes nothing about the verdict.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def say(lines: Iterable[str]) -> None:
+    emit("".join(f"{plain(line)}\n" for line in lines), None)
+
+
+def render(report: Report, style: str) -> str:
+    return str(import_module(f"interface_snapshot.report.{style}").render(report))
+
+
+def conclude(judge: Callable[[], Report], style: str, output: Path | None, summary: Path | None = None) -> NoReturn:
+    """Print the report and exit with its verdict. A failure is a report too, so that no stale one is left behind."""
+    try:
+        report = judge()
+    except (GateError, OSError) as error:
+        failure = explain_failure(error)
+        complain(failure)
+        report = no_verdict(failure.code, str(failure))
+    if style != "text" or output or not report.errors:
+        emit(render(report, style), output)
+    if summary:
+        emit(render(report, "markdown"), summary)
+    sys.exit(report.exit_code)
+
+
+def explain_failure(error: Exception) -> GateError:
+    if isinstance(error, GateError):
+        return error
+    if isinstance(error, OSError):
+        return GateError(f"{error}. Check permissions and free space, then run this again.")
+    return GateError(
+        f"Internal error: {error!r}. Please report it, with the trace that INTERFACE_SNAPSHOT_DEBUG=1 prints."
+    )
+
+
+def complain(error: GateError) -> None:
+    click.echo(click.style("error: ", fg="red", bold=True) + plain_lines(str(error)), err=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal; nothing elsewhere."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Starting") as status:
+        yield lambda doing: status.update(Text(plain(doing)))

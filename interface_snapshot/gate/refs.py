@@ -1,0 +1,108 @@
+"""Capture git refs that the user names, outside the gate: for `compare`, `changelog` and `schema export`."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture.sources import Cli, Progress
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.errors import GitError, InputError, PolicyError
+from interface_snapshot.gate.capturing import capturer, exporter, in_parallel
+from interface_snapshot.gate.case import Case, View
+from interface_snapshot.gate.comparing import LedgerPair, compare_views, is_file, read_surfaces
+from interface_snapshot.gate.discovery import discover
+from interface_snapshot.gate.governance import ledger_of
+from interface_snapshot.gate.policy import POLICY, Policy, read_policy
+from interface_snapshot.gate.repository import Repository
+from interface_snapshot.gate.revisions import find_stable
+from interface_snapshot.gate.trees import CommitTree, WorkingTree
+from interface_snapshot.ledger.command_move import CommandMove
+from interface_snapshot.ledger.reviewed import claimant, claims
+from interface_snapshot.report.model import Comparison, Report, Revision, verdict
+
+
+def policy_for(trees: Sequence[CommitTree]) -> Policy:
+    """The first of these revisions' policies, or else their console scripts."""
+    return next(filter(None, map(read_policy, trees)), None) or Policy(discover(trees))
+
+
+def working_tree() -> WorkingTree:
+    git = Repository(Path.cwd())
+    return WorkingTree(git, git.find("HEAD"), "the working tree")
+
+
+def choose(policy: Policy, name: str, option: str) -> Cli:
+    chosen = [cli for cli in policy.cli if name in ("", cli.name)]
+    if len(chosen) != 1:
+        raise InputError(f"Choose one of this project's CLIs ({', '.join(cli.name for cli in policy.cli)}) {option}.")
+    return chosen[0]
+
+
+def compare_refs(given: Mapping[str, str], pairs: Sequence[LedgerPair], progress: Progress) -> Report:
+    """Each of `given` is a snapshot file, or else a ref."""
+    files = read_surfaces({role: Path(name) for role, name in given.items() if is_file(name)})
+    refs = {role: name for role, name in given.items() if role not in files}
+    try:
+        git = Repository(Path.cwd())
+        trees = {role: CommitTree(git, git.resolve(name), name) for role, name in refs.items()}
+    except GitError as error:
+        raise GitError(
+            f"{' or '.join(refs.values())} is no snapshot file, and cannot be read as a git ref. {error}"
+        ) from None
+    policy = policy_for([trees[role] for role in ("base", "candidate", "stable") if role in trees])
+    clis = policy.cli
+    if files or any(pair.approved for pair in pairs):
+        root = next((surface.root.path for surface in files.values()), "")
+        clis = (choose(policy, root, "by comparing snapshots that `generate` wrote"),)
+    comparisons: list[Comparison] = []
+    with capturer(progress, with_schema=False) as captures:
+        for cli in clis:
+            views = {role: View(surface) for role, surface in files.items()}
+            jobs = {r: partial(captures.reference, t, cli, r) for r, t in trees.items() if r != "candidate"}
+            views |= {role: t.view for role, t in zip(jobs, in_parallel(list(jobs.values())), strict=True) if t}
+            if "candidate" in trees:
+                views["candidate"] = captures.candidate(trees["candidate"], cli, may_be_absent=bool(views)).view
+            ordered = {role: views[role] for role in given if role in views}
+            comparisons += compare_views(ordered, "interface", pairs, cli.name, policy.severity).comparisons
+    revisions = {role: Revision(tree.label, tree.commit) for role, tree in trees.items()}
+    return verdict(comparisons, sorted(captures.notes), revisions)
+
+
+def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
+    """What changed from one revision to another, with the reasons on record. Also the name of the start."""
+    git = Repository(Path.cwd())
+    new = CommitTree(git, git.resolve(end), end)
+    own = read_policy(new)
+    old = CommitTree(git, git.resolve(start), start) if start else find_stable(new, own.tag_prefix if own else "")
+    if old is None:
+        raise GitError(f"{end} contains no stable release to start from. Name a revision with --from.")
+    ledger = ledger_of(new)
+    claimed, reviewed = claims(ledger.migrations), {change.key: change for change in ledger.reviewed}
+    comparisons = []
+    with capturer(progress, with_schema=False) as captures:
+        for cli in policy_for([new, old]).cli:
+            was = captures.reference(old, cli, "stable")
+            now = captures.candidate(new, cli, may_be_absent=bool(was))
+            case = Case(cli.name, now.view, {"stable": was.view} if was else {})
+            findings = [
+                replace(f, reason=record.reason) if (record := reviewed.get(f.identity) or claimant(claimed, f)) else f
+                for f in case.findings("interface", ()).get("stable", [Finding("command_added", cli.name)])
+            ]
+            comparisons.append(case.comparison("interface", "stable", findings))
+    return verdict(comparisons, []), old.label
+
+
+def export_schema(name: str, progress: Progress) -> bytes:
+    tree = working_tree()
+    policy = policy_for([tree])
+    declared = replace(policy, cli=tuple(cli for cli in policy.cli if cli.schema))
+    if not declared.cli:
+        raise PolicyError(f"No Schema is declared. Add `schema = {{ derived = true }}` to a [[cli]] table in {POLICY}.")
+    cli = choose(declared, name, "with --cli")
+    moves = [m for m in ledger_of(tree).migrations if isinstance(m, CommandMove) and m.state == "consumed"]
+    with capturer(progress, with_schema=False) as captures:
+        taken = captures.candidate(tree, cli)
+        assert taken.view.surface and cli.schema
+        return exporter(taken.capture, taken.view.surface, cli.schema)(moves)

@@ -1,0 +1,46 @@
+"""Users' text stays text: no terminal escape, workflow command or markup gets through."""
+
+import re
+import shlex
+
+from interface_snapshot.compare.findings import Witness
+
+# Runners also obey this older form of workflow command, wherever it stands in a line.
+_LOG_COMMAND = re.compile(r"##(?=\w*\[)")
+
+
+def plain(text: str) -> str:
+    """One line, with whatever does not print spelled out."""
+    if not text.isprintable():
+        text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return _LOG_COMMAND.sub(r"#\\x23", re.sub(r"^(\s*):(?=:)", r"\1\\x3a", text))
+
+
+def plain_lines(text: str) -> str:
+    return "\n".join(map(plain, text.splitlines()))
+
+
+def markdown(text: str) -> str:
+    """Prose in which nothing is markup, a link or a mention."""
+    escaped = re.sub(r"([\\`*_\[\]<>|&~#!$])", r"\\\1", plain(text))
+    return re.sub(r"(@|:(?=//)|(?<=www)\.)", "\\1\N{WORD JOINER}", escaped)
+
+
+def code(text: str) -> str:
+    text = plain(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def shell_word(word: str) -> str:
+    if plain(word) == word:
+        return shlex.quote(word)
+    safe = (chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\x{byte:02x}" for byte in word.encode())
+    return f"$'{''.join(safe)}'"
+
+
+def shell_line(root: str, witness: Witness) -> str:
+    settings = [f"{name}={shell_word(value)}" for name, value in witness.env.items()]
+    if not all(name.isascii() and name.isidentifier() for name in witness.env):
+        settings = ["env", *(shell_word(f"{name}={value}") for name, value in witness.env.items())]
+    return " ".join([*settings, *map(shell_word, (root, *witness.argv))])

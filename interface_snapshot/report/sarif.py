@@ -1,0 +1,66 @@
+"""The report as SARIF 2.1.0, for code scanning."""
+
+import hashlib
+import re
+from importlib.metadata import version
+from urllib.parse import quote
+
+from interface_snapshot.documents import encode_json
+from interface_snapshot.report.entries import Entry, entries
+from interface_snapshot.report.escaping import plain
+from interface_snapshot.report.github import explanation
+from interface_snapshot.report.model import Report
+from interface_snapshot.report.rulebook import RULES, place
+
+_LEVELS = {"block": "error", "warn": "warning", "addition": "note"}
+_INDEX = {kind: index for index, kind in enumerate(RULES)}
+
+
+def render(report: Report) -> str:
+    rules = [
+        {
+            "id": rule.kind,
+            "shortDescription": {"text": rule.kind.replace("_", " ").capitalize()},
+            "fullDescription": {"text": rule.why},
+            "help": {"text": f"Example: {rule.example}\n\n{rule.remedy}"},
+            "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+        }
+        for rule in RULES.values()
+    ]
+    notices = [("error", failure.message) for failure in report.errors] + [("note", note) for note in report.notes]
+    run = {
+        "tool": {"driver": {"name": "interface-snapshot", "version": version("interface-snapshot"), "rules": rules}},
+        "invocations": [
+            {
+                "executionSuccessful": not report.errors,
+                "toolExecutionNotifications": [
+                    {"level": level, "message": _message([text])} for level, text in notices
+                ],
+            }
+        ],
+        "results": [_result(report, e) for e in entries(report, fold=False) if e.level in ("blocking", "warnings")],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return encode_json({"$schema": schema, "version": "2.1.0", "runs": [run]}).decode()
+
+
+def _result(report: Report, entry: Entry) -> dict[str, object]:
+    finding = entry.finding
+    location: dict[str, object] = {"logicalLocations": [{"fullyQualifiedName": place(finding)}]}
+    if finding.location:
+        file, line = finding.location.file, finding.location.line
+        location["physicalLocation"] = {"artifactLocation": {"uri": quote(file)}, "region": {"startLine": line}}
+    return {
+        "ruleId": finding.kind,
+        "ruleIndex": _INDEX[finding.kind],
+        "level": "error" if entry.level == "blocking" else "warning",
+        "message": _message([*explanation(report, entry)]),
+        "locations": [location],
+        "partialFingerprints": {"finding/v1": hashlib.sha256(encode_json(finding.identity)).hexdigest()},
+    }
+
+
+def _message(lines: list[str]) -> dict[str, str]:
+    """In SARIF's plain text, square brackets make links and braces make placeholders."""
+    text = re.sub(r"([\\\[\]])", r"\\\1", "\n".join(map(plain, lines)))
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
