@@ -128,7 +128,8 @@ def read_block(value: object, source: str, at: str) -> Block | None:
     if value is None:
         return None
     if isinstance(value, dict) and "kind" in value and "strategy" not in value:
-        return convert(value, dict[str, str], source, at)  # The Cobra catalog's own form.
+        stated = {key: text for key, text in value.items() if text is not None}
+        return convert(stated, dict[str, str], source, at)  # The Cobra catalog's own form.
     block: Block = msgspec.to_builtins(convert(value, _STRATEGIES, source, at))
     return block
 

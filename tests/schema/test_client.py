@@ -65,9 +65,9 @@ SHADOWING = record(
 )
 ODD = {
     "tools": [
+        *({"name": name, "inputSchema": {}} for name in ("a.b", "a-b", "_call", "typing", "builtins", "tool error")),
         {"name": "odd", "description": ODD_TEXT, "inputSchema": ODD_RECORD, "outputSchema": ODD_RECORD},
         *({"name": name, "inputSchema": SHADOWING, "outputSchema": SHADOWING} for name in ("list", "str", "import")),
-        *({"name": name, "inputSchema": {}} for name in ("a.b", "a-b", "_call", "typing", "builtins", "tool error")),
     ]
 }
 

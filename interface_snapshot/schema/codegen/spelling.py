@@ -45,7 +45,7 @@ def docstring(text: str, indent: str) -> list[str]:
 
 
 def is_plain_name(text: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", text)) and not keyword.iskeyword(text) and text not in "lIO"
+    return bool(re.fullmatch(r"(?![lIO]$)_?[A-Za-z][A-Za-z0-9_]*", text)) and not keyword.iskeyword(text)
 
 
 def _words(text: str, fallback: str) -> list[str]:
