@@ -179,7 +179,7 @@ INPUT_PROPERTY_REMOVED = _rule(
 )
 INPUT_BECAME_REQUIRED = _rule(
     "input_became_required",
-    "{before} is now {after}",
+    "a property became {after} ({before} until now)",
     "Calls that leave the property out are now rejected.",
     "`level` joins `required`.",
     "Keep it optional, with a default.",
@@ -229,7 +229,7 @@ OUTPUT_PROPERTY_REMOVED = _rule(
 )
 OUTPUT_BECAME_OPTIONAL = _rule(
     "output_became_optional",
-    "{before} is now {after}",
+    "a property became {after} ({before} until now)",
     "Callers read a required property without checking for it.",
     "`id` leaves `required`.",
     "Keep returning it every time.",
