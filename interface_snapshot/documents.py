@@ -11,6 +11,7 @@ from interface_snapshot.errors import GateError, InputError, LimitError
 
 T = TypeVar("T")
 
+_ESCAPE = re.compile(rb'\\[\\"]')
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 
@@ -22,7 +23,7 @@ def check_size(size: int, limit: int, source: str) -> None:
 
 def check_depth(data: bytes, source: str) -> None:
     """Refuse deep nesting with a few passes in C, before any decoder recurses into it."""
-    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_AS_BRACKETS, _NOT_STRUCTURE)
+    marks = _ESCAPE.sub(b"", data).translate(_AS_BRACKETS, _NOT_STRUCTURE)
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     for _ in range(limits.JSON_LEVELS):
         if b"[]" not in brackets:
