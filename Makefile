@@ -1,0 +1,32 @@
+# Every target sets up what it needs. The decisions are made in scripts/.
+PYTHON ?= python3
+IN_VENV = $(PYTHON) -I scripts/in_venv.py
+
+# Through the environment, so that a ref is never read as shell code.
+export BASE_REF STABLE_REF CANDIDATE_REF
+
+.PHONY: demo test lint bench generated interface-integrity schema-compatibility
+
+demo:
+	@$(IN_VENV) python scripts/demo.py
+
+test:
+	@$(IN_VENV) pytest -n auto
+
+lint:
+	@$(IN_VENV) ruff check .
+	@$(IN_VENV) ruff format --check .
+	@$(IN_VENV) mypy
+	@$(IN_VENV) lint-imports
+
+bench:
+	@$(IN_VENV) python scripts/bench.py
+
+generated:
+	@$(IN_VENV) python scripts/generate_docs.py
+
+interface-integrity:
+	@$(PYTHON) -I scripts/launch_gate.py interface
+
+schema-compatibility:
+	@$(PYTHON) -I scripts/launch_gate.py schema

@@ -1,0 +1,60 @@
+"""Write what is generated from the code: the rules page, the editors' JSON Schemas and the README's picture."""
+
+import io
+import subprocess
+import tempfile
+from pathlib import Path
+
+import msgspec
+from rich.console import Console
+from rich.text import Text
+from sample_project import FORCE, GATE, Sample
+
+from interface_snapshot.documents import encode_json
+from interface_snapshot.gate.policy import Policy
+from interface_snapshot.ledger.entries import CommandLedger, FlagLedger, ReviewedLedger
+from interface_snapshot.report import explain, text
+from interface_snapshot.report.model import Report
+from interface_snapshot.report.rulebook import RULES
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+MODELS = {
+    "policy": Policy,
+    "approved-flag-migrations-v1": FlagLedger,
+    "approved-command-migrations-v1": CommandLedger,
+    "reviewed-changes-v1": ReviewedLedger,
+}
+
+
+def from_declarations() -> dict[Path, bytes]:
+    files = {DOCS / "rules.md": explain.page().encode()}
+    for name, model in MODELS.items():
+        schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(model)}
+        if model is Policy:
+            schema["$defs"]["Policy"]["properties"]["severity"]["propertyNames"] = {"enum": sorted(RULES)}
+        files[DOCS / "schemas" / f"{name}.schema.json"] = encode_json(schema)
+    return files
+
+
+def picture() -> bytes:
+    """A real report on a real repository."""
+    with tempfile.TemporaryDirectory() as folder:
+        sample = Sample(Path(folder))
+        sample.edit(FORCE, '@click.option("--dry-run", is_flag=True)\n')
+        sample.edit('["json", "xml"]', '["json", "yaml"]')
+        sample.commit()
+        done = subprocess.run([GATE, "check", "--format=json"], cwd=sample.root, env=sample.env, capture_output=True)
+    console = Console(file=io.StringIO(), record=True, width=110, force_terminal=True)
+    console.print(Text("$ interface-snapshot check", style="bold"))
+    console.print(Text.from_ansi(text.render(msgspec.json.decode(done.stdout, type=Report)).rstrip()))
+    return console.export_svg(title="", unique_id="report").encode()
+
+
+def main() -> None:
+    for path, content in (from_declarations() | {DOCS / "report.svg": picture()}).items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()
