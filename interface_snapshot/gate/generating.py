@@ -16,6 +16,8 @@ from interface_snapshot.errors import CaptureError, GitError, InputError, Policy
 from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.reader import SnapshotReader
 
+_FIX = "Make sure that it starts with --help there. --python chooses the interpreter, and --package adds or pins a package."
+
 
 def generate(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> bytes:
     if name != "".join(name.split()):
@@ -75,7 +77,7 @@ def _of_installed(target: str, python: str, packages: Sequence[str], name: str, 
                 "or install it with --package."
             ) from None
         except CaptureError as error:
-            raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.") from None
+            raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
     return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
 
 

@@ -43,14 +43,7 @@ def choose(policy: Policy, name: str, option: str) -> Cli:
 def compare_refs(given: Mapping[str, str], pairs: Sequence[LedgerPair], progress: Progress) -> Report:
     """Each of `given` is a snapshot file, or else a ref."""
     files = read_surfaces({role: Path(name) for role, name in given.items() if is_file(name)})
-    refs = {role: name for role, name in given.items() if role not in files}
-    try:
-        git = Repository(Path.cwd())
-        trees = {role: CommitTree(git, git.resolve(name), name) for role, name in refs.items()}
-    except GitError as error:
-        raise GitError(
-            f"{' or '.join(refs.values())} is no snapshot file, and cannot be read as a git ref. {error}"
-        ) from None
+    trees = {role: _named_tree(name) for role, name in given.items() if role not in files}
     policy = policy_for([trees[role] for role in ("base", "candidate", "stable") if role in trees])
     clis = policy.cli
     if files or any(pair.approved for pair in pairs):
@@ -68,6 +61,14 @@ def compare_refs(given: Mapping[str, str], pairs: Sequence[LedgerPair], progress
             comparisons += compare_views(ordered, "interface", pairs, cli.name, policy.severity).comparisons
     revisions = {role: Revision(tree.label, tree.commit) for role, tree in trees.items()}
     return verdict(comparisons, sorted(captures.notes), revisions)
+
+
+def _named_tree(name: str) -> CommitTree:
+    try:
+        git = Repository(Path.cwd())
+        return CommitTree(git, git.resolve(name), name)
+    except GitError as error:
+        raise GitError(f"There is no snapshot file {name}, so it was taken for a git ref. {error}") from None
 
 
 def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:

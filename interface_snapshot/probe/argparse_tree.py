@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import domains, places, text
-from .describing import Description, Json, child_path, one_word, settle, spelled, switch_default, switch_type
+from .describing import Description, Json, child_path, one_word, settle, spelled, switch_type
 from .domains import Domain
 from .intercept import Found, dispatcher
 
@@ -21,7 +21,7 @@ def describe(found: Found, name: str, description: Description) -> None:
 
 
 def is_custom(action: argparse.Action) -> bool:
-    return type(action).__call__.__module__ != "argparse"
+    return getattr(type(action).__call__, "__module__", "") != "argparse"
 
 
 def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words: list[str], out: Description) -> None:
@@ -139,7 +139,7 @@ def _flag(parser: Any, action: Any) -> Json:
         fields.update(no_opt=text.constant(action.const, domain.word))
     if isinstance(action, (argparse._AppendAction, argparse._AppendConstAction)):
         fields.update(repeat="append")
-    flag = {
+    return {
         **spelled([word for word in words if word not in negations], negations),
         **_common(parser, action, domain),
         **fields,
@@ -147,7 +147,6 @@ def _flag(parser: Any, action: Any) -> Json:
         "hidden": action.help is argparse.SUPPRESS,
         "deprecated": "deprecated" * (getattr(action, "deprecated", False) is True),
     }
-    return switch_default(flag)
 
 
 def _positional(parser: Any, action: Any) -> Json:

@@ -8,7 +8,7 @@ from typing import Any
 
 from . import places, text
 from .click_types import domain_of
-from .describing import Json, settle, spelled, switch_default, switch_type
+from .describing import Json, settle, spelled, switch_type
 
 _GROUP_KINDS = {
     "MutuallyExclusiveOptionGroup": ("exclusive",),
@@ -93,7 +93,7 @@ class Parameters:
             "summary": text.summary(option.help),
             "place": self._place(option),
         }
-        return switch_default(flag)
+        return _off_by_default(flag)
 
     def _positional(self, argument: Any) -> Json:
         domain = domain_of(argument, self._ctx)
@@ -171,6 +171,12 @@ class Parameters:
         given = list((trial.default_map or {}).items())
         unchanged = len(given) == 1 and text.as_text(given[0][1], text.plain) == text.as_text(value, text.plain)
         return str(given[0][0]) if unchanged else None
+
+
+def _off_by_default(flag: Json) -> Json:
+    """Versions of click disagree on whether a plain switch that is left out is false or unset."""
+    plain_switch = (flag["no_opt"], flag["arity"], flag["repeat"]) == ("true", "0", "last") and not flag["negations"]
+    return {**flag, "default": "false"} if plain_switch and flag.get("default") == "" else flag
 
 
 def is_forwarder(option: Any) -> bool:

@@ -46,7 +46,18 @@ class Description:
         places.update((f"<{positional['name']}>", positional.pop("place")) for positional in positionals)
         self.places[command["path"]] = {key: value for key, value in {**places, "": place}.items() if value}
         flags = sorted(flags, key=lambda flag: flag["name"])
+        for parameter in flags + positionals:
+            _drop_blanks(parameter)
         self.commands.append({**command, "local_flags": flags, "positionals": positionals})
+
+
+def _drop_blanks(parameter: Json) -> None:
+    """What says nothing is left out, so that equal behaviour gives equal bytes."""
+    if parameter["type"] == "count" and parameter.get("default") in ("0", "false"):
+        del parameter["default"]
+    accepts = parameter.pop("accepts")
+    if stated := {k: v for k, v in accepts.items() if k == "choices" or not (v is False or v == [])}:
+        parameter["accepts"] = stated
 
 
 def child_path(path: str, word: str) -> str:
@@ -95,13 +106,3 @@ def _behaviour(flag: Json) -> object:
 
 def switch_type(constant: object) -> str:
     return {bool: "bool", int: "int", float: "float"}.get(type(constant), "string")
-
-
-def switch_default(flag: Json) -> Json:
-    """A plain switch that is unset is simply off, and a count starts at nothing, however the framework says so."""
-    if flag["type"] == "count" and flag.get("default") in ("0", "false"):
-        return {**flag, "default": ""}
-    plain_switch = flag["no_opt"] == "true" and flag["arity"] == "0" and flag["repeat"] == "last"
-    if plain_switch and not (flag["negations"] or flag.get("default") or flag.get("computed_default")):
-        return {**flag, "default": "false"}
-    return flag

@@ -54,7 +54,7 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
         program = os.fsdecode(arguments[0]) if isinstance(arguments[0], (str, bytes, os.PathLike)) else "a program"
         if not (_python_allowed and os.path.basename(program).startswith("python")):
             _refuse(f"run {program}")
-    elif event in ("socket.bind", "os.kill"):
+    elif event == "os.kill" or (event == "socket.bind" and arguments[1][1:2] != (0,)):  # Port 0 only tests the stack.
         _refuse(f"call {event}")
 
 

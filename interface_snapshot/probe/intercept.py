@@ -6,6 +6,7 @@ import argparse
 import dis
 import functools
 import optparse
+import os
 import sys
 from collections.abc import Callable, Collection, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -70,6 +71,10 @@ class Interceptor:
         if self._found is None and guard.refused:
             self.failure = f"it went on past its parser despite --help, and tried to {guard.refused[0]}. {_FIX}"
             return None
+        if self._found is None and self._last and _printed_usage():
+            # The parser that was seen is only a helper, and the real surface belongs to whatever printed that.
+            self.failure = f"it answers --help by other means than the {self._last.framework} parser it uses. {_FIX}"
+            return None
         return self._found or self._last
 
     def _accept(self, returned: object) -> None:
@@ -82,6 +87,7 @@ class Interceptor:
 
     def _stop(self, found: Found) -> None:
         self._found = self._found or found
+        guard.arm(allow_python=False)  # In case the program catches even this, and carries on.
         raise _Stop
 
     def _wrap(self, owner: type, method: str, before: Callable[..., Any]) -> None:
@@ -129,6 +135,8 @@ class Interceptor:
         if self._parsing:
             return parse(parser, args, namespace)
         caller = sys._getframe(2)
+        while caller.f_code.co_name == parse.__name__ and caller.f_back:  # A subclass's override.
+            caller = caller.f_back
         words = list(sys.argv[1:] if args is None else args)
         lenient = "known" in parse.__name__ and caller.f_code.co_name != "parse_args"
         found = Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__)
@@ -154,6 +162,15 @@ class Interceptor:
             self._parsing = False
             for demand in relaxed:
                 demand.required = True
+
+
+def _printed_usage() -> bool:
+    """The gate points standard output at a file that can be read back."""
+    sys.stdout.flush()
+    os.lseek(1, 0, os.SEEK_SET)
+    printed = os.read(1, 65536)
+    os.lseek(1, 0, os.SEEK_END)
+    return b"usage:" in printed.lower()
 
 
 def _demands(parser: Any) -> list[Any]:

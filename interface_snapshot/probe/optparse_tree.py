@@ -6,7 +6,7 @@ import optparse
 from typing import Any
 
 from . import places, text
-from .describing import Description, Json, settle, spelled, switch_default, switch_type
+from .describing import Description, Json, settle, spelled, switch_type
 from .domains import Domain
 from .intercept import Found
 
@@ -46,14 +46,13 @@ def _flag(parser: Any, option: Any) -> Json:
         value = option.const if option.action.endswith("_const") else option.action != "store_false"
         fields.update(type=switch_type(value), arity="0", no_opt=text.constant(value, text.plain))
     hidden = option.help == optparse.SUPPRESS_HELP
-    flag = {
+    return {
         **spelled(_words(option)),
         **fields,
         **text.default_fields(parser.defaults.get(option.dest), domain.word),
-        "dest": option.dest or "",
+        "dest": "" if option.action == "callback" else option.dest or "",  # A callback may store anywhere.
         "validated": option.action == "callback",
         "hidden": hidden,
         "summary": "" if hidden else text.summary(option.help),
         "place": places.of(option),
     }
-    return switch_default(flag)
