@@ -1,0 +1,74 @@
+"""What the query service serves by default: the project's CLIs in the working tree, and at the stable release."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from interface_snapshot.compare.rules import Severity
+from interface_snapshot.errors import GitError, PolicyError
+from interface_snapshot.gate.capturing import Taken, capturer
+from interface_snapshot.gate.governance import ledger_of
+from interface_snapshot.gate.policy import POLICY, Policy
+from interface_snapshot.gate.refs import policy_for, working_tree
+from interface_snapshot.gate.revisions import find_stable
+from interface_snapshot.gate.trees import WorkingTree
+from interface_snapshot.ledger.migrations import Grant
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.schema.model import Catalog
+from interface_snapshot.surface.tree import Surface
+
+
+class Published(NamedTuple):
+    surface: Surface
+    catalog: Catalog | None
+    ledger: Ledger
+    severities: Mapping[str, Severity]
+
+
+class ProjectClis:
+    def __init__(self) -> None:
+        try:
+            tree = working_tree()
+        except GitError as error:
+            raise GitError(f"{error}\nOr serve a snapshot file, with --provider NAME=SNAPSHOT.") from None
+        self._git = tree.git
+        self._folders = {cli.name: cli.directories[0] for cli in policy_for([tree]).cli}
+        self.names = list(self._folders)
+
+    def files(self) -> list[str]:
+        """Any file that git does not ignore may shape a CLI."""
+        return [f"{self._git.root}/{file}" for file in self._tree("").files()]
+
+    def refs(self) -> str:
+        """All that decides which release is stable."""
+        return self._git.text("show-ref", "--head", "--tags", tolerate=1)
+
+    def documents(self, name: str) -> Path:
+        return self._git.root / self._folders[name] / "docs"
+
+    def capture(self, name: str, *, with_stable: bool) -> tuple[Published, Published | None]:
+        tree = self._tree(self._git.find("HEAD"))
+        policy = policy_for([tree])
+        cli = policy.entry(name)
+        if cli is None:
+            raise PolicyError(f"{name} is no longer one of the project's CLIs. Restore it in {POLICY}, or restart.")
+        stable = find_stable(tree, policy.tag_prefix) if with_stable and tree.commit else None
+        ledger, released = ledger_of(tree), ledger_of(stable) if stable else Ledger()
+        # A receipt is deleted once it is released, but callers still need to hear what replaces what.
+        known = {migration.key for migration in ledger.migrations}
+        receipts = [each for each in released.migrations if each.state == "consumed" and each.key not in known]
+        with capturer(lambda _: None) as captures:
+            was = captures.reference(stable, cli, "stable") if stable else None
+            now = _published(captures.candidate(tree, cli), ledger, policy)
+            now = now._replace(ledger=ledger._replace(migrations=(*receipts, *ledger.migrations)))
+            return now, _published(was, released, policy) if was else None
+
+    def _tree(self, commit: str) -> WorkingTree:
+        return WorkingTree(self._git, commit, "the working tree")
+
+
+def _published(taken: Taken, ledger: Ledger, policy: Policy) -> Published:
+    surface, catalog = taken.view
+    assert surface
+    consumed = [Grant(migration, {}) for migration in ledger.migrations if migration.state == "consumed"]
+    return Published(surface, catalog(consumed) if catalog else None, ledger, policy.severity)

@@ -1,0 +1,129 @@
+"""Turn the operator's options into a service. These are the only paths and commands that it ever touches."""
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from interface_snapshot import limits
+from interface_snapshot.compare.rules import Severity
+from interface_snapshot.errors import InputError
+from interface_snapshot.files import read_file
+from interface_snapshot.ledger.reading import FILES, Ledger, read_ledger
+from interface_snapshot.schema.catalog import Catalog, read_catalog
+from interface_snapshot.service.core import Service
+from interface_snapshot.service.edition import Contents
+from interface_snapshot.service.library import Library
+from interface_snapshot.service.providers import Provider, Source
+from interface_snapshot.service.watching import stamps
+from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.tree import Surface
+
+Parts = tuple[Surface, Catalog | None, Ledger, Mapping[str, Severity]]
+
+
+class Options(NamedTuple):
+    """Each mapping goes from a provider's name to a path, but `probe` from a probe's name to its command."""
+
+    provider: Mapping[str, str] = {}
+    previous: Mapping[str, str] = {}
+    catalog: Mapping[str, str] = {}
+    ledgers: Mapping[str, str] = {}
+    documents: Mapping[str, str] = {}
+    probe: Mapping[str, str] = {}
+    enable: Sequence[str] = ()
+    bind: str = ""
+
+
+class Project(Protocol):
+    """The CLIs of the repository in the current directory."""
+
+    @property
+    def names(self) -> Sequence[str]: ...
+
+    def files(self) -> Iterable[str]: ...
+
+    def refs(self) -> str: ...
+
+    def documents(self, name: str) -> Path: ...
+
+    def capture(self, name: str, *, with_stable: bool) -> tuple[Parts, Parts | None]: ...
+
+
+def open_service(options: Options, find_project: Callable[[], Project]) -> Service:
+    project = None if options.provider else find_project()
+    names = list(project.names if project else options.provider)
+    if unfit := [name for name in names if ":" in name or len(name.split()) != 1]:
+        raise InputError(f"{unfit[0]!r} cannot name a provider. Choose one word without a colon.")
+    for option in ("previous", "catalog", "ledgers", "documents"):
+        if unknown := getattr(options, option).keys() - names:
+            raise InputError(f"--{option} names {min(unknown)}, which is no provider. Use one of: {', '.join(names)}.")
+    if project and (options.catalog or options.ledgers):
+        raise InputError("--catalog and --ledgers go with --provider. The project's CLIs have their own, so drop them.")
+    probes, providers = _probes(options.probe, names), []
+    for name in _scope(names, options):
+        source = _project_source(project, name, options) if project else _file_source(name, options)
+        library = Library(project.documents(name), optional=True) if project else None
+        if name in options.documents:
+            library = Library(Path(options.documents[name]))
+        providers.append(Provider(name, source, library, probes[name]))
+    return Service(providers, bound=bool(options.bind))
+
+
+def _scope(names: Sequence[str], options: Options) -> list[str]:
+    enabled = [name for name in names if not options.enable or name in options.enable]
+    if not enabled:
+        raise InputError(f"--enable leaves no provider. Use one of: {', '.join(names)}.")
+    if options.bind and options.bind not in enabled:
+        raise InputError(f"--bind names {options.bind}, which is not in scope. Use one of: {', '.join(enabled)}.")
+    return [options.bind] if options.bind else enabled
+
+
+def _probes(given: Mapping[str, str], names: Sequence[str]) -> dict[str, dict[str, list[str]]]:
+    probes: dict[str, dict[str, list[str]]] = {name: {} for name in names}
+    for label, command in given.items():
+        owner, _, environment = label.rpartition("::")
+        owner = owner or (names[0] if len(names) == 1 else "")
+        if owner not in probes:
+            raise InputError(f"--probe {label} needs its provider in front, as in {names[0]}::{environment}.")
+        try:
+            program, *words = shlex.split(command)
+        except ValueError:
+            raise InputError(f"--probe {label} has no complete command. Write one, and close its quotes.") from None
+        probes[owner][environment] = [program, *words]
+    return probes
+
+
+def _file_source(name: str, options: Options) -> Source:
+    snapshot, previous, catalog = options.provider[name], options.previous.get(name), options.catalog.get(name)
+    folder = options.ledgers.get(name)
+    ledgers = {file: Path(folder, Path(file).name) for file in FILES} if folder else {}
+
+    def load() -> tuple[Contents, Contents | None]:
+        present = {file: path for file, path in ledgers.items() if path.exists()}
+        if ledgers and not present:
+            raise InputError(f"{folder} holds no ledger, such as {Path(FILES[0]).name}. Correct --ledgers.")
+        ledger = read_ledger({file: (read_file(at, limits.LEDGER_BYTES), str(at)) for file, at in present.items()})
+        tools = read_catalog(read_file(Path(catalog), limits.SNAPSHOT_BYTES), catalog) if catalog else None
+        reader = SnapshotReader()
+        current = Contents(_read_surface(reader, snapshot), tools, ledger)
+        return current, Contents(_read_surface(reader, previous)) if previous else None
+
+    watched = [*filter(None, (snapshot, previous, catalog)), *map(str, ledgers.values())]
+    return Source(lambda: stamps(watched), load)
+
+
+def _project_source(project: Project, name: str, options: Options) -> Source:
+    previous = options.previous.get(name, "")
+
+    def load() -> tuple[Contents, Contents | None]:
+        current, stable = project.capture(name, with_stable=not previous)
+        if previous:
+            return Contents(*current), Contents(_read_surface(SnapshotReader(), previous))
+        return Contents(*current), Contents(*stable) if stable else None
+
+    return Source(lambda: (stamps([*project.files(), previous]), project.refs()), load)
+
+
+def _read_surface(reader: SnapshotReader, path: str) -> Surface:
+    return Surface(reader.read(read_file(Path(path), limits.SNAPSHOT_BYTES), path))

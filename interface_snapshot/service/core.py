@@ -1,0 +1,108 @@
+"""The twelve tools behind one entry point, which `query` and `serve` share."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import msgspec
+
+from interface_snapshot.documents import convert
+from interface_snapshot.errors import InputError
+from interface_snapshot.service import browsing, changes, checking, reading
+from interface_snapshot.service.call import Arguments, Call
+from interface_snapshot.service.errors import Code, Json, QueryError
+from interface_snapshot.service.paging import PageArguments
+from interface_snapshot.service.providers import Provider
+
+_PAGINATION = {
+    "strategy": "token",
+    "cursor": {"parameter": "cursor", "from": "nextCursor"},
+    "size": {"parameter": "limit"},
+    "done": {"kind": "absent_cursor", "rows": "items"},
+}
+_PAGE = {"items": "array", "nextCursor?": "string"}
+_BATCH = {"results": "array"}
+_HITS = {"items": "array"}
+_SELECTION = dict.fromkeys(("requested", "resolved", "added", "requiresEdges"), "array")
+_VERDICT = {"valid": "boolean", "id?": "string", "problems": "array", "rewritten?": "array"}
+
+
+class _Tool(NamedTuple):
+    answer: Callable[[Call, Any], Json]
+    arguments: type[Arguments]
+    result: dict[str, str]  # Only the top level: a client would spend longer validating rows than we spend on them.
+
+
+_TOOLS = {
+    tool.answer.__name__: tool
+    for tool in (
+        _Tool(browsing.list_providers, browsing.ListProviders, _PAGE),
+        _Tool(browsing.list_commands, browsing.ListCommands, _PAGE),
+        _Tool(browsing.get_neighbors, browsing.GetNeighbors, {"id": "string", "groups": "object"}),
+        _Tool(browsing.get_commands, browsing.GetCommands, _BATCH),
+        _Tool(browsing.resolve_selection, browsing.ResolveSelection, _SELECTION),
+        _Tool(reading.list_documents, reading.ListDocuments, _PAGE),
+        _Tool(reading.read_documents, reading.ReadDocuments, _BATCH),
+        _Tool(browsing.search_commands, browsing.SearchCommands, _HITS),
+        _Tool(reading.search_documents, reading.SearchDocuments, _HITS),
+        _Tool(changes.query_runtime, changes.QueryRuntime, _PAGE | {"observation": "object"}),
+        _Tool(changes.list_changes, changes.ListChanges, _PAGE),
+        _Tool(checking.check_argv, checking.CheckArgv, _VERDICT),
+    )
+}
+
+
+class Service:
+    def __init__(self, providers: Iterable[Provider], *, bound: bool = False) -> None:
+        # In the order of their ids, so that rows need no sorting.
+        self._providers = {each.name: each for each in sorted(providers, key=lambda each: f"{each.name}::")}
+        self._bound = bound
+
+    def call(self, name: str, arguments: object) -> Json:
+        """A result with `meta`, or `{error}`."""
+        try:
+            if name not in _TOOLS:
+                raise QueryError(Code.INPUT_INVALID, f"There is no tool {name!r}. Use one of: {', '.join(_TOOLS)}.")
+            checked = self._check(_TOOLS[name].arguments, arguments)
+            call = Call(name, self._providers, checked)
+            return call.finish(_TOOLS[name].answer(call, checked))
+        except QueryError as error:
+            return {"error": error.as_json()}
+
+    def _check(self, shape: type[Arguments], arguments: object) -> Arguments:
+        try:
+            msgspec.json.encode(arguments)
+            checked = convert(arguments, shape, "The arguments")
+        except (UnicodeError, RecursionError):
+            raise QueryError(Code.INPUT_INVALID, "The arguments are not plain JSON. Send valid Unicode text.") from None
+        except InputError as error:
+            raise QueryError(Code.INPUT_INVALID, str(error), arguments=self._accepted(shape)) from None
+        if self._bound and checked.providers:
+            raise QueryError(Code.INPUT_INVALID, "This service is bound to one provider. Leave `providers` out.")
+        return checked
+
+    def _accepted(self, shape: type[Arguments]) -> list[str]:
+        return [name for name in shape.__struct_encode_fields__ if not (self._bound and name == "providers")]
+
+    def tools(self) -> list[Json]:
+        """As MCP lists them."""
+        listed = []
+        for name, tool in _TOOLS.items():
+            inputs = msgspec.json.schema(tool.arguments)["$defs"][tool.arguments.__name__]
+            inputs["properties"] = {key: inputs["properties"][key] for key in self._accepted(tool.arguments)}
+            fields = tool.result | {"meta": "object"}
+            listed.append(
+                {
+                    "name": name,
+                    "description": " ".join(str(inspect.getdoc(tool.arguments)).split()),
+                    "inputSchema": {key: value for key, value in inputs.items() if key not in ("title", "description")},
+                    "outputSchema": {
+                        "type": "object",
+                        "properties": {key.rstrip("?"): {"type": kind} for key, kind in fields.items()},
+                        "required": [key for key in fields if not key.endswith("?")],
+                    },
+                    "annotations": {"readOnlyHint": True, "openWorldHint": False},
+                    **({"_meta": {"pagination": _PAGINATION}} if issubclass(tool.arguments, PageArguments) else {}),
+                }
+            )
+        return listed

@@ -1,0 +1,62 @@
+"""The service as an MCP server. Only this module imports the SDK."""
+
+import socket
+from collections.abc import Callable
+from typing import Any
+
+import anyio
+import msgspec
+import uvicorn
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from interface_snapshot import __version__
+from interface_snapshot.errors import InputError
+from interface_snapshot.service.core import Service
+
+_NAME = "interface-snapshot"
+_LOOPBACK = "127.0.0.1"
+_INSTRUCTIONS = (
+    "Describes command-line programs, and runs none of their commands. Find a command with search_commands, read it "
+    "with get_commands, and pass a line to check_argv before you run it. list_changes says what changed since the "
+    "last release. Look at meta.completeness and meta.warnings in every result."
+)
+
+
+def serve_stdio(service: Service) -> None:
+    async def run() -> None:
+        server = _server(service)
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def serve_http(service: Service, port: int, announce: Callable[[str], None]) -> None:
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another, or 0 for any.") from None
+    with listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each answer waits for a delayed ACK.
+        app = _server(service).streamable_http_app(stateless_http=True, json_response=True, host=_LOOPBACK)
+        announce(f"http://{_LOOPBACK}:{listener.getsockname()[1]}/mcp")
+        uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+def _server(service: Service) -> Server[Any]:
+    listing = types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in service.tools()])
+
+    async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
+        return listing
+
+    async def call_tool(_: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
+        # In a thread, since a reload or a probe takes seconds.
+        result = await anyio.to_thread.run_sync(service.call, request.name, request.arguments or {})
+        text = types.TextContent(text=msgspec.json.encode(result).decode())  # Some clients show nothing else.
+        return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
+
+    return Server(
+        _NAME, version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
