@@ -76,20 +76,31 @@ class Relations:
         """A rule that the binder cannot apply. A change to it is a warning, as with any custom check."""
         self._checks.setdefault(parameter.key, set()).add(rule)
 
+    def check_groups_of(self, parameters: Iterable[Parameter]) -> None:
+        groups = self._groups()
+        for parameter in parameters:
+            for group in groups:
+                if parameter.key in group.members:
+                    self.check(parameter, f"{group.kind}({' '.join(group.members)})")
+
     def applied_to(self, command: Command) -> Command:
-        mutual = {tuple(sorted(pair)) for pair in self._needs if pair[::-1] in self._needs}
         for key, needed in self._needs:
             if (needed, key) not in self._needs:
                 self._checks.setdefault(key, set()).add(f"needs {needed}")
-        groups = [Group("exclusive", keys) for keys in sorted(self._conflicts)]
-        groups += [Group("one_of", keys) for keys in sorted(self._alternatives)]
-        groups += [Group("together", keys) for keys in sorted(mutual)]
         return replace(
             command,
             local_flags=tuple(sorted(map(self._checked, command.local_flags), key=lambda flag: flag.name)),
             inherited_flags=tuple(sorted(map(self._checked, command.inherited_flags), key=lambda flag: flag.name)),
             positionals=tuple(map(self._checked, command.positionals)),
-            groups=tuple(groups),
+            groups=self._groups(),
+        )
+
+    def _groups(self) -> tuple[Group, ...]:
+        mutual = {tuple(sorted(pair)) for pair in self._needs if pair[::-1] in self._needs}
+        return (
+            *(Group("exclusive", keys) for keys in sorted(self._conflicts)),
+            *(Group("one_of", keys) for keys in sorted(self._alternatives)),
+            *(Group("together", keys) for keys in sorted(mutual)),
         )
 
     def _checked(self, parameter: Kind) -> Kind:

@@ -38,12 +38,16 @@ class _Arg(_Entry, frozen=True, kw_only=True):
     no_cache_default: bool | None = None
     has_dynamic_help: bool | None = None
 
+    @property
+    def described_default(self) -> str:
+        """With `defaultHelp`, the manifest holds words for people in place of the value."""
+        return text(self.default) if self.has_dynamic_help and not (self.options or self.no_cache_default) else ""
+
     def shared_fields(self) -> dict[str, Any]:
-        default = "" if self.no_cache_default else text(self.default)
+        default = "" if self.no_cache_default or self.described_default else text(self.default)
         return {
             "default": default,
-            # A default satisfies `required`, but a computed one may be missing on the user's machine.
-            "required": bool(self.required and (self.has_dynamic_help or not default)),
+            "required": bool(self.required and not default),  # A default satisfies `required`.
             "accepts": Accepts(None if self.options is None else tuple(map(text, self.options))),
             "summary": first_line(self.summary or self.description),
         }
@@ -135,6 +139,8 @@ def _command(name: str, raw: Raw, source: str, at: str) -> Command:
     relations = Relations()
     for key, flag in flags.items():
         _relate(relations, flag, declared[key].rules(), flags)
+        if described := declared[key].described_default:
+            relations.check(flag, f"defaults to {described}")
     command = Command(
         ROOT if is_root else f"{ROOT} {_id(name)}",
         runnable=True,

@@ -259,7 +259,15 @@ def _command(entry: _Command, path: str, inherited: Sequence[_Flag], settings: S
         inherited_flags=tuple(filter(None, flags[len(own) :])),
         positionals=positionals,
     )
-    return _relations(pairs, entry.groups).applied_to(command)
+    relations = _relations(pairs, entry.groups)
+    if not command.runnable:
+        # The binder takes only global flags before a subcommand, so no line could show a change in the others' rules.
+        unbound = [flag for declaration, flag in pairs if isinstance(declaration, _Flag) and not declaration.is_global]
+        relations.check_groups_of(unbound)
+        for flag in unbound:
+            if flag.arity not in ("0", "1"):
+                relations.check(flag, f"arity {flag.arity}")
+    return relations.applied_to(command)
 
 
 def _relations(pairs: Sequence[tuple[_Parameter, Parameter]], groups: Sequence[_Group]) -> Relations:
