@@ -88,10 +88,10 @@ runs:
 
         # -I keeps the change's own files from standing in for venv or pip.
         home=$(mktemp -d "$RUNNER_TEMP/interface-snapshot.XXXXXX")
-        "$PYTHON" -I -m venv "$home" || fail "Cannot create a virtual environment. Check python-version."
-        if [[ -d $home/Scripts ]]; then bin=$home/Scripts; else bin=$home/bin; fi
-        "$bin/python" -I -m pip install --quiet --no-compile --disable-pip-version-check "$SOURCE" ||
+        "$PYTHON" -I -m venv --without-pip "$home" || fail "Cannot create a virtual environment. Check python-version."
+        "$PYTHON" -I -m pip --python "$home" install --quiet --no-compile --disable-pip-version-check "$SOURCE" ||
           fail "Cannot install the gate. Check that python-version is 3.11 or later, and that pip reaches its index."
+        if [[ -d $home/Scripts ]]; then bin=$home/Scripts; else bin=$home/bin; fi
         echo "gate=$bin/interface-snapshot" >> "$GITHUB_OUTPUT"
 
     - name: Check the interface
