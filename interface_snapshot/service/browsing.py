@@ -98,7 +98,7 @@ def get_neighbors(call: Call, arguments: GetNeighbors) -> Json:
 class GetCommands(Arguments):
     """Describe up to 20 commands: flags, positionals, the Schema tool, documents, and what replaces anything legacy.
     An id is the command's path with its root word, such as `acme job run`. A flag's field that is left out has its
-    default: optional, visible, one value."""
+    default: spelled `--name`, optional, visible, one value."""
 
     ids: Names
     flag_prefix: Annotated[str, Meta(description="Only the flags whose name or spelling starts with this.")] = ""
@@ -123,6 +123,8 @@ def _details(edition: Edition, command: Command, prefix: str) -> Json:
         described = msgspec.to_builtins(list(listed))
         for flag, fields in zip(listed, described, strict=True):
             fields |= marks
+            if flag.spellings == (f"--{flag.name}",):
+                del fields["spellings"]
             if (flag.hidden or flag.alias_of or moved) and (new := edition.replacements.flag(command.path, flag.name)):
                 fields["replacedBy"] = edition.label(new)
         return list(described)

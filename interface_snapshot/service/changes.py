@@ -47,28 +47,27 @@ def list_changes(call: Call, arguments: ListChanges) -> Json:
             if not pairs:
                 raise QueryError(Code.NOT_FOUND, message)
             call.omit(warning("no_previous", message))
-    changes = [
-        (edition, finding)
+    rows = [
+        row
         for edition, previous in pairs.items()
-        for finding in edition.changes_since(previous)
-        if finding.path.startswith(prefix) or (finding.kind in _SUBTREE_KINDS and prefix.startswith(f"{finding.path} "))
+        for path, row in _changes(edition, previous)
+        if path.startswith(prefix) or (prefix.startswith(f"{path} ") and row["kind"] in _SUBTREE_KINDS)
     ]
-    claimed = {edition: claims([m for m in edition.ledger.migrations if m.state == "consumed"]) for edition in pairs}
-    reviewed = {change.key: change for edition in pairs for change in edition.ledger.reviewed}
+    return page(call, arguments, ROWS, rows, bound=[previous.revision for previous in pairs.values()])
 
-    def describe(change: tuple[Edition, Finding]) -> Json:
-        edition, finding = change
-        replacement = edition.replacement(finding.path, finding.flag, pairs[edition])
-        row = {
-            "id": edition.id(finding.path),
-            **_fact(edition, finding),
-            **present(replacedBy=edition.label(replacement)),
-        }
-        record = reviewed.get(finding.identity) or claimant(claimed[edition], finding)
+
+def _changes(edition: Edition, previous: Edition) -> list[tuple[str, Json]]:
+    def describe(finding: Finding) -> Json:
+        replacement = edition.label(edition.replacement(finding.path, finding.flag, previous))
+        row = {"id": edition.id(finding.path), **_fact(edition, finding), **present(replacedBy=replacement)}
+        record = reviewed.get(finding.identity) or claimant(claimed, finding)
         worded = row | present(message=headline(finding), reason=record and record.reason)
         return worded if size_of(worded) <= ROWS.item_bytes else row  # Long prose must not hide a change.
 
-    return page(call, arguments, ROWS, changes, describe, [previous.revision for previous in pairs.values()])
+    if edition.changes is None:
+        claimed, reviewed = claims(edition.ledger.migrations), {each.key: each for each in edition.ledger.reviewed}
+        edition.changes = [(finding.path, describe(finding)) for finding in compare(previous.surface, edition.surface)]
+    return edition.changes
 
 
 def _fact(edition: Edition, finding: Finding) -> Json:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.compare.rules import Severity
 from interface_snapshot.ledger.reading import Ledger
@@ -44,7 +43,7 @@ class Edition:
         self.library = library
         self.documents = documents
         self.revision = self._hash()
-        self._changes: dict[str, list[Finding]] = {}
+        self.changes: list[tuple[str, Json]] | None = None  # Kept by list_changes, each with its path.
 
     def _hash(self) -> str:
         """Of what was read, so that laying a file out differently changes nothing."""
@@ -66,11 +65,6 @@ class Edition:
 
     def blocks(self, finding: Finding) -> bool:
         return severity(finding.kind, self.contents.severities) == "block"
-
-    def changes_since(self, previous: "Edition") -> list[Finding]:
-        if previous.revision not in self._changes:
-            self._changes[previous.revision] = compare(previous.surface, self.surface)
-        return self._changes[previous.revision]
 
     @cached_property
     def rows(self) -> dict[str, Json]:

@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice, takewhile
 
 from interface_snapshot.service.replacements import Replacements
@@ -19,6 +19,8 @@ from interface_snapshot.surface.tree import Surface
 _NAME, _ALIAS, _PATH, _SUMMARY, _FLAG, _FLAG_HELP = 12, 10, 8, 6, 4, 2
 _SHORTEST_PREFIX = 3
 
+_Postings = dict[str, dict[int, list[int]]]  # The commands' numbers, by word and weight.
+
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # Scripts written without spaces, where each character is a word.
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _COMPOUND = re.compile(r"\b[^\W_]+(?:[-_][^\W_]+)+")
@@ -26,7 +28,7 @@ _COMPOUND = re.compile(r"\b[^\W_]+(?:[-_][^\W_]+)+")
 
 def words_of(text: str) -> list[str]:
     """Distinct words, in the singular. `dry-run` counts as itself and as its parts."""
-    text = text.casefold()
+    text = text.lower()
     words = (*_WORD.findall(text), *(compound.replace("_", "-") for compound in _COMPOUND.findall(text)))
     return list(dict.fromkeys(map(_singular, words)))
 
@@ -42,7 +44,7 @@ class Index:
         visible = (command for command in surface.snapshot.commands if not command.hidden)
         commands = sorted(visible, key=lambda command: command.path.count(" "))  # Ties go to the shallower.
         self._paths = [command.path for command in commands]
-        self._postings: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
+        postings: _Postings = defaultdict(lambda: defaultdict(list))
         former: dict[str, list[str]] = defaultdict(list)
         for path in replacements.moves:
             former[(replacements.command(path) or surface.root).path].append(path.partition(" ")[2])
@@ -50,9 +52,8 @@ class Index:
         for number, command in enumerate(commands):
             fields = _fields(command, summaries[command.path], former[command.path])
             for word, weight in {word: weight for weight, text in fields for word in split(text)}.items():
-                self._postings[word][weight].append(number)
-        self._vocabulary = sorted(self._postings)
-        self._matches = lru_cache(maxsize=1024)(self._match)
+                postings[word][weight].append(number)
+        self._matches = lru_cache(maxsize=1024)(partial(_match, postings, sorted(postings), len(commands)))
 
     def search(self, text: str, words: Sequence[str], limit: int) -> tuple[list[tuple[int, str]], int]:
         """The best scores with their paths, and how many commands match at all."""
@@ -84,29 +85,30 @@ class Index:
         command = command and self._replacements.destination(command.path)
         return command.path if command and not command.hidden else ""
 
-    def _match(self, word: str) -> list[tuple[int, int]]:
-        """Points with the commands that earn them, the highest first. A rare word is worth more."""
-        longer = takewhile(
-            lambda known: known == word or (len(word) >= _SHORTEST_PREFIX and known.startswith(word)),
-            map(self._vocabulary.__getitem__, range(bisect_left(self._vocabulary, word), len(self._vocabulary))),
-        )
-        bits: dict[int, bytearray] = defaultdict(lambda: bytearray(len(self._paths) // 8 + 1))
-        for known in longer:
-            for weight, numbers in self._postings[known].items():
-                members = bits[weight if known == word else weight // 2]
-                for number in numbers:
-                    members[number >> 3] |= 1 << (number & 7)
-        sets, anywhere = {weight: int.from_bytes(members, "little") for weight, members in bits.items()}, 0
-        for having in sets.values():
-            anywhere |= having
-        rarity = math.log2(1 + len(self._paths) / (anywhere.bit_count() or 1))
-        return [(round(weight * rarity), sets[weight]) for weight in sorted(sets, reverse=True)]
-
     def _members(self, members: int) -> Iterator[str]:
         while members:
             lowest = members & -members
             yield self._paths[lowest.bit_length() - 1]
             members ^= lowest
+
+
+def _match(postings: _Postings, vocabulary: Sequence[str], commands: int, word: str) -> list[tuple[int, int]]:
+    """Points with the commands that earn them, the highest first. A rare word is worth more."""
+    longer = takewhile(
+        lambda known: known == word or (len(word) >= _SHORTEST_PREFIX and known.startswith(word)),
+        map(vocabulary.__getitem__, range(bisect_left(vocabulary, word), len(vocabulary))),
+    )
+    bits: dict[int, bytearray] = defaultdict(lambda: bytearray(commands // 8 + 1))
+    for known in longer:
+        for weight, numbers in postings[known].items():
+            members = bits[weight if known == word else weight // 2]
+            for number in numbers:
+                members[number >> 3] |= 1 << (number & 7)
+    sets, anywhere = {weight: int.from_bytes(members, "little") for weight, members in bits.items()}, 0
+    for having in sets.values():
+        anywhere |= having
+    rarity = math.log2(1 + commands / (anywhere.bit_count() or 1))
+    return [(round(weight * rarity), sets[weight]) for weight in sorted(sets, reverse=True)]
 
 
 def _fields(command: Command, summary: str, former_paths: Sequence[str]) -> Iterator[tuple[int, str]]:

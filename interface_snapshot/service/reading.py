@@ -112,8 +112,8 @@ def _cite(call: Call, identity: str, body: Body) -> Json:
 
 
 def _matches(text: str, words: Sequence[str]) -> Iterator[tuple[int, tuple[int, int, int]]]:
-    """How many of the words each paragraph has, with its start, first match and end."""
-    patterns = [re.compile(re.escape(word), re.IGNORECASE) for word in words]
+    """How many of the words begin a word of each paragraph, with its start, first match and end."""
+    patterns = [re.compile(r"(?<![a-z0-9])" * word.isascii() + re.escape(word), re.IGNORECASE) for word in words]
     for paragraph in _PARAGRAPH.finditer(text):
         if found := [match.start() for each in patterns if (match := each.search(text, *paragraph.span()))]:
             yield len(found), (paragraph.start(), min(found), paragraph.end())

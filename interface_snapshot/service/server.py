@@ -1,5 +1,7 @@
 """The service as an MCP server. Only this module imports the SDK."""
 
+import os
+import signal
 import socket
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +14,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from interface_snapshot import __version__
+from interface_snapshot.capture import processes
 from interface_snapshot.errors import InputError
 from interface_snapshot.service.core import Service
 
@@ -30,6 +33,13 @@ def serve_stdio(service: Service) -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
+    def stop(*_: object) -> None:
+        """An orderly exit would wait for the SDK's thread, which reads until standard input closes."""
+        processes.interrupt()
+        os._exit(0)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
     anyio.run(run)
 
 
