@@ -171,7 +171,8 @@ def check(goals: Goals, scratch: Path) -> None:
     def install_and_run() -> float:
         copy = shutil.copytree(sample.root, folder_in(scratch) / "notes")
         steps: list[Argv] = [[uv, "venv", "--python", sys.executable], [uv, "pip", "install", "--python=.venv", "."]]
-        return sum(job(argv, copy)() for argv in (*steps, [copy / ".venv/bin/notes", "--help"]))
+        steps.append([copy / ".venv/bin/notes", "--help"])
+        return sum(job(argv, copy)() for argv in steps)
 
     race(goals, "check, new commit, against uv's install and --help", next_commit, install_and_run, 1.3)
 

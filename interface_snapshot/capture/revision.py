@@ -132,7 +132,9 @@ class RevisionCapture:
         targets = [str(folder / t) if ".py:" in t else t for t in (wanted if isolated else list(roots)[:1])]
         launch = Launch("", cli.name, "", targets, (), str(checkout), str(self.tree.repository), cli.exclude, cli.env)
         launch = launch._replace(python=self._python(), seconds=cli.timeout)
-        return launch._replace(script=self._script) if isolated else launch._replace(paths=self._source_paths())
+        if not isolated:
+            return launch._replace(paths=self._source_paths())
+        return launch._replace(script=self._script) if project.may_compute_scripts else launch
 
     def _python(self) -> str:
         if self.cli.environment == "current":

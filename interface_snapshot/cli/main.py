@@ -1,5 +1,7 @@
 """The entry point. Subcommands load when they are called, and errors are caught here, once."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -7,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from interface_snapshot import __version__
 from interface_snapshot.errors import GateError
 
 NO_VERDICT = 2
@@ -20,7 +23,9 @@ _COMMANDS = {
     "generate": "generate",
     "init": "ledger",
     "ledger": "ledger",
+    "query": "service",
     "schema": "schema",
+    "serve": "service",
 }
 
 
@@ -36,7 +41,7 @@ class _LazyGroup(click.Group):
 
 
 @click.group("interface-snapshot", cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="interface-snapshot")
+@click.version_option(__version__)
 def main() -> None:
     """The compatibility gate for command-line programs.
 
@@ -46,6 +51,8 @@ def main() -> None:
 
 def run() -> None:
     """Status 1 means "breaking changes", so no failure may end with it."""
+    gc.set_threshold(200_000)  # Snapshots are many objects and no cycles, so frequent collections find nothing.
+    atexit.register(gc.freeze)  # Nor does the last one.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]

@@ -44,7 +44,11 @@ jobs:
       - run: pipx install --python python "$CHECKER"
         env:
           CHECKER: {requirement}
-      - run: interface-snapshot check --format github --summary "$GITHUB_STEP_SUMMARY"
+      - run: >-
+          interface-snapshot check --format github --summary "$GITHUB_STEP_SUMMARY"
+          --base-ref "origin/${{BASE#refs/heads/}}"
+        env:
+          BASE: ${{{{ github.base_ref || github.event.merge_group.base_ref }}}}
 """
 _CODEOWNERS = """\
 # Put your own team in, move these lines to .github/CODEOWNERS, and delete this file.

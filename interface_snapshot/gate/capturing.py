@@ -102,7 +102,7 @@ class Capturer:
             captured = capture.snapshot()
         if captured.dated:
             self.notes.append(f"{cli.name} at {tree.label} was captured with the dependencies of its commit date.")
-        snapshot = self._reader.read(captured.snapshot, f"{cli.file or 'the snapshot'} at {tree.label}")
+        snapshot = self._reader.read(captured.snapshot, f"{cli.file or 'the snapshot'} at {tree.label}", cli.name)
         surface = Surface(exclude(snapshot, cli.exclude))
         if cli.name not in (surface.root.path, *surface.root.aliases):
             raise InputError(f"its root command is {surface.root.path}, but the policy calls it {cli.name}")

@@ -47,6 +47,7 @@ class Case:
         self.candidate = candidate
         self.references = references
         self.surfaces = {role: view.surface for role, view in references.items() if view.surface}
+        self.published: tuple[SurfaceName, ...] = ("interface", "schema") if candidate.catalog else ("interface",)
         self._severities = severities
         self._extra = extra
         self._audits = audits

@@ -27,7 +27,8 @@ def check(
     comparisons: list[Comparison] = []
     with capturer(progress, use_cache=use_cache, with_schema=only != "interface") as captures:
         for hearing in hearings(governance, captures):
-            found = hearing.judgement.comparisons([surface for surface in hearing.surfaces if only in (None, surface)])
+            published = hearing.judgement.case.published
+            found = hearing.judgement.comparisons([surface for surface in published if only in (None, surface)])
             progress(f"Replaying {hearing.cli.name} through the real parsers")
             replays.verify_renames(hearing)
             notes += [*hearing.judgement.notes, *replays.confirm_witnesses(hearing, found)]

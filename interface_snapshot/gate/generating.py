@@ -15,8 +15,9 @@ from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import CaptureError, GitError, InputError, PolicyError
 from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.tree import with_root
 
-_FIX = "Make sure that it starts with --help there. --python chooses the interpreter, and --package adds or pins a package."
+_FIX = "Make sure that it starts with --help there. --python chooses the interpreter; --package adds a package."
 
 
 def generate(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> bytes:
@@ -24,10 +25,7 @@ def generate(target: str, python: str, packages: Sequence[str], name: str, progr
         raise InputError(f"--name is the root command, so it must be one word, not {name!r}.")
     own = None if packages or ":" in target or (target and python) else _of_project(target, python, progress)
     snapshot = own or _of_installed(target, python, packages, name, progress)
-    if name:
-        renamed = (replace(c, path=" ".join([name, *c.path.split(" ")[1:]])) for c in snapshot.commands)
-        snapshot = replace(snapshot, commands=tuple(renamed))
-    return encode_json(snapshot)
+    return encode_json(replace(snapshot, commands=with_root(snapshot.commands, name)) if name else snapshot)
 
 
 def _of_project(name: str, python: str, progress: Progress) -> Snapshot | None:

@@ -36,6 +36,7 @@ class Governance:
         self.notes: list[str] = []
         self.base_policy = read_policy(fork.base)
         self.candidate_policy = read_policy(fork.candidate)
+        self.adopting = bool(self.candidate_policy and not self.base_policy)
         self.approved = ledger_of(fork.base)
         self.proposed = ledger_of(fork.candidate)
         own = self.base_policy or self.candidate_policy
@@ -86,7 +87,7 @@ class Governance:
                     f"{file_of(record)}: the {record} does not start with a gated CLI ({names}). "
                     "Correct its path, or run `interface-snapshot ledger cleanup` to delete it."
                 )
-            if self.candidate_policy and not self.base_policy and file_of(record) == FLAGS and record.key not in known:
+            if self.adopting and file_of(record) == FLAGS and record.key not in known:
                 raise LifecycleError(
                     f"The change that adopts the gate must leave {FLAGS} empty. Propose the {record} in the next one."
                 )

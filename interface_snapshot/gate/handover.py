@@ -4,8 +4,8 @@ import json
 import os
 import posixpath
 from collections.abc import Sequence
-from importlib.metadata import version
 
+from interface_snapshot import __version__
 from interface_snapshot.capture import environments, processes
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.gate.policy import POLICY, is_pinned
@@ -26,7 +26,7 @@ def ref_names() -> dict[str, str]:
 
 
 def checker_name(fork: Fork, checker: str) -> str:
-    name = f"interface-snapshot {version('interface-snapshot')}"
+    name = f"interface-snapshot {__version__}"
     if not checker or not is_judge(fork):
         return f"{name}, as installed"
     return f"{name}, as the merge-base pins it" if is_pinned(checker) else f"{name}, from `{checker}` in the merge-base"

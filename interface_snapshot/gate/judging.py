@@ -34,6 +34,8 @@ class Judgement:
         self.notes: list[str] = []
         self.surfaces = Surfaces(case.surfaces.get("base"), case.surfaces.get("stable"), case.candidate.surface)
         self.standings: list[Standing] = list(standings(approved.migrations, proposed.migrations, self.surfaces))
+        self._claims = reviewed.claims(proposed.migrations)
+        self._merged = set(approved.migrations)
         granting = ("consume", "self-approve", "keep", "revert")
         self.grants = [standing.grant() for standing in self.standings if standing.step in granting]
 
@@ -41,14 +43,6 @@ class Judgement:
         """Raises LifecycleError if any record takes a step that the lifecycle does not have."""
         _refuse([(standing.migration, standing.violation(self.terms)) for standing in self.standings])
         self._note_stale([standing.migration for standing in self.standings if standing.step == "stale"])
-        claimed = reviewed.claims(self.proposed.migrations)
-        _refuse(
-            [
-                (change, f"the {migration} names the same flag or command. Wait until that is released and cleaned up")
-                for change in self.proposed.reviewed
-                if (migration := reviewed.claimant(claimed, change))
-            ]
-        )
         return [comparison for surface in surfaces for comparison in self._compare(surface)]
 
     def unexcused(self, surface: SurfaceName, grants: Sequence[Grant]) -> tuple[Findings, Findings]:
@@ -76,8 +70,28 @@ class Judgement:
 
     def rulings(self, surface: SurfaceName, found: reviewed.Found) -> dict[ReviewedChange, reviewed.Ruling]:
         approved = {change.key: change for change in self.approved.reviewed}
-        changes = (change for change in self.proposed.reviewed if surface_of(change) == surface)
-        return {change: reviewed.rule_on(approved.get(change.key), change, found, self.terms) for change in changes}
+        rulings = {}
+        for change in (change for change in self.proposed.reviewed if surface_of(change) == surface):
+            ruling = reviewed.rule_on(approved.get(change.key), change, found, self.terms)
+            conflict = self.conflict(change, is_history=ruling.stale or ruling.excuses == ("stable",))
+            rulings[change] = reviewed.Ruling(violation=conflict, stale=ruling.stale) if conflict else ruling
+        return rulings
+
+    def conflict(self, change: ReviewedChange, *, is_history: bool) -> str:
+        """A migration has its flags and commands to itself, except for what the base has already done to them.
+
+        Without that exception, a break that was merged past the gate beside a consumed record would be a dead end.
+        """
+        migration = reviewed.claimant(self._claims, change)
+        if migration is None or (is_history and migration.state == "consumed" and migration in self._merged):
+            return ""
+        return f"the {migration} names the same flag or command. Withdraw that record, or release and clean it up first"
+
+    def prospective_grants(self) -> list[Grant]:
+        """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
+        steps = (("before", "after"), ("after", "after"), ("after", "before"))
+        live = (standing for standing in self.standings if not standing.void and standing.step != "stale")
+        return [standing.grant() for standing in live if (standing.base, standing.candidate) in steps]
 
     def _compare(self, surface: SurfaceName) -> Iterator[Comparison]:
         remaining, authorized = self.unexcused(surface, self.grants)

@@ -64,7 +64,7 @@ def verify_renames(hearing: Hearing) -> None:
             line = " ".join((surface.root.path, *(wrong[0] if wrong else each[0][2] if each else ())))
             raise LifecycleError(
                 f"{FLAGS}: {rename}: the real parser does not bind both spellings to the same value (tried `{line}`). "
-                "Declare the legacy flag as in the recipe for your framework, in docs/migrations.md."
+                "Declare the legacy flag as `interface-snapshot explain flag_became_hidden` shows."
             )
 
 

@@ -71,9 +71,12 @@ class Repository:
 
     def find(self, ref: str) -> str:
         """The commit that a ref names, or ""."""
+        if not ref.isprintable():
+            return ""
         try:
-            return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        except GitError:
+            with self._lock:
+                return os.fsdecode(self._git.get_object_header(f"{ref}^{{commit}}")[0])
+        except ValueError:
             return ""
 
     def resolve(self, ref: str) -> str:

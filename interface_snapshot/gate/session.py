@@ -9,7 +9,6 @@ from interface_snapshot.gate.capturing import Capturer, Taken, in_parallel
 from interface_snapshot.gate.case import Case
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.judging import Judgement
-from interface_snapshot.report.model import SurfaceName
 
 
 class Hearing(NamedTuple):
@@ -19,10 +18,6 @@ class Hearing(NamedTuple):
     candidate: Taken
     references: dict[str, Taken]
     judgement: Judgement
-
-    @property
-    def surfaces(self) -> tuple[SurfaceName, ...]:
-        return ("interface", "schema") if self.candidate.view.catalog else ("interface",)
 
 
 def hearings(governance: Governance, capturer: Capturer) -> Iterator[Hearing]:

@@ -7,6 +7,12 @@ from interface_snapshot.errors import InputError
 from interface_snapshot.report.rulebook import INTERFACE_RULES, PROPOSE, RULES, SCHEMA_RULES
 
 _VERBS = {"block": "blocks", "warn": "warns", "addition": "addition"}
+_ALIAS_RECIPES = (
+    "Alias    To rename --old to --new, give both one destination, and repeat the type, `multiple` or `is_flag`:",
+    '         click     @click.option("--old", "new", hidden=True, expose_value=False)',
+    '         argparse  add_argument("--old", dest="new", help=argparse.SUPPRESS, default=argparse.SUPPRESS)',
+    '         typer     a hidden, eager option whose callback puts its value in ctx.default_map["new"]',
+)
 _FAMILIES = (("Interface", INTERFACE_RULES), ("Schema", SCHEMA_RULES))
 
 
@@ -27,6 +33,8 @@ def explanation(kind: str) -> str:
     lines.append(f"Fix      {rule.remedy}")
     if rule.severity == "block":
         lines.append(f"Or       If it is intended, merge the record that `{PROPOSE}` writes, then make the change.")
+    if rule.kind in ("flag_removed", "flag_became_hidden"):
+        lines += _ALIAS_RECIPES
     if rule.severity != "addition":
         other = "warn" if rule.severity == "block" else "block"
         lines.append(f'Policy   To make it {other} instead, set {rule.kind} = "{other}" under [severity].')

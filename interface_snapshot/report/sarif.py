@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from importlib.metadata import version
 from urllib.parse import quote
 
+from interface_snapshot import __version__
 from interface_snapshot.documents import encode_json
 from interface_snapshot.report.entries import Entry, entries
 from interface_snapshot.report.escaping import plain
@@ -29,7 +29,7 @@ def render(report: Report) -> str:
     ]
     notices = [("error", failure.message) for failure in report.errors] + [("note", note) for note in report.notes]
     run = {
-        "tool": {"driver": {"name": "interface-snapshot", "version": version("interface-snapshot"), "rules": rules}},
+        "tool": {"driver": {"name": "interface-snapshot", "version": __version__, "rules": rules}},
         "invocations": [
             {
                 "executionSuccessful": not report.errors,

@@ -12,6 +12,7 @@ from interface_snapshot.documents import check_depth, decode_part
 from interface_snapshot.errors import InputError
 from interface_snapshot.surface import cobra
 from interface_snapshot.surface.model import FORMAT, Command, Facet, Flag, Part, Rules, Snapshot
+from interface_snapshot.surface.tree import with_root
 from interface_snapshot.surface.validation import check_count, checked_tree
 
 Flags = tuple[Flag, ...]
@@ -48,8 +49,17 @@ class SnapshotReader:
         self._cobra_flags: dict[bytes, Flags] = {}
         self._sound: set[tuple[int, int]] = set()
 
-    def read(self, data: bytes, source: str) -> Snapshot:
-        data = data.removeprefix(BOM_UTF8)
+    def read(self, data: bytes, source: str, root: str = "") -> Snapshot:
+        """`root` names the program where the format does not."""
+        try:
+            return self._read(data.removeprefix(BOM_UTF8), source, root)
+        except InputError:
+            check_depth(
+                data, source
+            )  # A snapshot that fits its shape cannot be too deep, so only now is it worth a look.
+            raise
+
+    def _read(self, data: bytes, source: str, root: str) -> Snapshot:
         first = _FIRST_KEY.match(data)
         keys = [first[1].decode()] if first else list(decode_part(data, dict[str, Raw], source))
         if "schema_version" in keys:
@@ -61,7 +71,7 @@ class SnapshotReader:
             commands = _with_flags(ours.commands, self._own_flags, _own_flags, source)
             return self._snapshot(commands, ours.unknown, ours.rules, source, self._sound)
         check_depth(data, source)
-        return self._snapshot(*_foreign(data, keys, source), Rules(), source, set())
+        return self._snapshot(*_foreign(data, keys, source, root), Rules(), source, set())
 
     @staticmethod
     def _snapshot(
@@ -70,13 +80,13 @@ class SnapshotReader:
         return Snapshot(format=FORMAT, unknown=unknown, rules=rules, commands=checked_tree(commands, source, sound))
 
 
-def _foreign(data: bytes, keys: list[str], source: str) -> tuple[list[Command], tuple[Facet, ...]]:
+def _foreign(data: bytes, keys: list[str], source: str, root: str) -> tuple[list[Command], tuple[Facet, ...]]:
     from interface_snapshot.surface import oclif, usage_spec
 
     if "cmd" in keys:
         return usage_spec.read(data, source), usage_spec.UNKNOWN
     if "commands" in keys and "version" in keys:
-        return oclif.read(data, source), oclif.UNKNOWN
+        return list(with_root(oclif.read(data, source), root or oclif.ROOT)), oclif.UNKNOWN
     raise InputError(
         f'{source} is in none of the known formats: an interface snapshot ("format": "{FORMAT}"), a Cobra snapshot '
         '("schema_version": 3), usage-spec JSON ("cmd") or an oclif manifest ("commands" and "version"). '

@@ -62,3 +62,7 @@ class Surface:
 def exclude(snapshot: Snapshot, subtrees: Sequence[str]) -> Snapshot:
     prefixes = tuple(f"{path} " for path in subtrees)
     return replace(snapshot, commands=tuple(c for c in snapshot.commands if not f"{c.path} ".startswith(prefixes)))
+
+
+def with_root(commands: Sequence[Command], root: str) -> tuple[Command, ...]:
+    return tuple(replace(command, path=" ".join([root, *command.path.split(" ")[1:]])) for command in commands)
