@@ -1,0 +1,161 @@
+import os
+import sys
+import sysconfig
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from interface_snapshot.capture.cache import Cache
+from tests.gate.changes import remove
+from tests.support import BIN, CURRENT, POLICY, PROGRAM, PYPROJECT, RUSH, SOURCE, Repo, execute, run, save
+
+BOTH = {"base": ["flag_removed"], "stable": ["flag_removed"]}
+ISOLATED = '[[cli]]\nname = "shop"\n'
+SUFFIXED = PROGRAM + "@main.command()\ndef audit_cmd(): ...\n"  # click 8.2 began to drop this suffix from the name.
+
+
+def test_with_no_policy_every_script_of_a_project_in_a_subdirectory_is_gated(tmp_path):
+    two = PYPROJECT.replace("scripts = { ", 'scripts = { till = "shop.cli:main", ')
+    files = {
+        "pyproject.toml": None,
+        SOURCE: None,
+        "tools/my shöp/pyproject.toml": two,
+        f"tools/my shöp/{SOURCE}": PROGRAM,
+    }
+    repo = Repo(tmp_path, policy=None, files=files | {"tools/my shöp/src/shop/__init__.py": ""})
+    repo.edit(RUSH, "", f"tools/my shöp/{SOURCE}").write("tools/my shöp/pyproject.toml", PYPROJECT)
+    findings = repo.check().exits(1).findings()
+    assert {(f["kind"], f["path"]) for f in findings} == {
+        ("flag_removed", "shop order"),
+        ("console_script_removed", "till"),
+    }
+    assert findings[0]["location"]["file"] == f"tools/my shöp/{SOURCE}"
+
+
+def test_each_revision_has_the_dependencies_of_its_lock_file(tmp_path):
+    lock = '[[package]]\nname = "click"\nversion = "8.1.8"\n'
+    repo = Repo(tmp_path, ISOLATED, files={SOURCE: SUFFIXED, "poetry.lock": lock})
+    result = repo.edit("8.1.8", "8.2.1", "poetry.lock").check().exits(1)
+    assert {finding["path"] for finding in result.findings()} == {"shop audit-cmd"}
+
+
+def test_a_uv_lock_is_followed(tmp_path):
+    repo = Repo(tmp_path, ISOLATED, tag=None, files={SOURCE: SUFFIXED})
+    execute(BIN / "uv", "lock", "-q", "--upgrade-package=click==8.1.8", cwd=repo.root).exits(0)
+    assert "shop audit-cmd" in [command["path"] for command in repo.run("generate").exits(0).json["commands"]]
+
+
+def test_an_old_release_gets_the_dependencies_of_its_date_but_a_candidate_does_not(tmp_path):
+    needs_old_click = "import importlib.metadata as m\nassert m.version('click') < '8.2'\n"
+    repo = Repo(tmp_path, ISOLATED, tag=None)
+    repo.env = {"GIT_COMMITTER_DATE": "2025-03-01T00:00:00Z"}
+    repo.write(
+        "pyproject.toml", PYPROJECT.replace('["uv_build"]', '["hatchling"]').replace('"uv_build"', '"hatchling.build"')
+    )
+    repo.write(SOURCE, needs_old_click + PROGRAM).merge("v1.0.0").run("check").exits(2, "(candidate)")
+    repo.write(SOURCE, PROGRAM).check().exits(0, "dependencies of its commit date")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": '[tool.poetry.scripts]\nshop = "shop.cli:main"\n'},
+        {"pyproject.toml": None, "setup.cfg": "[options.entry_points]\nconsole_scripts =\n    shop = shop.cli:main\n"},
+        {"pyproject.toml": None, "setup.py": "setup(entry_points={'console_scripts': ['shop=shop.cli:main']})"},
+        {"pyproject.toml": None, POLICY: CURRENT + 'target = ["gone.cli:main", "shop.cli:main"]\n'},
+        {"pyproject.toml": None, POLICY: CURRENT + f'target = "{SOURCE}:main"\n'},
+    ],
+)
+def test_the_script_is_found_however_it_is_declared(tmp_path, files):
+    assert remove(Repo(tmp_path, files=files)).check().exits(1).kinds() == BOTH
+
+
+def test_the_layout_and_the_directory_may_change(tmp_path):
+    repo = Repo(tmp_path, CURRENT + 'directory = ["app", "."]\n')
+    (repo.root / "app/lib").mkdir(parents=True)
+    repo.git("mv", "src/shop", "app/lib")
+    repo.git("mv", "pyproject.toml", "app")
+    repo.check().exits(0)
+    assert repo.edit(RUSH, "", "app/lib/shop/cli.py").check().exits(1).kinds() == BOTH
+
+
+def test_an_editable_install_never_stands_in_for_a_revision(repo, tmp_path):
+    execute(sys.executable, "-m", "venv", "--without-pip", repo.root / ".venv", cwd=tmp_path).exits(0)
+    packages = next((repo.root / ".venv").glob("lib/*/site-packages"))
+    save(packages / "shop.pth", f"{repo.root / 'src'}\n{sysconfig.get_path('purelib')}\n")
+    repo.write(".gitignore", ".venv\nextra.py\n").env = {"PATH": f"{repo.root / '.venv/bin'}:/usr/bin:/bin"}
+    assert remove(repo).check().exits(1).kinds() == BOTH
+    repo.write("src/extra.py", "").append("import extra").check().exits(2, "No module named 'extra'")
+    save(
+        packages / "hook.pth",
+        f"import runpy, sys, types; m = sys.modules['extra'] = types.ModuleType('extra'); m.__file__ = {str(repo.root / 'src/extra.py')!r}\n",
+    )
+    repo.check().exits(2, "not part of that revision")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("import not_there", "No module named 'not_there' (cli.py, line"),
+        ("raise SystemExit(0)", "exited (0) before it reached a parser"),
+        ("import os; os._exit(0)", "ended its process"),
+        ("def broken(:", "SyntaxError"),
+        ("import time; time.sleep(60)", "time limit of 2 s"),
+        ('main.add_command(main, "again")', "32 levels"),
+    ],
+)
+def test_a_failed_capture_is_never_a_pass(tmp_path, code, cause):
+    assert Repo(tmp_path, CURRENT + "timeout = 2\n").append(code).check().exits(2, cause).json["compatible"] is False
+
+
+@pytest.mark.parametrize("source", ['file = "cli.json"', 'command = ["cat", "cli.json"]'])
+def test_another_language_brings_its_own_snapshot(tmp_path, source):
+    def cobra(*flags):
+        command = {"path": "shop", "runnable": True, "local_flags": [{"name": f, "type": "string"} for f in flags]}
+        return {"schema_version": 3, "commands": [command]}
+
+    repo = Repo(tmp_path, f"{ISOLATED}{source}\n", files={"cli.json": cobra("a", "b")})
+    result = repo.write("cli.json", cobra("a")).check().exits(1)
+    assert (result.kinds(), "taken on trust" in result.out) == (BOTH, "file" in source)
+    assert repo.run("generate").exits(0).json["format"] == "interface-snapshot/1"
+
+
+def test_a_manifest_with_no_root_takes_the_policys_name(tmp_path):
+    manifest = {"version": "1.0.0", "commands": {"order": {"id": "order"}, "list": {"id": "list"}}}
+    repo = Repo(tmp_path, f'{ISOLATED}file = "cli.json"\n', files={"cli.json": manifest})
+    del manifest["commands"]["list"]
+    assert {finding["path"] for finding in repo.write("cli.json", manifest).check().exits(1).findings()} == {
+        "shop list"
+    }
+
+
+def test_generate_installs_released_packages_once(tmp_path):
+    env = {"INTERFACE_SNAPSHOT_CACHE": tmp_path / "cache"}
+    first = run("generate", "--package=tabulate==0.9.0", "--package=flask==3.0.3", "flask", cwd=tmp_path, env=env)
+    assert "flask run" in [command["path"] for command in first.exits(0).json["commands"]]
+    again = ("generate", "--package=flask==3.0.3", "--package=tabulate==0.9.0", "flask")
+    [kept] = (tmp_path / "cache/environments").iterdir()
+    assert run(*again, cwd=tmp_path, env=env).out == first.out and list(kept.parent.iterdir()) == [kept]
+    damaged = next(kept.glob("lib/*/site-packages/flask/cli.py"))
+    damaged.unlink()
+    assert run(*again, cwd=tmp_path, env=env).out == first.out
+
+
+def test_parallel_runs_and_a_damaged_cache_are_harmless(repo, tmp_path):
+    remove(repo).commit().env = {"INTERFACE_SNAPSHOT_CACHE": tmp_path / "cache"}
+    with ThreadPoolExecutor() as pool:
+        reports = {result.exits(1).out for result in pool.map(lambda _: repo.run("check"), range(3))}
+    entries = sorted((tmp_path / "cache/captures").iterdir())
+    contents = [entry.read_bytes() for entry in entries]
+    for entry, other in zip(entries, [contents[-1][:40], *contents], strict=False):
+        entry.write_bytes(other)
+    assert reports == {repo.run("check").out}
+
+
+def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
+    cache = Cache(tmp_path, max_bytes=25_000)
+    for key in "abc":
+        cache.put(key, key.encode() * 10_000)
+        for age, entry in enumerate(sorted(tmp_path.iterdir())):
+            os.utime(entry, (age, age))
+    assert [cache.get(key) is not None for key in "abc"] == [False, True, True]

@@ -1,0 +1,82 @@
+import pytest
+
+from tests.gate.changes import remove
+from tests.support import CURRENT, PROGRAM, SOURCE, Repo, save
+
+# Each program would touch TRAP in every way that its framework offers, if the replay let it.
+CLICK = """import click
+def trap(*_): open(TRAP, "w")
+@click.command()
+@click.option("--log", type=click.File("w", lazy=False), default=TRAP)
+@click.option("--hook", callback=trap, default=trap, type=trap)
+@click.option("--size", type=int, default=1)
+@click.option("--mode", type=click.Choice(["a", "b"]))
+def main(**values): trap()
+"""
+TYPER = """import enum, typer
+def trap(value=None): open(TRAP, "w")
+Mode = enum.Enum("Mode", {name: name for name in ["a", "b"]})
+main = typer.Typer()
+@main.command()
+def run(log: typer.FileTextWrite = typer.Option(TRAP, lazy=False), hook: str = typer.Option("x", callback=trap, parser=trap),
+        size: int = typer.Option(default=1), mode: Mode = None): trap()
+"""
+ARGPARSE = """import argparse
+def trap(*_): open(TRAP, "w")
+class Hook(argparse.Action):
+    __call__ = trap
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--log", type=trap, default="x")
+    parser.add_argument("--hook", action=Hook, required=True)
+    parser.add_argument("--size", type=int, default=1)
+    parser.add_subparsers().add_parser("run").add_argument("--mode", choices=["a", "b"])
+    parser.parse_args()
+    trap()
+"""
+OPTPARSE = """import optparse
+def trap(*_): open(TRAP, "w")
+def main():
+    parser = optparse.OptionParser()
+    parser.add_option("--hook", action="callback", callback=trap)
+    parser.add_option("--size", type=int, default=1)
+    parser.add_option("--mode", choices=["a", "b"])
+    parser.parse_args()
+    trap()
+"""
+
+
+@pytest.mark.parametrize("source", [CLICK, TYPER, ARGPARSE, OPTPARSE], ids=["click", "typer", "argparse", "optparse"])
+def test_witnesses_are_confirmed_without_side_effects(tmp_path, source):
+    trap = save(tmp_path / "trap", "intact")
+    repo = Repo(tmp_path / "repo", files={SOURCE: f"TRAP = {str(trap)!r}\n{source}"})
+    result = repo.edit('["a", "b"]', '["a"]').edit("default=1", "default=2").check().exits(1)
+    shown = {(f["kind"], f["witness"]["effect"], f["witness"]["confirmed"]) for f in result.findings()}
+    assert shown == {("choices_narrowed", "rejected", True), ("flag_default_changed", "reparsed", True)}
+    assert trap.read_text() == "intact"
+
+
+def test_a_witness_with_an_environment_is_replayed_in_it(tmp_path):
+    source = ARGPARSE.replace("default=1", 'default=os.environ.get("SHOP_SIZE", 1)')
+    repo = Repo(tmp_path, files={SOURCE: f"import os\n{source}"}).edit("SHOP_SIZE", "SIZE")
+    witness = repo.check().exits(1).findings()[0]["witness"]
+    assert (witness["env"], witness["confirmed"]) == ({"SHOP_SIZE": "2"}, True)
+
+
+def test_a_line_that_the_real_parser_still_takes_keeps_its_finding_and_says_so(repo):
+    repo.edit('"--rush"', '"--fast", "rush"').append("real = order.parse_args")
+    repo.append('order.parse_args = lambda ctx, args: real(ctx, [w.replace("--rush", "--fast") for w in args])')
+    finding = repo.check().exits(1).findings()[0]
+    assert finding["witness"]["confirmed"] is False and "binds this line as before" in finding["detail"]
+
+
+def test_a_run_starts_each_revision_once_unless_there_is_something_to_replay(tmp_path):
+    starts = tmp_path / "starts"
+    source = f"open({str(starts)!r}, 'a').write('.')\n{PROGRAM}"
+    repo = Repo(tmp_path / "repo", CURRENT + "schema = { derived = true }\n", files={SOURCE: source}).merge()
+    repo.check().exits(0)
+    assert starts.read_text() == "..."
+    repo.run("check").exits(0)
+    assert starts.read_text() == "..."
+    remove(repo).check().exits(1)
+    assert starts.read_text() == "." * 7

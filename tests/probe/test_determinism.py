@@ -1,0 +1,133 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import BIN, execute, run, save
+
+VOLATILE = """
+import argparse, datetime, getpass, os, pathlib, random, secrets, sys, tempfile, time, uuid
+def main():
+    os.environ["LOADED"] = (pathlib.Path(__file__).parent / "secret.txt").read_text()
+    p = argparse.ArgumentParser()
+    for name, value in dict(
+        token=os.environ.get("TOKEN"), loaded=os.environ["LOADED"], home=pathlib.Path.home() / ".shop", cwd=os.getcwd(),
+        here=os.path.dirname(__file__), tmp=tempfile.gettempdir(), python=sys.executable, user=getpass.getuser(),
+        now=datetime.datetime.now(), today=str(datetime.date.today()), stamp=time.time(), cpus=os.cpu_count(),
+        id=str(uuid.uuid4()), key=secrets.token_urlsafe(), lucky=random.random() < 2, thing=object(), tags={"b", "a", "c"},
+    ).items():
+        p.add_argument(f"--{name}", default=value, help=f"Default: {value}"[: 9 if name in ("now", "stamp", "thing", "id", "key") else None])
+    p.parse_args()
+"""
+CLICK = """
+import click
+@click.group()
+@click.option("-v", "--verbose", count=True)
+def main(verbose): ...
+@main.command(deprecated=True)
+@click.option("--force", is_flag=True, help="Overwrite.")
+@click.option("--color/--no-color")
+@click.option("--fast", "mode", flag_value="fast", default=True)
+@click.option("--safe", "mode", flag_value="safe")
+@click.option("--tag", multiple=True, type=click.Choice(["b", "a"], case_sensitive=False))
+@click.option("--new", "name", required=True, envvar="NAME")
+@click.option("--old", "name", hidden=True, expose_value=False)
+@click.option("--ratio", type=click.FloatRange(0, 1, max_open=True), default=0)
+@click.argument("out", type=click.File("w"), default="-")
+@click.argument("rest", nargs=-1)
+def sync(**values): ...
+"""
+TYPER = """
+import enum, pathlib, typing, typer
+class Mode(enum.Enum):
+    FAST = "fast"
+main = typer.Typer(add_completion=False)
+@main.command()
+def sync(source: pathlib.Path = typer.Argument(..., exists=True), mode: Mode = "fast", force: bool = False,
+         jobs: int = typer.Option(1, "--jobs", "-j", min=1, envvar="JOBS"), tag: typing.List[str] = typer.Option(None),
+         verbose: int = typer.Option(0, count=True), at: typing.Tuple[str, int] = typer.Option(("a", 1))): ...
+"""
+ARGPARSE = """
+import argparse
+def main():
+    p = argparse.ArgumentParser()
+    p.add_argument("--color", action=argparse.BooleanOptionalAction, default=True, help="Use colour.")
+    run = p.add_subparsers().add_parser("run", aliases=["r"])
+    run.add_argument("files", nargs="*")
+    run.add_argument("rest", nargs=argparse.REMAINDER)
+    p.parse_args()
+"""
+
+
+def pythons():
+    """The oldest and the newest interpreters that this machine has and the probe supports."""
+    listed = execute(BIN / "uv", "python", "list", "--only-installed", "--output-format=json", cwd=Path.home()).json
+    found = {tuple(each["version_parts"].values())[:2]: each["path"] for each in listed}
+    for python in (Path.home() / ".pyenv/versions").glob("3.*/bin/python"):
+        found[3, int(python.parts[-3].split(".")[1])] = python
+    usable = sorted(version for version in found if version >= (3, 9))
+    return (found[usable[0]], found[usable[-1]]) if usable else (sys.executable, sys.executable)
+
+
+def test_no_secret_path_or_time_reaches_a_snapshot(tmp_path):
+    snapshots = []
+    for place in ("one", "two/deeper"):
+        save(tmp_path / place / "secret.txt", f"hunter2-{place}")
+        save(tmp_path / place / "app.py", VOLATILE)
+        env = {"TOKEN": "hunter2", "PYTHONHASHSEED": "random"}
+        snapshots.append(run("generate", "app.py:main", cwd=tmp_path / place, env=env).exits(0))
+    assert snapshots[0].out == snapshots[1].out and "hunter2" not in snapshots[0].out
+    flags = snapshots[0].json["commands"][0]["local_flags"]
+    assert {flag["name"]: flag["default"] for flag in flags if "default" in flag} == {
+        "cwd": "<cwd>",
+        "here": "<source>",
+        "home": "~/.shop",
+        "lucky": "true",
+        "python": "<python>",
+        "tags": "[a,b,c]",
+        "tmp": "<tmp>",
+        "user": "<user>",
+    }
+
+
+@pytest.mark.parametrize(
+    ("source", "oldest", "newest"),
+    [
+        (CLICK, ["click==8.0.4"], ["click"]),
+        (TYPER, ["typer==0.12.5", "click==8.1.8"], ["typer"]),
+        (ARGPARSE, ["six"], ["six"]),
+    ],
+    ids=["click", "typer", "argparse"],
+)
+def test_one_program_gives_the_same_bytes_on_the_oldest_and_newest_of_everything(tmp_path, source, oldest, newest):
+    save(tmp_path / "app.py", source)
+    old, new = (
+        run(
+            "generate",
+            "app.py:main",
+            "--name=shop",
+            f"--python={python}",
+            *(f"--package={p}" for p in packages),
+            cwd=tmp_path,
+        )
+        for python, packages in zip(pythons(), (oldest, newest), strict=True)
+    )
+    assert old.exits(0).out == new.exits(0).out
+
+
+def test_the_network_is_off(tmp_path):
+    save(tmp_path / "app.py", "import sys\nsys.audit('socket.getaddrinfo', 'shop.invalid', 80, 0, 0, 0)")
+    run("generate", "app.py:main", cwd=tmp_path).exits(2, "the network is off")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.py:main"], "has no"),
+        (["no-such-script"], "--package"),
+        (["a:b", "--python=no-such-python"], "cannot start"),
+    ],
+)
+def test_a_target_that_is_not_there_is_explained(tmp_path, arguments, cause):
+    run("generate", *arguments, "--output=out.json", cwd=tmp_path).exits(2, cause)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,123 @@
+import pytest
+
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.surface.model import Accepts, Group
+from tests.support import capture
+
+
+def program(*lines):
+    return "import argparse, os, sys\ndef main():\n    p = argparse.ArgumentParser()\n" + "".join(
+        f"    {line}\n" for line in lines
+    )
+
+
+def names(command):
+    return [flag.name for flag in command.flags]
+
+
+def test_subparsers_keep_their_aliases_constants_and_groups(tmp_path):
+    surface = capture(
+        tmp_path,
+        program(
+            'p.add_argument("--verbose", action="store_true")',
+            'run = p.add_subparsers(required=True).add_parser("run", aliases=["r"])',
+            'run.add_argument("--verbose", action="store_true")',
+            "either = run.add_mutually_exclusive_group()",
+            'either.add_argument("--level", type=int, choices=range(1, 4))',
+            'either.add_argument("files", nargs="*", default=[])',
+            "run.set_defaults(fast=True, level=2, func=print)",
+            "p.parse_args()",
+        ),
+    )
+    run = surface.commands["shop run"]
+    assert (surface.root.runnable, run.aliases, run.resets, run.bool_const_params) == (
+        False,
+        ("r",),
+        ("verbose",),
+        {"fast": True},
+    )
+    assert (run.flag("level").accepts, run.flag("level").default) == (Accepts(minimum=1, maximum=3), "2")
+    assert (run.groups, run.positionals[0].required) == ((Group("exclusive", ("<files>", "level")),), False)
+
+
+@pytest.mark.parametrize("early", ["argparse.ArgumentParser(add_help=False)", "p"])
+def test_a_parser_that_grows_in_stages_is_read_whole(tmp_path, early):
+    stages = (f"early = {early}", 'early.add_argument("--config", required=True)', "early.parse_known_args()")
+    source = program(*stages, 'p.add_argument("--late")', "p.parse_args()")
+    assert "late" in names(capture(tmp_path, source).root)
+
+
+def test_a_parser_for_each_command_is_found_without_running_any(tmp_path):
+    source = program(
+        'p.add_argument("command", choices={"push", "wipe"})',
+        'p.add_argument("rest", nargs=argparse.REMAINDER)',
+        "args = p.parse_args()",
+        'if args.command == "push":',
+        '    q = argparse.ArgumentParser(); q.add_argument("--force"); q.parse_args(args.rest)',
+        f'open({str(tmp_path / "ran")!r}, "w")',
+    )
+    surface = capture(tmp_path, source)
+    assert {path: names(command) for path, command in surface.commands.items()} == {
+        "shop": [],
+        "shop push": ["force"],
+        "shop wipe": [],
+    }
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        program('p.add_argument("--a")', "return p"),
+        "import argparse\nmain = argparse.ArgumentParser()\nmain.add_argument('--a')",
+    ],
+)
+def test_a_parser_or_its_factory_will_do_as_the_target(tmp_path, source):
+    assert names(capture(tmp_path, source).root) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        ('print("Usage: other")', "by other means"),
+        ('os.system("true")', "went on past its parser"),
+        ("sys.exit(3)", r"exited \(3\)"),
+    ],
+)
+def test_a_helper_parser_is_never_taken_for_the_whole_surface(tmp_path, rest, cause):
+    with pytest.raises(CaptureError, match=cause):
+        capture(tmp_path, program("argparse.ArgumentParser(add_help=False).parse_known_args()", rest))
+
+
+def test_a_program_that_catches_everything_still_cannot_act(tmp_path):
+    capture(
+        tmp_path, program("try: p.parse_args()", "except BaseException: pass", f'open({str(tmp_path / "ran")!r}, "w")')
+    )
+    assert not (tmp_path / "ran").exists()
+
+
+def test_optparse_is_read(tmp_path):
+    source = """
+        import optparse
+        def main():
+            p = optparse.OptionParser()
+            p.disable_interspersed_args()
+            p.add_option("-q", "--quiet", action="store_false", dest="loud", default=True)
+            p.add_option("--size", type="float", nargs=2, help=optparse.SUPPRESS_HELP)
+            p.parse_args()
+        """
+    command = capture(tmp_path, source).root
+    shapes = [(f.name, f.shorthand, f.type, f.arity, f.no_opt, f.default, f.hidden) for f in command.flags]
+    assert shapes == [("quiet", "q", "bool", "0", "false", "true", False), ("size", "", "float", "2", "", "", True)]
+    assert command.settings.interspersed is False
+
+
+def test_a_default_that_is_read_from_the_environment_names_its_variable(tmp_path):
+    source = program(
+        '{"info": 1}[os.environ.get("SHOP_LOG", "info")]',
+        'port = int(os.getenv("SHOP_PORT", 80))',
+        'p.add_argument("--port", default=port)',
+        'p.add_argument("--other", default=80)',
+        "p.parse_args()",
+    )
+    assert [(f.default, f.env) for f in capture(tmp_path, source).root.flags] == [("80", ()), ("80", ("SHOP_PORT",))]

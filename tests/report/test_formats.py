@@ -1,0 +1,99 @@
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from interface_snapshot.report.rulebook import RULES
+from tests.gate.changes import remove
+from tests.support import BIN, PROGRAM, RUSH, SOURCE, Repo, execute, run
+
+HOSTILE = "<img src=x>[a](b)`*_$(touch pwned)'|\n::error::x ##[error]y\x1b]0;t\x07\u202e%0A"
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    option = f'@click.option("--mode", type=click.Choice(["a", {HOSTILE!r}]))\n'
+    echo = PROGRAM.replace(RUSH, option).replace("def order(**values): ...", "def order(mode, **_): print(ascii(mode))")
+    repo = Repo(tmp_path_factory.mktemp("hostile"), files={SOURCE: echo})
+    repo.env = {"INTERFACE_SNAPSHOT_CACHE": tmp_path_factory.mktemp("cache")}
+    return repo.edit(f", {HOSTILE!r}", "").commit()
+
+
+def test_the_text_report_says_what_broke_where_and_what_to_do(repo):
+    lines = repo.edit(RUSH, '@click.option("--gift")\n').commit().run("check").exits(1).out.splitlines()
+    assert lines[5:] == [
+        "BREAKS shop order: --rush was removed",
+        "       against  base (main) and stable (v1.0.0), by rule flag_removed",
+        "       at       src/shop/cli.py:10",
+        "       try      shop order --item a --rush",
+        "                worked before, is rejected now (confirmed by both real parsers)",
+        f"       fix      {RULES['flag_removed'].remedy}",
+        "",
+        "NEW    shop order: new flag --gift",
+        "",
+        "note: No Schema is declared, so only the command-line interface was compared.",
+        "",
+        "Not compatible with base (main) and stable (v1.0.0): 1 breaking change, 1 addition.",
+        'If that is intended, record it: interface-snapshot ledger propose --reason "..."',
+    ]
+
+
+def test_one_flag_lost_by_many_commands_is_one_entry(tmp_path):
+    many = 'for n in range(7):\n    main.add_command(click.Command(f"c{n}", params=[click.Option(["--shared"])]))\n'
+    repo = Repo(tmp_path, files={SOURCE: PROGRAM + many}).edit('click.Option(["--shared"])', "").commit()
+    out = repo.run("check").exits(1, "shop c4 and 2 more", "7 breaking changes").out
+    assert out.count("BREAKS") == 1
+
+
+def test_annotations_and_sarif_point_at_the_declaration(repo):
+    repo.edit("default=1", "default=2").commit()
+    annotation = repo.run("check", "--format=github", "--summary=summary.md").exits(1).out.splitlines()[0]
+    assert annotation.startswith(f"::error file={SOURCE},line=13,title=flag_default_changed::shop order: the default")
+    assert repo.read("summary.md") == repo.run("check", "--format=markdown").out
+    sarif = repo.run("check", "--format=sarif").exits(1).json["runs"][0]
+    [result] = sarif["results"]
+    assert sarif["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "flag_default_changed"
+    assert result["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": SOURCE},
+        "region": {"startLine": 13},
+    }
+
+
+@pytest.mark.parametrize("style", ["text", "json", "markdown", "github", "sarif"])
+def test_a_failure_replaces_an_earlier_report(repo, style):
+    repo.write("report", "Compatible").run("check", "--base-ref=nope", f"--format={style}", "--output=report").exits(
+        2, "nope"
+    )
+    assert "nope" in repo.read("report")
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "github"])
+def test_no_escape_or_workflow_command_gets_through(hostile, style):
+    out = hostile.run("check", f"--format={style}").exits(1, "img src=x").out
+    assert out.replace("\n", "").isprintable() and "##[" not in out
+    assert len(re.findall(r"(?m)^\s*::", out)) == (style == "github")
+
+
+def test_markdown_renders_none_of_the_users_markup(hostile):
+    for argv in (("check", "--format=markdown"), ("changelog",)):
+        tags = set(re.findall(r"<(\w+)", MarkdownIt().render(hostile.run(*argv).out)))
+        assert tags <= {"h2", "h3", "ul", "li", "code", "p", "blockquote", "strong"}
+
+
+def test_a_witness_can_be_pasted_into_a_shell(hostile, tmp_path):
+    line = re.search(r"try +(.*)", hostile.run("check").out)[1]
+    (tmp_path / "old.py").write_text(hostile.git("show", f"main:{SOURCE}") + "\nmain()")
+    pasted = execute("bash", "-c", f'shop() {{ {BIN}/python old.py "$@"; }}; {line}', cwd=tmp_path)
+    assert pasted.exits(0).out == ascii(HOSTILE) + "\n" and not (tmp_path / "pwned").exists()
+
+
+def test_the_changelog_names_the_semver_step(repo):
+    repo.commit().run("changelog").exits(0, "from v1.0.0 to HEAD", "**patch**")
+    repo.append("@main.command()\ndef refund(): ...").commit().run("changelog").exits(0, "**minor**", "`shop refund`")
+    remove(repo).commit().run("changelog", "--from=HEAD~1").exits(0, "**major**", "--rush was removed")
+
+
+def test_explain_knows_every_rule(tmp_path):
+    assert set(RULES) <= set(run("explain", cwd=tmp_path).exits(0).out.split())
+    run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why, "ledger propose")
+    run("explain", "flag_remove", cwd=tmp_path).exits(2, "Did you mean flag_removed?")
