@@ -1,0 +1,60 @@
+"""Every shell block and recipe in the manual is run, and what is generated is up to date."""
+
+import re
+import runpy
+
+import pytest
+
+from interface_snapshot.gate.policy import parse_policy
+from tests.support import CURRENT, ROOT, SOURCE, Repo, execute
+
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+GUIDE = ROOT / "docs/migrations.md"
+RECIPES = ["flag_rename"] * 3 + ["requiredness_change", "command_move"] + ["flag_extraction"] * 3 + ["flag_removed"]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def shell(repo, script):
+    return execute("bash", "-eo", "pipefail", "-c", script, cwd=repo.root).exits(0)
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") and p != GUIDE], ids=lambda page: page.name)
+def test_shell_blocks_run(repo, page):
+    assert shell(repo, "".join(blocks(page, "sh"))).out
+
+
+@pytest.mark.parametrize(("recipe", "kind"), list(zip(blocks(GUIDE, "diff"), RECIPES, strict=True)), ids=RECIPES)
+def test_each_recipe_goes_through_the_guides_three_steps(tmp_path, recipe, kind):
+    old, new = ("\n".join(line[1:] for line in recipe.splitlines() if line[:1] != other) for other in "+-")
+    propose, consume, clean_up = blocks(GUIDE, "sh")
+    repo = Repo(tmp_path, files={SOURCE: old}).write(SOURCE, new)
+    assert [kind in line for line in shell(repo, propose).out.splitlines() if line.startswith("pending")] == [True]
+    repo.git("branch", "-f", "main")
+    assert "approved change" in shell(repo, consume).out
+    assert "deleted" in shell(repo.merge("v1.1.0"), clean_up).out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?s)(`+).*?\1", "", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_policies_shown_are_valid():
+    shown = [block for page in PAGES for block in blocks(page, "toml") if re.search(r"\[\[cli]]|\[evidence]", block)]
+    assert shown and all(parse_policy((b if "[[cli]]" in b else b + CURRENT).encode(), "docs").cli for b in shown)
+
+
+def test_generated_files_are_up_to_date(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    script = runpy.run_path(ROOT / "scripts/generate_docs.py")
+    assert [path.name for path, content in script["from_declarations"]().items() if path.read_bytes() != content] == []
+
+    def words(svg):
+        return re.sub(rb"\([0-9a-f]{9}\)", b"", b" ".join(re.findall(rb">([^<]*)</text>", svg)))
+
+    assert words(script["picture"]()) == words((ROOT / "docs/report.svg").read_bytes())
