@@ -45,7 +45,7 @@ def decode_part(
     try:
         return msgspec.json.decode(data, type=shape)
     except msgspec.ValidationError as mismatch:
-        raise error(f"{source}: {_explain_mismatch(mismatch, at)}") from None
+        raise error(f"{source}: {_explain_mismatch(mismatch, shape, at)}") from None
     except (msgspec.DecodeError, UnicodeError) as damage:
         raise error(f"{source}: {_explain_damage(damage, bytes(data))}. Save it as one JSON value in UTF-8.") from None
     except RecursionError:
@@ -65,7 +65,7 @@ def convert(value: object, shape: type[T], source: str, at: str = "$", error: ty
     try:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as mismatch:
-        raise error(f"{source}: {_explain_mismatch(mismatch, at)}") from None
+        raise error(f"{source}: {_explain_mismatch(mismatch, shape, at)}") from None
 
 
 def encode_json(value: object) -> bytes:
@@ -76,17 +76,40 @@ def _too_deep(source: str) -> LimitError:
     return LimitError(f"{source} is nested deeper than the limit of {limits.JSON_LEVELS} levels of JSON. Flatten it.")
 
 
-def _explain_mismatch(mismatch: msgspec.ValidationError, at: str) -> str:
+def _explain_mismatch(mismatch: msgspec.ValidationError, shape: object, at: str) -> str:
+    from difflib import get_close_matches
+
     cause, _, place = str(mismatch).partition(" - at `$")
+    place = place.removesuffix("`")
+    expected = _types_at(shape, place)
+    allowed = [repr(value) for kind in expected for value in getattr(kind, "values", ())]
+    wanted = [kind.extra_json_schema["description"] for kind in expected if getattr(kind, "extra_json_schema", None)]
     if "unknown field" in cause:
-        fix = "Remove it, or correct its spelling and case"
+        keys = [field.encode_name for kind in expected for field in getattr(kind, "fields", ())]
+        close = get_close_matches(cause.partition("`")[2][:-1].lower(), keys, n=1)
+        fix = f"Did you mean `{close[0]}`?" if close else "Remove it, or correct its spelling."
     elif "missing required field" in cause:
-        fix = "Add it"
-    elif "got `null`" in cause:
-        fix = "Give it a value, or leave the key out"
+        fix = "Add it."
+    elif allowed or ("regex" in cause and wanted):
+        cause, fix = cause.partition(" matching regex")[0], f"Write {' or '.join(allowed or wanted[:1])}."
     else:
-        fix = "Correct the value"
-    return f"at {at}{place.removesuffix('`')}: {cause}. {fix}."
+        fix = "Give it a value, or leave the key out." if "got `null`" in cause else "Correct the value."
+    return f"at {at}{place}: {cause}. {fix}"
+
+
+def _types_at(shape: object, place: str) -> list[Any]:
+    """Each type that the shape allows at a JSON path."""
+
+    def opened(kind: Any) -> list[Any]:
+        inner = [kind.type] if isinstance(kind, msgspec.inspect.Metadata) else getattr(kind, "types", ())
+        return [kind, *(each for part in inner for each in opened(part))]
+
+    kinds = opened(msgspec.inspect.type_info(shape))
+    for key in re.findall(r"\[[^]]*]|[^.[]+", place):
+        fields = [field.type for kind in kinds for field in getattr(kind, "fields", ()) if field.encode_name == key]
+        items = [getattr(kind, name) for kind in kinds for name in ("item_type", "value_type") if hasattr(kind, name)]
+        kinds = [each for kind in fields or items for each in opened(kind)]
+    return kinds
 
 
 def _explain_damage(damage: Exception, data: bytes) -> str:

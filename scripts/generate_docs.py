@@ -1,6 +1,8 @@
 """Write what is generated from the code: the rules page, the editors' JSON Schemas and the README's picture."""
 
 import io
+import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -44,10 +46,12 @@ def picture() -> bytes:
         sample.edit('["json", "xml"]', '["json", "yaml"]')
         sample.commit()
         done = subprocess.run([GATE, "check", "--format=json"], cwd=sample.root, env=sample.env, capture_output=True)
-    console = Console(file=io.StringIO(), record=True, width=110, force_terminal=True)
+    os.environ["COLUMNS"] = "100"
+    console = Console(file=io.StringIO(), record=True, width=100, force_terminal=True)
     console.print(Text("$ interface-snapshot check", style="bold"))
     console.print(Text.from_ansi(text.render(msgspec.json.decode(done.stdout, type=Report)).rstrip()))
-    return console.export_svg(title="", unique_id="report").encode()
+    svg = console.export_svg(title="", unique_id="report")
+    return re.sub(r"(?s)@font-face \{.*?\}", "", svg).encode()  # It would fetch fonts from a third party.
 
 
 def main() -> None:

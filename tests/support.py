@@ -87,7 +87,7 @@ class Result:
 
 def environment(**more):
     """The test's interpreter first on PATH, and nothing from the git or CI run around the tests."""
-    outer = ("GIT_", "GITHUB_", "CI_", "PYTHON", "MAKE", "MFLAGS", "INTERFACE_SNAPSHOT_JUDGE")
+    outer = ("GIT_", "GITHUB_", "CI_", "PYTHON", "MAKE", "MFLAGS", "COLUMNS", "INTERFACE_SNAPSHOT_JUDGE")
     env = {name: value for name, value in os.environ.items() if not name.startswith(outer)}
     env["PATH"] = f"{BIN}{os.pathsep}{env['PATH']}"
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}

@@ -50,6 +50,7 @@ def test_the_policies_shown_are_valid():
 
 
 def test_generated_files_are_up_to_date(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")  # The script sets it too; this puts it back.
     monkeypatch.syspath_prepend(ROOT / "scripts")
     script = runpy.run_path(ROOT / "scripts/generate_docs.py")
     assert [path.name for path, content in script["from_declarations"]().items() if path.read_bytes() != content] == []

@@ -47,7 +47,8 @@ def list_tools(argv: Sequence[str], cwd: Path, env: Mapping[str, str], seconds: 
         try:
             return msgspec.json.encode({"tools": _Session(server, what).tools()})
         except (EOFError, OSError):
-            raise CaptureError(f"{what} ended before it listed its tools. {processes.last_lines(log)}") from None
+            complaints = processes.last_lines(processes.tail_of(log))
+            raise CaptureError(f"{what} ended before it listed its tools. {complaints}") from None
 
 
 class _Session:

@@ -27,7 +27,11 @@ _interrupted = threading.Event()
 class Finished(NamedTuple):
     code: int
     output: bytes
-    complaints: str
+    errors: bytes
+
+    @property
+    def complaints(self) -> str:
+        return last_lines(self.errors)
 
 
 @contextmanager
@@ -79,7 +83,7 @@ def run(
                 process.stdin.close()
             code = process.wait()
         stdout.seek(0)
-        return Finished(code, stdout.read(), last_lines(stderr))
+        return Finished(code, stdout.read(), tail_of(stderr))
 
 
 @contextmanager
@@ -114,9 +118,13 @@ def deadline(process: "subprocess.Popen[bytes]", seconds: int, what: str, *outpu
             )
 
 
-def last_lines(output: IO[bytes]) -> str:
-    output.seek(max(output.seek(0, os.SEEK_END) - 2000, 0))
-    lines = output.read().decode(errors="replace").strip().splitlines()
+def tail_of(log: IO[bytes]) -> bytes:
+    log.seek(max(log.seek(0, os.SEEK_END) - limits.MIB, 0))
+    return log.read()
+
+
+def last_lines(log: bytes) -> str:
+    lines = log[-2000:].decode(errors="replace").strip().splitlines()
     return "\n".join(line for line in lines[-12:] if line.strip() and not line.startswith("Traceback"))
 
 

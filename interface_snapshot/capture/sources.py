@@ -10,10 +10,15 @@ from interface_snapshot import limits
 
 Progress = Callable[[str], None]  # Told what is being done now.
 
-Word = Annotated[str, Meta(pattern=r"^\S+$")]
-# Relative to the repository, with forward slashes, and never above it.
-InsidePath = Annotated[str, Meta(pattern=r"^(?!/|[A-Za-z]:|(.*/)?\.\.(/|$))[^\\\x00]*$")]
-Target = Annotated[str, Meta(pattern=r"^[^:\x00]+:[\w.]+$")]
+Word = Annotated[str, Meta(pattern=r"^\S+$", description="one word")]
+InsidePath = Annotated[
+    str,
+    Meta(
+        pattern=r"^(?!/|[A-Za-z]:|(.*/)?\.\.(/|$))[^\\\x00]*$",
+        description="a relative path with forward slashes and no `..`",
+    ),
+]
+Target = Annotated[str, Meta(pattern=r"^[^:\x00]+:[\w.]+$", description="module:attr or file.py:attr")]
 Argv = tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...]
 
 

@@ -53,7 +53,7 @@ def check(
             options = [word for option, value in given.items() if value for word in (option, str(value))]
             done = handover.hand_over(fork, checker, refs, options + ["--no-cache"] * no_cache)
         emit(done.output, None)
-        click.echo(done.complaints, err=True, nl=bool(done.complaints))
+        click.echo(done.errors, err=True, nl=False)
         sys.exit(done.code)
 
     conclude(judge, style, output, summary)

@@ -1,9 +1,11 @@
 """The user's git repository. It is only ever read."""
 
 import os
+import subprocess
 import threading
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from interface_snapshot.errors import GitError
 
@@ -42,7 +44,9 @@ class Repository:
         self.shallow = shallow == "true"
         self._git = Git(self.root)
         self._git.update_environment(GIT_NO_REPLACE_OBJECTS="1")
-        self._lock = threading.Lock()  # Threads share one `git cat-file` process.
+        self._lock = threading.Lock()
+        self._asker: Any = None
+        self._blobs: dict[str, bytes] = {}
 
     def output(self, *arguments: str, env: Mapping[str, str] = {}, tolerate: int = 0) -> bytes:
         options = [word for setting in _HARMLESS for word in ("-c", setting)]
@@ -62,22 +66,29 @@ class Repository:
         return os.fsdecode(self.output(*arguments, env=env, tolerate=tolerate)).strip("\n")
 
     def size_of(self, blob: str) -> int:
-        with self._lock:
-            return self._git.get_object_header(blob)[2]
+        return int(self._look_up(blob).partition(" ")[2] or 0)
 
     def content_of(self, blob: str) -> bytes:
-        with self._lock:
-            return self._git.get_object_data(blob)[3]
+        if blob not in self._blobs:
+            self._blobs[blob] = self.output("cat-file", "blob", blob)
+        return self._blobs[blob]
 
     def find(self, ref: str) -> str:
         """The commit that a ref names, or ""."""
-        if not ref.isprintable():
-            return ""
-        try:
-            with self._lock:
-                return os.fsdecode(self._git.get_object_header(f"{ref}^{{commit}}")[0])
-        except ValueError:
-            return ""
+        return self._look_up(f"{ref}^{{commit}}").partition(" ")[0] if ref.isprintable() else ""
+
+    def _look_up(self, name: str) -> str:
+        """An object's id and size, or "". One process answers all, where GitPython's own knows only SHA-1."""
+        with self._lock:
+            if self._asker is None:
+                argv = ["git", "cat-file", "--batch-check=%(objectname) %(objectsize)"]
+                self._asker = self._git.execute(argv, istream=subprocess.PIPE, as_process=True)
+            self._asker.stdin.write(os.fsencode(name) + b"\n")
+            self._asker.stdin.flush()
+            answer = os.fsdecode(self._asker.stdout.readline()).strip()
+            if not answer:  # Some malformed names end it.
+                self._asker = None
+        return answer if answer[-1:].isdigit() else ""
 
     def resolve(self, ref: str) -> str:
         commit = self.find(ref)

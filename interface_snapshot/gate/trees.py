@@ -25,7 +25,6 @@ class CommitTree:
         self.repository = git.root
         self.commit = commit
         self.label = label
-        self._blobs: dict[str, bytes] = {}
 
     @cached_property
     def _entries(self) -> dict[str, list[str]]:
@@ -44,11 +43,11 @@ class CommitTree:
         for step in (path, *map(Path.as_posix, Path(path).parents)):
             if self._entries.get(step, [""])[0] in (_LINK, _SUBMODULE):
                 raise _link_refused(step, self.label)
-        if path in self._entries and path not in self._blobs:
-            blob = self._entries[path][2]
-            check_size(self.git.size_of(blob), limit, f"{path} at {self.label}")
-            self._blobs[path] = self.git.content_of(blob)
-        return self._blobs.get(path)
+        if path not in self._entries:
+            return None
+        blob = self._entries[path][2]
+        check_size(self.git.size_of(blob), limit, f"{path} at {self.label}")
+        return self.git.content_of(blob)
 
     def date(self) -> str:
         return self.git.text("show", "--no-patch", "--no-show-signature", "--format=%cI", self.commit)

@@ -19,6 +19,8 @@ from collections.abc import Callable, Mapping
 from . import places
 
 _SUMMARY_LENGTH = 200
+# A time of day, a Unix time or an object's address.
+_CHANGEABLE = re.compile(r"\d\d:\d\d:\d\d\.\d+|\b\d{10}\.\d+|0x[0-9a-fA-F]{8,}")
 _SHARED_PREFIXES = ("/", "/usr", "/usr/local")
 
 _tokens: dict[str, str] = {}
@@ -77,8 +79,9 @@ def summary(help_text: object) -> str:
         return ""
     paragraph = " ".join(re.split(r"\n\s*\n|\f", help_text.replace("\b", "").strip())[0].split())
     paragraph = scrub(re.sub(r" ?\((DEPRECATED(: .*)?|default: %\(default\)s)\)$", "", paragraph))
-    for mark in _volatile_marks():
-        paragraph = paragraph.replace(mark, "...")
+    paragraph = _CHANGEABLE.sub("...", paragraph)
+    for mark in filter(paragraph.__contains__, _volatile_marks()):
+        paragraph = re.sub(rf"\S*{re.escape(mark)}\S*", "...", paragraph)
     return paragraph[:_SUMMARY_LENGTH]
 
 

@@ -1,5 +1,7 @@
 """The report for a terminal or a CI log: what broke, against which reference, and what to do."""
 
+import shutil
+import textwrap
 from collections.abc import Iterator
 
 from click import style
@@ -13,6 +15,7 @@ _LABELS = {"blocking": ("BREAKS", "red"), "warnings": ("WARN", "yellow")}
 _LABELS |= {"authorized": ("OK", "green"), "additions": ("NEW", "cyan")}
 _LISTED_ADDITIONS = 20
 _LONGEST_TITLE = 400
+_WIDEST = 100
 
 
 def render(report: Report) -> str:
@@ -34,8 +37,8 @@ def render(report: Report) -> str:
 
 def _heading(report: Report) -> Iterator[str]:
     for role, revision in (report.revisions or {}).items():
-        commit = "" if revision.commit.startswith(revision.ref) else f" ({revision.commit[:9]})"
-        yield style(f"{role:<10}", dim=True) + plain(revision.ref) + style(commit, dim=True)
+        commit = "" if revision.commit.startswith(revision.ref) else " " + style(f"({revision.commit[:9]})", dim=True)
+        yield style(f"{role:<10}", dim=True) + plain(revision.ref) + commit
     if report.checker:
         yield style(f"{'checker':<10}", dim=True) + plain(report.checker)
 
@@ -48,22 +51,29 @@ def _title(entry: Entry) -> str:
 
 
 def _detail(label: str, text: str, colour: str | None = None) -> str:
-    return style(f"{'':<7}{label:<9}", dim=True) + style(plain(text), fg=colour)
+    return " " * 7 + style(f"{label:<9}", dim=True) + style(plain(text), fg=colour)
+
+
+def _prose(label: str, text: str) -> Iterator[str]:
+    """Wrapped to the terminal. A command line never is, so that it can be pasted."""
+    room = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST) - 16
+    lines = textwrap.wrap(plain(text), max(room, 30), break_on_hyphens=False, break_long_words=False)
+    return (_detail("" if index else label, line) for index, line in enumerate(lines))
 
 
 def _entry(report: Report, entry: Entry) -> Iterator[str]:
     finding = entry.finding
     yield _title(entry)
     if entry.also:
-        yield _detail("also in", entry.others)
+        yield from _prose("also in", entry.others)
     yield _detail("against", f"{against(report, entry.references)}, by rule {finding.kind}")
     if entry.level == "authorized":
-        yield _detail("reason", entry.approval)
+        yield from _prose("reason", entry.approval)
         return
     if finding.location:
         yield _detail("at", f"{finding.location.file}:{finding.location.line}")
     if entry.outcome:
         yield _detail("try", entry.command_line or entry.arguments, "cyan")
-        yield _detail("", entry.outcome)
-    yield from (_detail("", line) for line in finding.detail.splitlines())
-    yield _detail("fix", entry.remedy)
+        yield from _prose("", entry.outcome)
+    yield from (part for line in finding.detail.splitlines() for part in _prose("", line))
+    yield from _prose("fix", entry.remedy)

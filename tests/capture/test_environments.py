@@ -86,10 +86,8 @@ def test_an_editable_install_never_stands_in_for_a_revision(repo, tmp_path):
     repo.write(".gitignore", ".venv\nextra.py\n").env = {"PATH": f"{repo.root / '.venv/bin'}:/usr/bin:/bin"}
     assert remove(repo).check().exits(1).kinds() == BOTH
     repo.write("src/extra.py", "").append("import extra").check().exits(2, "No module named 'extra'")
-    save(
-        packages / "hook.pth",
-        f"import runpy, sys, types; m = sys.modules['extra'] = types.ModuleType('extra'); m.__file__ = {str(repo.root / 'src/extra.py')!r}\n",
-    )
+    inject = "import sys, types; m = sys.modules['extra'] = types.ModuleType('extra')"
+    save(packages / "hook.pth", f"{inject}; m.__file__ = {str(repo.root / 'src/extra.py')!r}\n")
     repo.check().exits(2, "not part of that revision")
 
 

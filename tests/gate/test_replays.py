@@ -18,7 +18,8 @@ def trap(value=None): open(TRAP, "w")
 Mode = enum.Enum("Mode", {name: name for name in ["a", "b"]})
 main = typer.Typer()
 @main.command()
-def run(log: typer.FileTextWrite = typer.Option(TRAP, lazy=False), hook: str = typer.Option("x", callback=trap, parser=trap),
+def run(log: typer.FileTextWrite = typer.Option(TRAP, lazy=False),
+        hook: str = typer.Option("x", callback=trap, parser=trap),
         size: int = typer.Option(default=1), mode: Mode = None): trap()
 """
 ARGPARSE = """import argparse

@@ -1,7 +1,9 @@
+from functools import partial
+
 import pytest
 
 from tests.gate.changes import remove
-from tests.support import BIN, COMMAND, CURRENT, POLICY, RUSH, SOURCE, Repo, execute, run, save
+from tests.support import BIN, COMMAND, CURRENT, POLICY, RUSH, SOURCE, Repo, environment, execute, run, save
 
 BOTH = {"base": ["flag_removed"], "stable": ["flag_removed"]}
 
@@ -90,6 +92,19 @@ def test_a_linked_worktree_with_a_sparse_checkout_is_judged_whole(repo, tmp_path
     repo.root = tmp_path / "linked"
     repo.git("sparse-checkout", "set", "policy")
     assert repo.run("check", "--format=json").exits(1).kinds() == BOTH
+
+
+def test_a_sha256_repository_with_a_submodule_is_judged(tmp_path, monkeypatch):
+    monkeypatch.setattr("tests.support.environment", partial(environment, GIT_DEFAULT_HASH="sha256"))
+    library = Repo(tmp_path / "library", files={"__init__.py": ""})
+    repo = Repo(tmp_path / "repo", tag=None)
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "src/shop/library")
+    assert (
+        len(repo.append("import shop.library; assert shop.library.__file__").merge("v1.0.0").git("rev-parse", "@"))
+        == 64
+    )
+    assert remove(repo).check().exits(1).kinds() == BOTH
+    repo.run("check", "--working-tree").exits(1)
 
 
 def test_compare_takes_refs_and_files_alike(repo, tmp_path):

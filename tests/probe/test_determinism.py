@@ -14,9 +14,10 @@ def main():
         token=os.environ.get("TOKEN"), loaded=os.environ["LOADED"], home=pathlib.Path.home() / ".shop", cwd=os.getcwd(),
         here=os.path.dirname(__file__), tmp=tempfile.gettempdir(), python=sys.executable, user=getpass.getuser(),
         now=datetime.datetime.now(), today=str(datetime.date.today()), stamp=time.time(), cpus=os.cpu_count(),
-        id=str(uuid.uuid4()), key=secrets.token_urlsafe(), lucky=random.random() < 2, thing=object(), tags={"b", "a", "c"},
+        id=str(uuid.uuid4()), key=secrets.token_urlsafe(), lucky=random.random() < 2, thing=object(),
+        tags={"b", "a", "c"},
     ).items():
-        p.add_argument(f"--{name}", default=value, help=f"Default: {value}"[: 9 if name in ("now", "stamp", "thing", "id", "key") else None])
+        p.add_argument(f"--{name}", default=value, help=f"Default: {value}")
     p.parse_args()
 """
 CLICK = """
