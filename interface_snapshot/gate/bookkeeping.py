@@ -1,6 +1,6 @@
 """The `ledger` commands. They compare the working tree with both references, and write the records."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import InputError, LifecycleError
@@ -12,10 +12,8 @@ from interface_snapshot.gate.policy import POLICY
 from interface_snapshot.gate.proposing import propose
 from interface_snapshot.gate.revisions import Fork
 from interface_snapshot.gate.session import hearings
-from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.editing import Edit, edited
 from interface_snapshot.ledger.reading import FILES, FLAGS, Record, file_of, read_ledger, root_of
-from interface_snapshot.ledger.tool_ids import derived_ids
 
 _GENTLER = {
     "flag_removed": "A removed flag breaks scripts. For a rename, keep the old spelling as a hidden alias instead",
@@ -64,7 +62,6 @@ class Books:
         return [
             *(f"consumed {record}" for record in ready),
             *_describe(entry for entry in entries if entry.status in (*statuses.SPENT, "invalid")),
-            *self._id_notes(ready),
             "Next: commit ledgers/ together with the change.",
         ]
 
@@ -73,8 +70,7 @@ class Books:
         if not spent:
             return ["Nothing to clean up: no record is stale, void or reverted."]
         self._write(Edit(delete=[entry.record for entry in spent]))
-        notes = self._id_notes([entry.record for entry in spent if entry.status == "stale"])
-        return [*(f"deleted  {entry.record} ({entry.status})" for entry in spent), *notes, "Next: commit ledgers/."]
+        return [*(f"deleted  {entry.record} ({entry.status})" for entry in spent), "Next: commit ledgers/."]
 
     def status(self) -> list[str]:
         return _describe(self._entries()) or ["The ledgers are empty."]
@@ -83,16 +79,6 @@ class Books:
         gated = {hearing.cli.name for hearing in self._hearings}
         orphans = [statuses.Entry(r, "void") for r in self._governance.proposed.records if root_of(r) not in gated]
         return [*(entry for hearing in self._hearings for entry in statuses.entries(hearing.judgement)), *orphans]
-
-    def _id_notes(self, records: Sequence[Record]) -> Iterator[str]:
-        """A derived catalog remembers a moved tool's id only through the record."""
-        for move in (record for record in records if isinstance(record, CommandMove)):
-            cli = self._governance.policy.entry(root_of(move))
-            if cli and cli.schema and cli.schema.derived:
-                yield (
-                    f"Note: without this record, the tool {move.schema.source_tool_id} is published as "
-                    f"{derived_ids(move.replacement.command)[1]}, unless the Schema's overlay gives it an `id`."
-                )
 
     def _write(self, edit: Edit) -> None:
         tree = self._governance.fork.candidate

@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from interface_snapshot import limits
 from interface_snapshot.capture import processes
 from interface_snapshot.capture.cache import Cache, cache_home
 from interface_snapshot.capture.probing import Absent, Places
@@ -17,13 +15,11 @@ from interface_snapshot.errors import CaptureError, GateError, InputError, Limit
 from interface_snapshot.gate.case import View
 from interface_snapshot.gate.policy import POLICY, read_policy
 from interface_snapshot.gate.trees import CommitTree
-from interface_snapshot.ledger.command_move import CommandMove
-from interface_snapshot.ledger.migrations import Grant
 from interface_snapshot.surface.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface, exclude
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.catalog import Catalog
+    from interface_snapshot.gate.catalogs import PublishedCatalog
 
 T = TypeVar("T")
 
@@ -112,47 +108,19 @@ class Capturer:
 
     def _catalog(
         self, capture: RevisionCapture, tree: CommitTree, surface: Surface, source: SchemaSource, *, is_reference: bool
-    ) -> "Callable[[Sequence[Grant]], Catalog] | None":
-        from interface_snapshot.schema.catalog import read_catalog
+    ) -> "PublishedCatalog | None":
+        from interface_snapshot.gate.catalogs import PublishedCatalog
 
-        name = f"{source.file or source.overlay or 'the catalog'} at {tree.label}"
         try:
-            export = exporter(capture, surface, source)
-            data = export(())
+            return PublishedCatalog(capture, tree, surface, source)
         except CaptureError as error:
             own = _own_entry(tree, capture.cli)
             if not is_reference or (own and own.schema == source):
                 raise CaptureError(f"its Schema cannot be read: {error}") from None
-            if own and own.schema and not own.schema.derived and not source.derived:
-                return self._catalog(
-                    RevisionCapture(capture.workspace, own), tree, surface, own.schema, is_reference=True
-                )
-            self.notes.append(
-                f"The Schema of {capture.cli.name} is new since {tree.label}, so it was not compared there."
-            )
-            return None
-        plain = read_catalog(data, name)
-
-        @cache
-        def with_moves(moves: tuple[CommandMove, ...]) -> "Catalog":
-            return read_catalog(export(moves), name) if moves and source.derived else plain
-
-        return lambda grants: with_moves(tuple(g.migration for g in grants if isinstance(g.migration, CommandMove)))
-
-
-def exporter(
-    capture: RevisionCapture, surface: Surface, source: SchemaSource
-) -> Callable[[Sequence[CommandMove]], bytes]:
-    """A function from the moves in force to the catalog's JSON."""
-    from interface_snapshot.schema.derived import derive_catalog
-
-    if not source.derived:
-        data = capture.catalog(source)
-        return lambda _: data
-    overlay = capture.tree.read(source.overlay, limits.LEDGER_BYTES) if source.overlay else None
-    if source.overlay and overlay is None:
-        raise Absent(f"it has no file {source.overlay}")
-    return lambda moves: derive_catalog(surface, overlay, f"{source.overlay} at {capture.tree.label}", moves)
+        if own and own.schema and not own.schema.derived and not source.derived:  # The source has moved since.
+            return self._catalog(RevisionCapture(capture.workspace, own), tree, surface, own.schema, is_reference=True)
+        self.notes.append(f"The Schema of {capture.cli.name} is new since {tree.label}, so it was not compared there.")
+        return None
 
 
 @contextmanager

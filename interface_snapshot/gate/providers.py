@@ -12,7 +12,6 @@ from interface_snapshot.gate.policy import POLICY, Policy
 from interface_snapshot.gate.refs import policy_for, working_tree
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import WorkingTree
-from interface_snapshot.ledger.migrations import Grant
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.schema.model import Catalog
 from interface_snapshot.surface.tree import Surface
@@ -70,5 +69,4 @@ class ProjectClis:
 def _published(taken: Taken, ledger: Ledger, policy: Policy) -> Published:
     surface, catalog = taken.view
     assert surface
-    consumed = [Grant(migration, {}) for migration in ledger.migrations if migration.state == "consumed"]
-    return Published(surface, catalog(consumed) if catalog else None, ledger, policy.severity)
+    return Published(surface, catalog(()) if catalog else None, ledger, policy.severity)

@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import GitError, InputError, PolicyError
-from interface_snapshot.gate.capturing import capturer, exporter, in_parallel
+from interface_snapshot.gate.capturing import capturer, in_parallel
 from interface_snapshot.gate.case import Case, View
+from interface_snapshot.gate.catalogs import PublishedCatalog
 from interface_snapshot.gate.comparing import LedgerPair, compare_views, is_file, read_surfaces
 from interface_snapshot.gate.discovery import discover
 from interface_snapshot.gate.governance import ledger_of
@@ -18,7 +19,6 @@ from interface_snapshot.gate.policy import POLICY, Policy, read_policy
 from interface_snapshot.gate.repository import Repository
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import CommitTree, WorkingTree
-from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.reviewed import claimant, claims
 from interface_snapshot.report.model import Comparison, Report, Revision, verdict
 
@@ -102,8 +102,7 @@ def export_schema(name: str, progress: Progress) -> bytes:
     if not declared.cli:
         raise PolicyError(f"No Schema is declared. Add `schema = {{ derived = true }}` to a [[cli]] table in {POLICY}.")
     cli = choose(declared, name, "with --cli")
-    moves = [m for m in ledger_of(tree).migrations if isinstance(m, CommandMove) and m.state == "consumed"]
     with capturer(progress, with_schema=False) as captures:
         taken = captures.candidate(tree, cli)
         assert taken.view.surface and cli.schema
-        return exporter(taken.capture, taken.view.surface, cli.schema)(moves)
+        return PublishedCatalog(taken.capture, tree, taken.view.surface, cli.schema).json

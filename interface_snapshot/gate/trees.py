@@ -9,6 +9,7 @@ import shutil
 from functools import cached_property
 from pathlib import Path
 
+from interface_snapshot import limits
 from interface_snapshot.documents import check_size
 from interface_snapshot.errors import GitError, InputError
 from interface_snapshot.files import read_file
@@ -48,6 +49,13 @@ class CommitTree:
         blob = self._entries[path][2]
         check_size(self.git.size_of(blob), limit, f"{path} at {self.label}")
         return self.git.content_of(blob)
+
+    def past_versions(self, path: str) -> list[bytes]:
+        """Each content that a file has had up to this commit, the oldest first."""
+        options = ("--format=", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature", "--root", "--reverse")
+        changes = self.git.text("log", *options, "--diff-filter=AM", self.commit, "--", path) if self.commit else ""
+        blobs = dict.fromkeys(line.split()[3] for line in changes.splitlines() if line.startswith(":"))
+        return [self.git.content_of(blob) for blob in blobs if self.git.size_of(blob) <= limits.LEDGER_BYTES]
 
     def date(self) -> str:
         return self.git.text("show", "--no-patch", "--no-show-signature", "--format=%cI", self.commit)

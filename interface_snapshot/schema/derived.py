@@ -11,7 +11,6 @@ import msgspec
 from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import InputError
 from interface_snapshot.ledger.command_move import CommandMove
-from interface_snapshot.ledger.migrations import phase
 from interface_snapshot.ledger.tool_ids import derived_ids
 from interface_snapshot.schema.model import SAFETY_FIELDS, GroupKind, Usage, tidy_groups, without_empty
 from interface_snapshot.schema.overlay import Entry, check_paths, read_overlay
@@ -27,13 +26,15 @@ _GROUP_KINDS: dict[str, GroupKind] = {
 
 
 def derive_catalog(surface: Surface, overlay: bytes | None, source: str, moves: Sequence[CommandMove] = ()) -> bytes:
-    landed = [move for move in moves if phase(move, surface) == "after"]
+    published = list(_published(surface, surface.root))
+    paths = {command.path for command in published}
+    landed = [move for move in moves if move.legacy.command not in paths and move.replacement.command in paths]
     entries = {} if overlay is None else read_overlay(overlay, source)
     check_paths(entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source)
     kept_ids = {move.replacement.command: move.schema.source_tool_id for move in landed}
     owners: dict[str, str] = {}
     tools = []
-    for command in _published(surface, surface.root):
+    for command in published:
         entry = entries.get(command.path, Entry())
         tool_id = entry.id or kept_ids.get(command.path) or derived_ids(command.path)[1]
         if owners.setdefault(tool_id, command.path) != command.path:

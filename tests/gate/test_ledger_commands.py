@@ -45,6 +45,14 @@ def test_each_kind_goes_from_proposal_to_cleanup_on_both_surfaces(tmp_path, chan
     repo.check().exits(0)
 
 
+def test_a_moved_tool_keeps_its_id_after_its_receipt_and_its_old_command_are_gone(tmp_path):
+    repo = move(Repo(tmp_path, DERIVED)).write(COMMANDS, document(MOVE, state="consumed")).merge("v1.1.0")
+    repo.write(COMMANDS, document()).append('del main.commands["history"]').merge("v2.0.0")
+    [product] = repo.run("schema", "export").exits(0).json["products"]
+    ids = {tool["primary_cli_path"]: tool["canonical_path"] for tool in product["tools"]}
+    assert ids == {"log": "history", "order": "order"}
+
+
 def test_status_gives_the_next_step_at_each_stage(repo):
     repo.run("ledger", "status").exits(0, "empty")
     repo.write(FLAGS, document(RENAME)).run("ledger", "status").exits(0, "proposed", "merge this record first")

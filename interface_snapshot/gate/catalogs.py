@@ -1,0 +1,55 @@
+"""A revision's tool catalog, from whichever source the policy declares."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from interface_snapshot import limits
+from interface_snapshot.capture.probing import Absent
+from interface_snapshot.capture.revision import RevisionCapture
+from interface_snapshot.capture.sources import SchemaSource
+from interface_snapshot.errors import LedgerError, LimitError
+from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.ledger.command_move import CommandMove
+from interface_snapshot.ledger.migrations import Grant
+from interface_snapshot.ledger.reading import COMMANDS, read_ledger
+from interface_snapshot.schema.catalog import Catalog, read_catalog
+from interface_snapshot.schema.derived import derive_catalog
+from interface_snapshot.surface.tree import Surface
+
+
+class PublishedCatalog:
+    """Everything is read at once, since a reference must be in memory before the candidate runs."""
+
+    def __init__(self, capture: RevisionCapture, tree: CommitTree, surface: Surface, source: SchemaSource) -> None:
+        self._surface = surface
+        self._derived = source.derived
+        self._name = f"{source.file or source.overlay or 'the catalog'} at {tree.label}"
+        self._overlay = tree.read(source.overlay, limits.LEDGER_BYTES) if source.overlay else None
+        if source.overlay and self._overlay is None:
+            raise Absent(f"it has no file {source.overlay}")
+        self._moves = _moves_ever_made(tree) if source.derived else ()
+        self.json = self._derive(self._moves) if source.derived else capture.catalog(source)
+        self._read = {self._moves: read_catalog(self.json, self._name)}
+
+    def __call__(self, grants: Sequence[Grant]) -> Catalog:
+        """The catalog once these grants are on record too, as `ledger propose` needs to foresee."""
+        granted = (g.migration for g in grants if self._derived and isinstance(g.migration, CommandMove))
+        known = {move.key for move in self._moves}
+        moves = (*self._moves, *(move for move in granted if move.key not in known))
+        if moves not in self._read:
+            self._read[moves] = read_catalog(self._derive(moves), self._name)
+        return self._read[moves]
+
+    def _derive(self, moves: Sequence[CommandMove]) -> bytes:
+        return derive_catalog(self._surface, self._overlay, self._name, moves)
+
+
+def _moves_ever_made(tree: CommitTree) -> tuple[CommandMove, ...]:
+    """A moved tool keeps its id for good, so receipts that were cleaned up long ago still count. The oldest first."""
+    moves = {}
+    for data in (*tree.past_versions(COMMANDS), tree.read(COMMANDS, limits.LEDGER_BYTES) or b""):
+        with suppress(LedgerError, LimitError):  # A draft on a branch, which approved nothing.
+            for record in read_ledger({COMMANDS: (data, COMMANDS)}).migrations:
+                if isinstance(record, CommandMove) and record.state == "consumed":
+                    moves[record.paths] = record
+    return tuple(moves.values())
