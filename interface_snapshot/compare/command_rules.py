@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from interface_snapshot.compare.lines import example_values, flag_words
+from interface_snapshot.compare.lines import Lines, example_values, flag_words
+from interface_snapshot.compare.matching import FlagMatch
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.rules import Family, Hit, Line
+from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag
 
 COMMAND_RULES: Family[CommandPair] = Family()
 
@@ -72,8 +74,10 @@ def _constants_changed(pair: CommandPair) -> Iterator[Hit]:
     remedy="Give it a default that keeps the old behaviour.",
 )
 def _required_added(pair: CommandPair) -> Iterator[Hit]:
+    # In click, any flag that fills the destination will do. A legacy alias is left for the ledger to approve.
+    filled = {new.dest for old, new in pair.flags.kept if old.required and new.dest and not new.alias_of}
     for flag in pair.flags.added:
-        if flag.required:
+        if flag.required and not (flag.dest in filled and pair.new.settings.parser == "click"):
             yield Hit(lines=pair.lines.around(), flag=flag.name)
 
 
@@ -102,13 +106,50 @@ def _prompt_added(pair: CommandPair) -> Iterator[Hit]:
     remedy="Declare the subcommand's copy with `default=argparse.SUPPRESS`.",
 )
 def _reset(pair: CommandPair) -> Iterator[Hit]:
-    for name in sorted(set(pair.new.resets) - set(pair.old.resets)):
-        for ancestor in pair.old_surface.ancestors(pair.old.path):
-            if flag := ancestor.flag(name):
-                values = next((v for v in (example_values(flag, n) for n in (0, 1)) if v != (flag.default,)), None)
-                earlier = ((ancestor.path, flag_words(flag, values=values)),)
-                lines = [Line(line.words, before=earlier) for line in pair.lines.around()]
-                yield Hit(flag.spelling, lines=lines, claim="reparsed")
+    return _resets_that_differ(pair, now_reset=True)
+
+
+@COMMAND_RULES.rule(
+    "flag_reset_value_changed",
+    "block",
+    headline="this subcommand set its parent's {subject} to {before}, and now to {after}",
+    why="A subcommand's `set_defaults` overwrites the parent's value on every line that runs it.",
+    example="`build.set_defaults(jobs=1)` becomes `jobs=2`, where `--jobs` belongs to `acme`.",
+    remedy="Keep the old value.",
+)
+def _reset_value_changed(pair: CommandPair) -> Iterator[Hit]:
+    for name, old in (pair.old.reset_values or {}).items():
+        new = (pair.new.reset_values or {}).get(name, old)
+        if old != new and not {old, new} <= {"none", *EMPTY_DEFAULTS}:
+            yield Hit(old, new, pair.lines.around(), "values", name)
+
+
+@COMMAND_RULES.rule(
+    "flag_reset_dropped",
+    "block",
+    headline="this subcommand ignored its parent's {before}, and now obeys it",
+    why="The subcommand's default used to overwrite that value, so a line that gives it now does something else.",
+    example="`acme build` declares its own `--force` with `default=argparse.SUPPRESS`, so `acme --force build` forces.",
+    remedy="Keep the subcommand's default. If this mends a bug, record it as a reviewed change.",
+)
+def _reset_dropped(pair: CommandPair) -> Iterator[Hit]:
+    return _resets_that_differ(pair, now_reset=False)
+
+
+def _resets_that_differ(pair: CommandPair, *, now_reset: bool) -> Iterator[Hit]:
+    if pair.old.resets == pair.new.resets:
+        return
+    ancestors = zip(pair.old_surface.ancestors(pair.old.path), pair.new_surface.ancestors(pair.new.path), strict=True)
+    for above, successor in ancestors:
+        for old, new in FlagMatch(above, successor).kept:
+            if (old.name in pair.old.resets) != (new.name in pair.new.resets) == now_reset:
+                yield Hit(old.spelling, lines=_given_above(pair, above, old), shows="values")
+
+
+def _given_above(pair: CommandPair, above: Command, flag: Flag) -> Iterator[Line]:
+    for nth in (0, 1):
+        words = flag_words(flag, values=example_values(flag, nth)) + Lines(pair.old_surface, above).opening([flag])
+        yield from (Line(line.words, before=((above.path, words),)) for line in pair.lines.around())
 
 
 @COMMAND_RULES.rule(

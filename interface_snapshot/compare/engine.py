@@ -17,11 +17,13 @@ from interface_snapshot.compare.spelling_rules import SPELLING_RULES
 from interface_snapshot.compare.tree_rules import BRANCH_RULES, Branch
 from interface_snapshot.compare.value_rules import VALUE_RULES
 from interface_snapshot.compare.witnesses import find_witness
+from interface_snapshot.compare.word_rules import WORD_RULES
+from interface_snapshot.surface.binder import subcommand
 from interface_snapshot.surface.facets import forget
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 
-_COMMAND_FAMILIES = (COMMAND_RULES, SPELLING_RULES, LAYOUT_RULES, PARSING_RULES)
+_COMMAND_FAMILIES = (COMMAND_RULES, SPELLING_RULES, LAYOUT_RULES, PARSING_RULES, WORD_RULES)
 
 RULES: tuple[Rule, ...] = (
     tree_rules.SCRIPT_REMOVED,
@@ -59,6 +61,7 @@ class _Walk:
     def below(self, old_path: str, new_path: str) -> None:
         was, now = self.old.words(old_path), self.new.words(new_path)
         if was != now:
+            now = {**now, **self._respelled(was, new_path)}
             for branch in self._changed_branches(old_path, was, now):
                 for rule, hit in BRANCH_RULES.run(branch):
                     self._record(rule, hit, f"{old_path} {branch.word}".lstrip(), branch.old, word=branch.word)
@@ -67,10 +70,18 @@ class _Walk:
             if (reached := now.get(word)) and (path, reached) not in self.visited:
                 self.visited.add((path, reached))
                 old, new = self.old.commands[path], self.new.commands[reached]
-                if old != new:
-                    self._commands(CommandPair(self.old, self.new, old, new))
-                if self.old.words(path) or self.new.words(reached):
+                was_group, is_group = bool(self.old.words(path)), bool(self.new.words(reached))
+                if old != new or is_group > was_group:
+                    self._commands(CommandPair(self.old, self.new, old, new), word)
+                if was_group or is_group:
                     self.below(path, reached)
+
+    def _respelled(self, was: Mapping[str, str], new_path: str) -> dict[str, str]:
+        """The old words that still reach a command because the candidate normalizes them."""
+        group = self.new.commands.get(new_path)
+        if not group or not group.settings.normalizes:
+            return {}
+        return {word: child.path for word in was if (child := subcommand(self.new, group, word))}
 
     def _changed_branches(self, parent: str, was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[Branch]:
         successors: dict[str, Command] = {}
@@ -88,7 +99,7 @@ class _Walk:
             if word not in was and path not in successors:
                 yield Branch(self.old, word, parent, None, self.new.commands[path])
 
-    def _commands(self, pair: CommandPair) -> None:
+    def _commands(self, pair: CommandPair, word: str) -> None:
         hits = [(rule, hit, "") for family in _COMMAND_FAMILIES for rule, hit in family.run(pair)]
         for old, new in pair.flags.kept:
             if old != new:
@@ -98,10 +109,11 @@ class _Walk:
             if was != now:
                 both = ParameterPair(pair, was, now)
                 hits += [(*found, was.key) for found in (*POSITIONAL_RULES.run(both), *VALUE_RULES.run(both))]
+        named = {flag.name: flag for flag in (*pair.new.flags, *pair.old.flags)} if hits else {}
         for rule, hit, key in hits:
             key = hit.flag or key
-            flag = pair.old.flag(key) or pair.new.flag(key)
-            self._record(rule, hit._replace(flag=key), pair.old.path, pair.old, spelling=flag.spelling if flag else "")
+            spelling = named[key].spelling if key in named else ""
+            self._record(rule, hit._replace(flag=key), pair.old.path, pair.old, word=word, spelling=spelling)
 
     def _record(
         self, rule: Rule, hit: Hit, path: str, command: Command | None, *, word: str = "", spelling: str = ""

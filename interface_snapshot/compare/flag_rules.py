@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from interface_snapshot.compare import value_rules
-from interface_snapshot.compare.lines import example_values, flag_words
+from interface_snapshot.compare.lines import example_values, flag_words, plain_flags
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
 from interface_snapshot.surface.model import Flag
+from interface_snapshot.surface.values import domains, same_values
 
 FlagPair = ParameterPair[Flag]
 FLAG_RULES: Family[FlagPair] = Family()
@@ -64,8 +65,14 @@ def _default_changed(pair: FlagPair) -> Iterator[Hit]:
     remedy="Keep the old bare value.",
 )
 def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
-    if pair.old.no_opt and pair.old.no_opt != pair.new.no_opt:
-        yield Hit(pair.old.no_opt, pair.new.no_opt, pair.given(()), "reparsed")
+    old, new = pair.old, pair.new
+    now_empty = old.no_opt == "none" and new.arity == "*"
+    if old.no_opt and not now_empty and not (new.no_opt and _same_bare_value(old, new)):
+        yield Hit(old.no_opt, new.no_opt, pair.given(()), "values")
+
+
+def _same_bare_value(old: Flag, new: Flag) -> bool:
+    return old.no_opt == new.no_opt or (old.type != new.type and same_values(old, (old.no_opt,), new, (new.no_opt,)))
 
 
 @FLAG_RULES.rule(
@@ -78,7 +85,7 @@ def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
 )
 def _arity_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new, command = pair.old, pair.new, pair.at.old
-    if old.arity == new.arity or (old.no_opt and not new.no_opt):
+    if old.arity == new.arity or (old.arity == "0" and not new.no_opt):
         return
     changed = tuple(replace(flag, arity=new.arity) if flag.name == old.name else flag for flag in command.flags)
     if lines := pair.at.broken(replace(command, local_flags=changed, inherited_flags=()), _arity_samples(pair)):
@@ -89,8 +96,21 @@ def _arity_changed(pair: FlagPair) -> Iterator[Hit]:
 def _arity_samples(pair: FlagPair) -> Iterator[Line]:
     flag, values = pair.old, example_values(pair.old)
     several = values + example_values(flag, 1) + example_values(flag, 2)
-    for given in (values, (), several[:2], several, ("-5",), ("-x",)):
+    # Where the flag lost its bare value, that is a finding already.
+    bare = values if flag.no_opt and not pair.new.no_opt else ()
+    dashed = [(word, *values[1:]) for word in (domains(flag)[0].negative(), "-x") if word and values]
+    for given in dict.fromkeys((values, bare, several[:2], several, *dashed) if values else [()]):
         yield from pair.at.lines.around((flag.spelling, *given), [flag])
+    others = plain_flags([old for old, _ in pair.at.flags.kept if old.name != flag.name])
+    for other in [flag, *others[:3]]:
+        yield from pair.at.lines.around((flag.spelling, *values, *flag_words(other)), [flag, other])
+    if flag.shorthand and flag.arity == "0":
+        for other in [*(other for other in others if other.shorthand), flag][:3]:
+            cluster = f"-{flag.shorthand}{other.shorthand}"
+            yield from pair.at.lines.around((cluster, *example_values(other)), [flag, other])
+    if pair.at.old.settings.extra_args or pair.at.old.settings.unknown_options:
+        for word in ("extra", "--unknown-option"):
+            yield from pair.at.lines.around((flag.spelling, *values, word), [flag])
 
 
 @FLAG_RULES.rule(
@@ -103,9 +123,12 @@ def _arity_samples(pair: FlagPair) -> Iterator[Line]:
 )
 def _repeatability_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new = pair.old, pair.new
-    if old.repeat != new.repeat and not any(value_rules.type_changed(pair)):
-        twice = flag_words(old) + flag_words(old, values=example_values(old, 1))
-        yield Hit(_REPEATS[old.repeat], _REPEATS[new.repeat], pair.at.lines.around(twice, [old]), "reparsed")
+    # Counting is a type of its own, so that change has been reported.
+    retold = "count" in (old.repeat, new.repeat) and any(value_rules.type_changed(pair))
+    regrouped = old.repeat == "append" and old.flattens != new.flattens and "1" not in (old.arity, new.arity)
+    if (old.repeat != new.repeat and not retold) or regrouped:
+        before, after = ("joins the values" if flag.flattens else _REPEATS[flag.repeat] for flag in (old, new))
+        yield Hit(before, after, pair.twice(), "reparsed" if old.repeat == new.repeat else "values")
 
 
 @FLAG_RULES.rule(

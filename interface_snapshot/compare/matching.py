@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from interface_snapshot.surface.argparse_syntax import refuses_nothing_given
+from interface_snapshot.surface.level import normalize
 from interface_snapshot.surface.model import Command, Flag, Positional
 
 Place = tuple[Positional, int]  # One word's place in a positional; a variadic positional has a single place.
@@ -30,6 +32,11 @@ class FlagMatch:
         olds, news = list(halves(old)), list(halves(new))
         self.old_spellings = {spelling: flag for flag in olds for spelling in flag.spellings}
         self.new_spellings = {spelling: flag for flag in news for spelling in flag.spellings}
+        if new.settings.normalizes:
+            normal = {normalize(spelling, new.settings): flag for spelling, flag in self.new_spellings.items()}
+            for spelling in self.old_spellings:
+                if found := normal.get(normalize(spelling, new.settings)):
+                    self.new_spellings[spelling] = found
         self.pairs = [(flag, self._counterpart(flag)) for flag in olds]
         self.kept = [(flag, found) for flag, found in self.pairs if found]
         claimed = {found.name for _, found in self.kept}
@@ -72,4 +79,25 @@ def match_places(old: Sequence[Positional], new: Sequence[Positional]) -> dict[P
     free = {(positional.name, index): (positional, index) for positional, index in places(new)}
     named = {place: free.pop(key) for place in places(old) if (key := (place[0].name, place[1])) in free}
     unnamed = [place for place in places(old) if place not in named]
-    return named | dict(zip(unnamed, free.values(), strict=False))
+    # The words of one positional stay together where it has become variadic.
+    widened = {p.name: (p, 0) for p in new if p.variadic}
+    named |= {place: widened[place[0].name] for place in unnamed if place[0].name in widened}
+    unnamed = [place for place in unnamed if place not in named]
+    matched = named | dict(zip(unnamed, free.values(), strict=False))
+    for positional, index in unnamed:
+        first = matched.get((positional, 0))
+        if first and first[0].variadic:
+            matched.setdefault((positional, index), first)
+    return matched
+
+
+def demanded(command: Command) -> set[Positional]:
+    """The positionals that no line can leave out, whatever their declarations say."""
+    positionals = command.positionals
+    if command.settings.parser == "argparse":
+        return {p for p in positionals if p.required or refuses_nothing_given(p)}
+    # Words are dealt out in this order, so a required positional is reached only through all that come before it.
+    middle = next((index for index, p in enumerate(positionals) if p.variadic), len(positionals))
+    order = [*positionals[:middle], *reversed(positionals[middle:])]
+    last = max((index for index, p in enumerate(order) if p.required and not p.env), default=-1)
+    return {p for index, p in enumerate(order) if p.required or index < last}

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from msgspec.structs import replace
 
 from interface_snapshot.compare.lines import Lines, Words, example_values, flag_words
-from interface_snapshot.compare.matching import FlagMatch, Place, match_places
+from interface_snapshot.compare.matching import FlagMatch, Place, demanded, match_places
 from interface_snapshot.compare.rules import Line
 from interface_snapshot.compare.witnesses import effect
 from interface_snapshot.surface.binder import bind
@@ -33,6 +33,12 @@ class CommandPair:
     def places(self) -> dict[Place, Place]:
         return match_places(self.old.positionals, self.new.positionals)
 
+    @cached_property
+    def layouts(self) -> tuple[str, str]:
+        """The positionals as a usage line shows them, before and after."""
+        gained = bool(self.new_surface.children(self.new.path)) > bool(self.old_surface.children(self.old.path))
+        return _layout(self.old), (_layout(self.new) + " COMMAND" * gained).lstrip()
+
     def using(self, flag: Flag, spelling: str = "", values: Words | None = None) -> Iterator[Line]:
         yield from self.lines.around(flag_words(flag, spelling, values), [flag])
 
@@ -41,13 +47,35 @@ class CommandPair:
 
         Trying one change at a time keeps one break from being blamed on every other change to the command.
         """
-        path = self.old.path
-        views = [self.old_surface.with_command(replace(command, path=path)) for command in (hybrid, self.new)]
+        views = [self._view(hybrid), self._view(self.new)]
+        tried: set[Line] = set()
         for line in lines:
-            before = bind(self.old_surface, line.words, start=path)
-            if before.valid and all(effect(before, bind(view, line.words, start=path)) for view in views):
+            if line in tried:
+                continue
+            tried.add(line)
+            env = dict(line.env)
+            before = bind(self.old_surface, line.words, env, self.old.path)
+            if before.valid and all(effect(before, bind(view, line.words, env, path)) for view, path in views):
                 return [line]
         return []
+
+    def _view(self, command: Command) -> tuple[Surface, str]:
+        """The command among its old subcommands or, if it had none, its new ones."""
+        is_new_group = self.new_surface.children(self.new.path) and not self.old_surface.children(self.old.path)
+        surface, place = (self.new_surface, self.new) if is_new_group else (self.old_surface, self.old)
+        aliases = (*command.aliases, self.old.name)
+        return surface.with_command(replace(command, path=place.path, aliases=aliases)), place.path
+
+
+def _layout(command: Command) -> str:
+    needed = demanded(command)
+
+    def usage(positional: Positional) -> str:
+        words = f"{positional.key}..." if positional.variadic else " ".join([positional.key] * int(positional.arity))
+        words += " (flags too)" * (positional.arity == "...")
+        return words if positional in needed else f"[{words}]"
+
+    return " ".join(map(usage, command.positionals))
 
 
 class ParameterPair(Generic[Kind_co]):
@@ -63,9 +91,15 @@ class ParameterPair(Generic[Kind_co]):
         elif isinstance(self.old, Positional):
             yield from self.at.lines.with_positional(self.old, values)
 
+    def twice(self) -> Iterator[Line]:
+        if isinstance(self.old, Flag):
+            words = flag_words(self.old) + flag_words(self.old, values=example_values(self.old, 1))
+            yield from self.at.lines.around(words, [self.old])
+
     def omitted(self) -> Iterator[Line]:
         """Lines that leave it out. It counts as given only where it is required, and so must come from elsewhere."""
         yield from self.at.lines.around(given=[self.old] if self.old.required else [])
-        for other in self.at.old.flags if self.at.old.groups else ():
-            if other.name != self.old.name:
-                yield from self.at.using(other)
+        rivals = {key for group in self.at.old.groups if self.old.key in group.members for key in group.members}
+        for other in (*self.at.old.flags, *self.at.old.positionals) if rivals else ():
+            if other.key != self.old.key and other.key in rivals:
+                yield from ParameterPair(self.at, other, other).given()

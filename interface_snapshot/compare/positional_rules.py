@@ -1,16 +1,17 @@
 """Rules for positionals. Their names are internal; their order and number are not."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec.structs import replace
 
 from interface_snapshot.compare import value_rules
-from interface_snapshot.compare.lines import example_values, flag_words
-from interface_snapshot.compare.matching import places
+from interface_snapshot.compare.matching import demanded, places
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
-from interface_snapshot.surface.model import ANYTHING, Accepts, Command, Positional
-from interface_snapshot.surface.values import domains
+from interface_snapshot.compare.samples import operand_samples
+from interface_snapshot.surface.model import ANYTHING, Accepts, Positional
+from interface_snapshot.surface.values import Values, default_values, domains
 
 LAYOUT_RULES: Family[CommandPair] = Family()
 POSITIONAL_RULES: Family[ParameterPair[Positional]] = Family()
@@ -18,27 +19,32 @@ POSITIONAL_RULES: Family[ParameterPair[Positional]] = Family()
 
 def kept_positionals(pair: CommandPair) -> Iterator[tuple[Positional, Positional]]:
     """Each old positional with its successor. One that was split up is compared with each of its parts."""
+    seen = set()
     for (old, old_index), (new, new_index) in pair.places.items():
-        if old.arity == new.arity and old_index == new_index:
+        was, now = domains(old), domains(new)
+        whole = old.arity == new.arity and old_index == new_index
+        key = (old.name, new.name, None if whole else (old_index % len(was), new_index % len(now)))
+        if key in seen:
+            continue
+        seen.add(key)
+        if whole:
             yield old, new
             continue
-        was, now = domains(old), domains(new)
         items = [now[new_index % len(now)] if index == old_index % len(was) else kind for index, kind in enumerate(was)]
         accepts = Accepts(items=tuple(item.accepts for item in items)) if len(items) > 1 else items[0].accepts
-        yield old, replace(new, type=",".join(item.type for item in items), accepts=accepts)
+        default = new.default
+        if not (old.variadic or new.variadic) and _default_at(old, old_index) == _default_at(new, new_index):
+            default = old.default
+        kind = ",".join(item.type for item in items)
+        yield old, replace(new, type=kind, accepts=accepts, default=default)
 
 
-def layout(command: Command) -> str:
-    def usage(positional: Positional) -> str:
-        words = f"{positional.key}..." if positional.variadic else " ".join([positional.key] * int(positional.arity))
-        words += " (flags too)" * (positional.arity == "...")
-        return words if positional.required else f"[{words}]"
-
-    return " ".join(map(usage, command.positionals))
+def _default_at(positional: Positional, index: int) -> Values:
+    return default_values(positional)[index : index + 1]
 
 
 def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Line]) -> Hit:
-    return Hit(layout(pair.old), layout(pair.new), lines, flag=positional.key)
+    return Hit(*pair.layouts, lines, flag=positional.key)
 
 
 @LAYOUT_RULES.rule(
@@ -50,9 +56,8 @@ def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Line]) -> Hi
     remedy="Keep it as an optional positional.",
 )
 def _removed(pair: CommandPair) -> Iterator[Hit]:
-    for old, index in places(pair.old.positionals):
-        if (old, index) not in pair.places:
-            yield _hit(pair, old, pair.lines.with_positional(old, example_values(old)))
+    for old in dict.fromkeys(place[0] for place in places(pair.old.positionals) if place not in pair.places):
+        yield _hit(pair, old, ParameterPair(pair, old, old).given())
 
 
 @LAYOUT_RULES.rule(
@@ -64,11 +69,12 @@ def _removed(pair: CommandPair) -> Iterator[Hit]:
     remedy="Make it optional, with a default that keeps the old behaviour.",
 )
 def _became_required(pair: CommandPair) -> Iterator[Hit]:
-    before = {new: old for old, new in pair.places.items()}
-    for place in places(pair.new.positionals):
-        was = before[place][0] if place in before else None
-        if place[0].required and not (was and was.required):
-            yield _hit(pair, was or place[0], pair.lines.around())
+    before = {new: old[0] for old, new in pair.places.items()}
+    was_needed, is_needed = demanded(pair.old), demanded(pair.new)
+    needed = (before.get(place) or place[0] for place in places(pair.new.positionals) if place[0] in is_needed)
+    grown = {place[0] for place in places(pair.new.positionals) if place not in before}
+    for positional in dict.fromkeys(p for p in needed if p not in was_needed or p in grown):
+        yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
 
 
 @LAYOUT_RULES.rule(
@@ -80,36 +86,23 @@ def _became_required(pair: CommandPair) -> Iterator[Hit]:
     remedy="Keep the order, and add a flag instead of a positional.",
 )
 def _rebound(pair: CommandPair) -> Iterator[Hit]:
-    if layout(pair.old) == layout(pair.new) or any(_removed(pair)) or any(_became_required(pair)):
+    # The other two rules name both layouts, so whoever reviews one of their findings has reviewed this too.
+    if pair.layouts[0] == pair.layouts[1] or any(_removed(pair)) or any(_became_required(pair)):
         return
     hybrid = replace(pair.old, positionals=untyped(pair), groups=())
     if lines := pair.broken(hybrid, operand_samples(pair)):
-        yield Hit(layout(pair.old), layout(pair.new), lines)
+        yield Hit(*pair.layouts, lines)
 
 
 def untyped(pair: CommandPair) -> tuple[Positional, ...]:
     """The new layout with the old types, so that only the sharing out of words is on trial."""
     before = {new[0]: old[0] for old, new in pair.places.items()}
-    return tuple(
-        replace(new, type=old.type, accepts=old.accepts)
-        if (old := before.get(new)) and (old.arity == new.arity or not old.accepts.items)
-        else replace(new, type="string", accepts=ANYTHING)
-        for new in pair.new.positionals
-    )
 
+    def retyped(new: Positional, old: Positional) -> Positional:
+        fits = old.arity == new.arity or not old.accepts.items
+        return replace(new, type=old.type if fits else "string", accepts=old.accepts if fits else ANYTHING)
 
-def operand_samples(pair: CommandPair) -> Iterator[Line]:
-    """Every number of positional words, then the same with a flag, or something like one, in each gap."""
-    lines = pair.lines
-    counts = range(lines.least(), lines.most() + len(places(pair.new.positionals)) + 2)
-    samples = list(dict.fromkeys(map(lines.operands, counts)))
-    for operands in samples:
-        yield from lines.with_operands(operands)
-    kept = [old for old, new in pair.flags.kept if old.arity == new.arity and old.arity.isdigit()]
-    for between in [flag_words(flag) for flag in sorted(kept, key=lambda flag: flag.arity)[:2]] + [("-x",)]:
-        for operands in samples:
-            for gap in range(len(operands), -1, -1):
-                yield from lines.with_operands(operands, between, gap)
+    return tuple(retyped(new, before[new]) if new in before else new for new in pair.new.positionals)
 
 
 @LAYOUT_RULES.rule(

@@ -23,14 +23,16 @@ class Line(NamedTuple):
 
     words: tuple[str, ...]
     env: tuple[tuple[str, str], ...] = ()
-    before: tuple[tuple[str, tuple[str, ...]], ...] = ()  # Words for an ancestor, by its path.
+    before: tuple[tuple[str, tuple[str, ...]], ...] = ()  # All of an ancestor's own words, by its path.
 
 
 class Hit(NamedTuple):
     before: str = ""
     after: str = ""
     lines: Iterable[Line] = ()  # Candidates for the witness, the best first.
-    claim: Effect | None = None  # The effect, where the way that the words are read does not show it.
+    # What tells a witness: how its words are read, or also the values that result. Where the binder can see neither,
+    # this is the effect itself.
+    shows: Literal["reading", "values"] | Effect = "reading"
     flag: str | None = None  # Where it is not the subject's own.
 
 

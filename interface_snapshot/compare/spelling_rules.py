@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from operator import attrgetter
 from typing import Literal
 
 from interface_snapshot.compare.lines import example_values, flag_words
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.rules import Family, Hit, Line
-from interface_snapshot.surface.model import Flag
+from interface_snapshot.compare.value_probes import differences
+from interface_snapshot.surface.model import Flag, Group
+from interface_snapshot.surface.values import domains
 
 SPELLING_RULES: Family[CommandPair] = Family()
 
@@ -24,13 +27,42 @@ def _fates(pair: CommandPair, wanted: Fate) -> Iterator[tuple[Flag, Flag, str]]:
 
 def _fate(pair: CommandPair, old: Flag, new: Flag, spelling: str) -> Fate | None:
     reached = pair.flags.new_spellings.get(spelling)
-    if reached and reached.dest and (reached.dest, reached.no_opt, reached.arity) == (new.dest, new.no_opt, new.arity):
+    # Where this spelling kept the destination, it is the flag's name that moved.
+    if reached is new or (reached and new.dest != old.dest and _stands_in(pair, old, old, reached)):
+        return None
+    if reached and _stands_in(pair, old, new, reached):
         return "hidden" if reached.hidden and not old.hidden else None
     if old.shorthand and spelling[1:] == old.shorthand:
         return "shorthand"
     if reached:
         return "reassigned"
     return "abbreviated" if pair.flags.abbreviated(spelling) is new else "lost"
+
+
+def _stands_in(pair: CommandPair, old: Flag, new: Flag, other: Flag) -> bool:
+    """Whether a spelling that moved to a flag of its own still does all that it did."""
+    behaviour = attrgetter("dest", "type", "no_opt", "arity", "repeat")
+    if not other.dest or behaviour(other) != behaviour(new):
+        return False
+    if other.accepts != new.accepts and any(map(differences, domains(old), domains(other))):
+        return False
+    if pair.new.settings.parser != "argparse" or other.alias_of:
+        return True
+    # argparse asks for the very option that is required or grouped, and not for its destination.
+    return not new.required and all(other.name in g.members for g in pair.new.groups if _needs(g, new))
+
+
+def _needs(group: Group, flag: Flag) -> bool:
+    return group.kind == "one_of" and flag.name in group.members
+
+
+def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Line]:
+    """Lines with a spelling that now belongs to another flag."""
+    yield from pair.using(old, spelling)
+    if other := pair.flags.new_spellings.get(spelling):
+        for word in differences(domains(old)[0], domains(other)[0]).values() if old.arity != "0" else ():
+            yield from pair.using(old, spelling, (word, *example_values(old)[1:]))
+        yield from pair.lines.around(flag_words(old, spelling) * 2, [old])
 
 
 @SPELLING_RULES.rule(
@@ -60,7 +92,7 @@ def _removed(pair: CommandPair) -> Iterator[Hit]:
 )
 def _shorthand_changed(pair: CommandPair) -> Iterator[Hit]:
     for old, new, spelling in _fates(pair, "shorthand"):
-        yield Hit(old.shorthand, new.shorthand, pair.using(old, spelling), "reparsed", old.name)
+        yield Hit(old.shorthand, new.shorthand, _moved(pair, old, spelling), "values", old.name)
 
 
 @SPELLING_RULES.rule(
@@ -74,7 +106,7 @@ def _shorthand_changed(pair: CommandPair) -> Iterator[Hit]:
 def _reassigned(pair: CommandPair) -> Iterator[Hit]:
     for old, _, spelling in _fates(pair, "reassigned"):
         now = pair.flags.new_spellings[spelling].spelling
-        yield Hit(spelling, now if now != spelling else "another flag", pair.using(old, spelling), "reparsed", old.name)
+        yield Hit(spelling, now if now != spelling else "another flag", _moved(pair, old, spelling), "values", old.name)
 
 
 @SPELLING_RULES.rule(
@@ -117,7 +149,7 @@ def _became_alias(pair: CommandPair) -> Iterator[Hit]:
         if old.alias_of:
             continue
         if owner.slot != old.slot:
-            yield Hit(after=new.alias_of or owner.name, lines=_both(pair, owner, old), claim="reparsed", flag=old.name)
+            yield Hit(after=new.alias_of or owner.name, lines=_both(pair, owner, old), shows="values", flag=old.name)
         elif new.alias_of and owner is old and not (old.hidden and old.dest):
             yield Hit(after=new.alias_of, flag=old.name)
 
@@ -135,7 +167,7 @@ def _alias_target_changed(pair: CommandPair) -> Iterator[Hit]:
         if old.alias_of and old.alias_of != new.alias_of:
             targets = (now for was, now in pair.flags.kept if was.name == old.alias_of)
             if not any(target.dest and target.dest == new.dest for target in targets):
-                yield Hit(old.alias_of, new.alias_of, flag=old.name)
+                yield Hit(old.alias_of, new.alias_of, pair.using(old), "values", old.name)
 
 
 @SPELLING_RULES.rule(
@@ -152,9 +184,27 @@ def _destination_split(pair: CommandPair) -> Iterator[Hit]:
         if old.dest and not old.alias_of:
             first, successor = firsts.setdefault(old.dest, (old, new))
             if successor.slot != new.slot:
-                yield Hit(first.name, lines=_both(pair, first, old), claim="reparsed", flag=old.name)
+                yield Hit(first.name, lines=_both(pair, first, old), shows="values", flag=old.name)
+
+
+@SPELLING_RULES.rule(
+    "flag_destination_reassigned",
+    "block",
+    headline="{subject} set `{before}`, which {after} sets now",
+    why="A destination may be renamed freely. But this one is still there, and the old flag no longer reaches it.",
+    example="`--src` and `--dst` trade destinations.",
+    remedy="Leave the destination with its old flag. To rename it, choose a name that no flag had.",
+)
+def _destination_reassigned(pair: CommandPair) -> Iterator[Hit]:
+    moved = [(old, new) for old, new in pair.flags.kept if old.dest and new.dest and old.dest != new.dest]
+    heirs = {flag.dest: flag for flag in reversed(pair.new.flags)} if moved else {}
+    # Flags that shared the destination have been split, which has a rule of its own.
+    stayed = {old.dest for old, new in pair.flags.kept if old.dest == new.dest}
+    for old, _ in moved:
+        if old.dest in heirs and old.dest not in stayed and not old.alias_of:
+            yield Hit(old.dest, heirs[old.dest].spelling, pair.using(old), "reparsed", old.name)
 
 
 def _both(pair: CommandPair, first: Flag, second: Flag) -> Iterator[Line]:
     words = flag_words(first) + flag_words(second, values=example_values(second, 1))
-    return chain(pair.lines.around(words, [first, second]), pair.using(second))
+    return chain(pair.lines.around(words, [first, second]), pair.using(first), pair.using(second))

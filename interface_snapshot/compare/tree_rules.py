@@ -88,7 +88,7 @@ def _alias_removed(branch: Branch) -> Iterator[Hit]:
 )
 def _reassigned(branch: Branch) -> Iterator[Hit]:
     if branch.old and branch.taken_from:
-        yield Hit(branch.old.name, branch.taken_from.name, branch.lines(), claim="reparsed")
+        yield Hit(branch.old.name, branch.taken_from.name, branch.lines(), shows="reparsed")
 
 
 @BRANCH_RULES.rule(

@@ -1,11 +1,12 @@
 """Find the words that one domain accepts and another refuses or reads differently."""
 
+import math
 from collections.abc import Iterator
 from itertools import count, islice
 
 from msgspec.structs import replace
 
-from interface_snapshot.surface.values import DIRECTORY, FILE, MISSING, Domain, Refusal, dates, near, number_text
+from interface_snapshot.surface.values import EXISTING, MISSING, Domain, Refusal, dates, near, number_text
 
 
 def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
@@ -24,19 +25,25 @@ def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
             found.setdefault(now, word)
         elif was != now and not _equivalent(old, new, was, now):
             found.setdefault(None, word)
+        if "exists" in new.accepts.path and "exists" not in old.accepts.path and word not in EXISTING:
+            found.setdefault(Refusal.PATH, word)
     return found
 
 
 def _equivalent(old: Domain, new: Domain, was: str, now: str) -> bool:
-    if old.accepts.case == "ignore" and new.accepts.case:
-        return was.casefold() == now.casefold()
-    return old.widens_to(new) and not old.accepts.clamp and not new.accepts.clamp and not new.accepts.case
+    """Whether a wider type only writes the value in another way."""
+    if "resolve" in new.accepts.path or not old.widens_to(new):
+        return False
+    if old.numeric:
+        return Domain("float").convert(was) == Domain("float").convert(now)
+    return not new.accepts.case
 
 
 def _probes(old: Domain, new: Domain) -> Iterator[str]:
     if old.accepts.choices is not None:
         for spell in (str, str.upper, str.lower):
             yield from map(spell, old.accepts.choices)
+        yield from (f"{choice}.0" for choice in old.accepts.choices if old.numeric and new.integer)
         return
     if "exists" in new.accepts.path:
         yield MISSING
@@ -48,7 +55,7 @@ def _probes(old: Domain, new: Domain) -> Iterator[str]:
     yield from old.examples()
     yield from dates(old.accepts.formats) if old.type == "datetime" else ("a", "A", "yes")
     if old.accepts.path or new.accepts.path:
-        yield from (DIRECTORY, FILE, "-")
+        yield from EXISTING
     if new.accepts.choices is not None:
         yield _outside(old, new)
 
@@ -56,9 +63,11 @@ def _probes(old: Domain, new: Domain) -> Iterator[str]:
 def _outside(old: Domain, new: Domain) -> str:
     """A word of the old domain that is none of the new choices, if there is one."""
     choices, low, high = set(new.accepts.choices or ()), old.accepts.minimum, old.accepts.maximum
+    low, high = (bound if bound is None or not old.integer else math.ceil(bound) for bound in (low, high))
     start, step = (low, 1) if low is not None else (high, -1) if high is not None else (1, 1)
     words = (number_text(n) if old.numeric else f"other{n}" for n in count(start, step))
-    return next(word for word in islice(words, len(choices) + 1) if word not in choices)
+    # Adding one to a huge float changes nothing, so there may be no such word.
+    return next((word for word in islice(words, len(choices) + 1) if word not in choices), "")
 
 
 def describe(domain: Domain) -> str:

@@ -7,34 +7,45 @@ from interface_snapshot.compare.lines import Words, example_values
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
 from interface_snapshot.compare.value_probes import describe, differences
-from interface_snapshot.surface.model import Flag, Parameter
-from interface_snapshot.surface.values import Domain, Refusal, domains, same_default
+from interface_snapshot.surface.level import ADDS_TO_DEFAULTS
+from interface_snapshot.surface.model import EMPTY_DEFAULTS, Accepts, Flag, Parameter
+from interface_snapshot.surface.values import COMPUTED, Domain, Refusal, domains, same_default
 
 Pair = ParameterPair[Parameter]
 VALUE_RULES: Family[Pair] = Family()
+
+_ZEROS = EMPTY_DEFAULTS | {"0", "0s"}
 
 
 def type_changed(pair: Pair) -> Iterator[Hit]:
     retyped = [(index, old, new) for index, old, new in _items(pair) if _retyped(old, new)]
     if retyped:
         telling = (_values(pair, i, word) for i, old, new in retyped for word in differences(old, new).values())
-        lines = chain(chain.from_iterable(map(pair.given, telling)), pair.given())
-        yield Hit(pair.old.type, pair.new.type, lines)
+        repeated = pair.twice() if "count" in (pair.old.type, pair.new.type) else ()
+        lines = chain(repeated, chain.from_iterable(map(pair.given, telling)), pair.given())
+        yield Hit(pair.old.type, pair.new.type, lines, "values")
 
 
 def default_changed(pair: Pair) -> Iterator[Hit]:
     new = pair.new
     if _default_matters(pair) and not same_default(pair.old, new) and (new.default or new.computed_default):
-        yield Hit(_default(pair.old), _default(new), pair.omitted(), "reparsed")
+        yield Hit(_default(pair.old), _default(new), chain(pair.omitted(), pair.given()), "values")
 
 
 def _default_matters(pair: Pair) -> bool:
     follows_its_target = isinstance(pair.old, Flag) and pair.old.alias_of and pair.old.dest
-    return not (pair.old.required or pair.new.required or follows_its_target or any(type_changed(pair)))
+    adds = isinstance(pair.new, Flag) and pair.new.repeat != "last" and pair.at.new.settings.parser in ADDS_TO_DEFAULTS
+    unused = (pair.old.required or pair.new.required) and not adds
+    return not (unused or follows_its_target or _new_zero(pair))
+
+
+def _new_zero(pair: Pair) -> bool:
+    """Where a flag has no default, pflag writes its type's zero. That changes with the type, and says no more."""
+    return {pair.old.default, pair.new.default} <= _ZEROS and any(type_changed(pair))
 
 
 def _default(parameter: Parameter) -> str:
-    return "(computed)" if parameter.computed_default else parameter.default
+    return COMPUTED if parameter.computed_default else parameter.default
 
 
 def _items(pair: Pair) -> Iterator[tuple[int, Domain, Domain]]:
@@ -58,11 +69,14 @@ def _narrowed(pair: Pair, *causes: Refusal | None) -> Iterator[Hit]:
     if "0" in (pair.old.arity, pair.new.arity):
         return
     for index, old, new in _items(pair):
-        if old != new and not _retyped(old, new):
+        if _retyped(old, new):  # What the new type refuses has been reported. What its limits refuse has not.
+            old = Domain(new.type, old.accepts if old.numeric and new.numeric else Accepts(formats=new.accepts.formats))
+        if old != new:
             words = [word for cause, word in differences(old, new).items() if cause in causes]
             if words:
                 lines = pair.given(_values(pair, index, words[0]))
-                yield Hit(describe(old), describe(new), lines, "reparsed" if None in causes else "rejected")
+                # The binder lets any word through a converter, even one that is none of the choices.
+                yield Hit(describe(old), describe(new), lines, "rejected" if new.accepts.converter else "reading")
 
 
 @VALUE_RULES.rule(
@@ -155,9 +169,12 @@ def _default_unset(pair: Pair) -> Iterator[Hit]:
     remedy="Keep reading the old variable too: `envvar` takes a list.",
 )
 def _env_removed(pair: Pair) -> Iterator[Hit]:
+    if set(pair.old.env) <= set(pair.new.env):
+        return
+    still_read = {name for flag in pair.at.new.flags if flag.slot == pair.new.slot for name in flag.env}
     for name in pair.old.env:
-        if name not in pair.new.env:
-            yield Hit(name, lines=_with_env(pair, name), claim="reparsed")
+        if name not in pair.new.env and name not in still_read:
+            yield Hit(name, lines=_with_env(pair, name), shows="values")
 
 
 @VALUE_RULES.rule(
@@ -173,11 +190,11 @@ def _env_reordered(pair: Pair) -> Iterator[Hit]:
     now = [name for name in pair.new.env if name in pair.old.env]
     if was != now:
         swapped = next(names for names in zip(was, now, strict=False) if names[0] != names[1])
-        yield Hit(", ".join(was), ", ".join(now), _with_env(pair, *swapped), "reparsed")
+        yield Hit(", ".join(was), ", ".join(now), _with_env(pair, *swapped), "values")
 
 
 def _with_env(pair: Pair, *names: str) -> Iterator[Line]:
     switch = ["true", "false"] if pair.old.type == "bool" else ["1", "2"]
     values = [" ".join(example_values(pair.old, nth)) or switch[nth % 2] for nth in range(3)]
-    telling = sorted(dict.fromkeys(values), key=lambda value: value == pair.old.default)
-    return (line._replace(env=tuple(zip(names, telling, strict=False))) for line in pair.omitted())
+    for first, second in zip(values, values[1:] + values[:1], strict=True):
+        yield from (line._replace(env=tuple(zip(names, (first, second), strict=False))) for line in pair.omitted())

@@ -65,7 +65,13 @@ def _builtin(kind: Any, lineage: set[str]) -> Domain:
         exact = copy.copy(kind)
         exact.case_sensitive = True
         spell = getattr(exact, "normalize_choice", lambda choice, _: _value_word(choice))
-        return Domain().with_choices(kind.choices, lambda c: spell(c, None), ignore_case=not kind.case_sensitive)
+
+        def word(choice: object) -> str:
+            """Where any case will do, an enum's value is closer than its name to what the program gets."""
+            name, value = str(spell(choice, None)), _value_word(choice)
+            return value if not kind.case_sensitive and value.casefold() == name.casefold() else name
+
+        return Domain().with_choices(kind.choices, word, ignore_case=not kind.case_sensitive)
     if lineage & {"IntParamType", "FloatParamType"}:
         return domains.number("int" if "IntParamType" in lineage else "float", kind)
     if "DateTime" in lineage:

@@ -64,6 +64,7 @@ def number(type_name: str, bounds: Any) -> Domain:
 def path(rules: Any) -> Domain:
     checks = {"exists": rules.exists, "not-file": not rules.file_okay, "not-directory": not rules.dir_okay}
     checks["dash"] = rules.allow_dash and rules.exists and rules.file_okay
+    checks.update(executable=getattr(rules, "executable", False), resolve=getattr(rules, "resolve_path", False))
     return Domain(path=[check for check, holds in checks.items() if holds])
 
 

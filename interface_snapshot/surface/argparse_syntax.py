@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from interface_snapshot.surface.level import Level, Word
 from interface_snapshot.surface.model import Flag, Positional
+from interface_snapshot.surface.values import EMPTY_FILE, NEGATIVE_NUMBER, domains
 
 # A command line's shape has one letter per word: F for a flag, V for a value and "-" for the first `--`.
 _FLAG_SHAPES = {"?": "V?", "*": "V*", "+": "V+", "...": "[VF]*"}
-_SUBCOMMAND_SHAPE = "-*V.*"
-_NEGATIVE_NUMBER = re.compile(r"-\d+|-\d*\.\d+")
+_SUBCOMMAND = Positional("subcommand", "string", required=True, arity="...")
 
 
 class _Option(NamedTuple):
@@ -24,9 +24,19 @@ class _Option(NamedTuple):
 
 def scan(level: Level, words: Sequence[Word], *, has_subcommands: bool) -> list[Word]:
     """Bind the command's own flags and positionals, and return the subcommand with its words."""
+    if marks := level.settings.fromfile_chars:
+        words = [word for word in words if not (word.text[1:] == EMPTY_FILE and word.text[0] in marks)]
     if level.settings.intermixed:
         words = _Scanner(level, words, has_subcommands).without_flags()
     return _Scanner(level, words, has_subcommands).run()
+
+
+def refuses_nothing_given(positional: Positional) -> bool:
+    """A variadic positional that gets no word has its default, or the empty list, checked against its choices."""
+    accepts = positional.accepts
+    if positional.arity != "*" or (accepts.choices is None and accepts.minimum is None):
+        return False
+    return not (positional.default and isinstance(domains(positional)[0].convert(positional.default), str))
 
 
 class _Scanner:
@@ -34,7 +44,7 @@ class _Scanner:
         self.level = level
         self.settings = level.settings
         self.words = words
-        self.waiting: list[Positional | None] = [*level.command.positionals, *[None] * has_subcommands]
+        self.waiting = [*level.command.positionals, *[_SUBCOMMAND] * has_subcommands]
         self.subcommand: list[Word] = []
         texts = [word.text for word in words]
         end = texts.index("--") if "--" in texts else len(texts)
@@ -56,9 +66,9 @@ class _Scanner:
         return self.subcommand
 
     def without_flags(self) -> list[Word]:
-        kept, at = [], 0
+        kept, at = [], int(bool(self.waiting) and self.shape[:1] == "-")  # Positionals drop a leading `--` even now.
         while at < len(self.words):
-            if at in self.options:
+            if at in self.options and self.options[at].flag:
                 at = self._flag(at)
             else:
                 kept.append(self.words[at])
@@ -83,11 +93,13 @@ class _Scanner:
             self.level.refuse("ambiguous_flag", name)
         if matches:
             return matches[0]
-        is_number = _NEGATIVE_NUMBER.fullmatch(text) and not any(map(_NEGATIVE_NUMBER.fullmatch, known))
+        is_number = NEGATIVE_NUMBER.fullmatch(text) and not any(map(NEGATIVE_NUMBER.fullmatch, known))
         return None if is_number or " " in text else _Option(name, None)
 
     def _abbreviated(self, prefix: str) -> list[str]:
-        return [s for s in self.level.options if s.startswith(prefix)] if self.settings.abbreviations else []
+        """`allow_abbrev` has no say over spellings with one dash."""
+        allowed = self.settings.abbreviations or (len(prefix) > 1 and prefix[1] not in self.settings.prefix_chars)
+        return [s for s in self.level.options if s.startswith(prefix)] if allowed else []
 
     def _flag(self, at: int) -> int:
         spelling, flag, attached = self.options[at]
@@ -95,7 +107,7 @@ class _Scanner:
         if flag is None:
             self._leave_over(at, at + 1)
             return at + 1
-        while attached and flag.arity == "0" and spelling[1] not in self.settings.prefix_chars:
+        while attached and flag.arity == "0" and spelling[1:2] not in self.settings.prefix_chars:
             following = self.level.options.get(spelling[0] + attached[0])
             if following is None:
                 break
@@ -116,22 +128,35 @@ class _Scanner:
 
     def _positionals(self, at: int) -> int:
         """Give this run of values to as many waiting positionals as can be satisfied, even with nothing."""
-        for count in range(len(self.waiting), 0, -1):
-            shapes = "".join(f"({_shape(positional)})" for positional in self.waiting[:count])
-            if found := re.compile(shapes).match(self.shape, at):
-                for group, positional in enumerate(self.waiting[:count], start=1):
-                    self._assign(positional, *found.span(group))
-                del self.waiting[:count]
-                return found.end()
+        end = f"{self.shape}F".index("F", at)
+        spare, served = self.shape.count("V", at, end), 0
+        while served < len(self.waiting) and _least(self.waiting[served]) <= spare:
+            spare -= _least(self.waiting[served])
+            served += 1
+        owed = sum(map(_least, self.waiting[:served]))
+        for positional in self.waiting[:served]:
+            least, start = _least(positional), at
+            owed -= least
+            extra = spare if positional.variadic else int(positional.arity) - least
+            extra = extra if extra <= spare else 0
+            spare -= extra
+            at = len(self.shape) if positional.arity == "..." and not owed else self._past(at, least + extra)
+            self._assign(positional, start, at)
+        del self.waiting[:served]
         return at
 
-    def _assign(self, positional: Positional | None, start: int, end: int) -> None:
-        if positional is None:
-            self.subcommand = list(self.words[start:end])
-            return
+    def _past(self, at: int, values: int) -> int:
+        """The index after so many values, and after a `--` among or beside them."""
+        return at + values + ("-" in self.shape[at : at + values + 1])
+
+    def _assign(self, positional: Positional, start: int, end: int) -> None:
         words = [self.words[i] for i in range(start, end) if self.shape[i] != "-" or positional.arity == "..."]
-        if words:
+        if positional is _SUBCOMMAND:
+            self.subcommand = words
+        elif words:
             self.level.give(positional, [word.text for word in words], words[0].position)
+        elif refuses_nothing_given(positional):
+            self.level.refuse("missing_required", positional.key)
 
     def _leave_over(self, start: int, end: int) -> None:
         for index in range(start, end):
@@ -142,12 +167,5 @@ class _Scanner:
             self.level.extras.append(self.words[index].text)
 
 
-def _shape(positional: Positional | None) -> str:
-    if positional is None:
-        return _SUBCOMMAND_SHAPE
-    if positional.arity == "...":
-        return ".*"
-    if positional.arity == "*":
-        return "-*V[V-]*" if positional.required else "[V-]*"
-    values = f"(?:V-*){{{positional.arity}}}"
-    return f"-*{values}" if positional.required else f"-*(?:{values})?"
+def _least(positional: Positional) -> int:
+    return positional.required * (1 if positional.variadic else int(positional.arity))

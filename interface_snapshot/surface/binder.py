@@ -7,6 +7,7 @@ from interface_snapshot.surface import argparse_syntax, getopt_syntax
 from interface_snapshot.surface.level import Level, Problem, Word, normalize
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.surface.values import COMPUTED, Values
 
 
 class Binding(NamedTuple):
@@ -21,13 +22,31 @@ class Binding(NamedTuple):
     def command(self) -> Command:
         return self.levels[-1].command
 
+    def values(self) -> list[dict[str, Values]]:
+        """For each level, what its slots hold once the subcommands have had their say."""
+        values = [level.values() for level in self.levels]
+        for depth, level in enumerate(self.levels):
+            for above, theirs in zip(self.levels[:depth], values, strict=False) if level.command.resets else ():
+                stated = level.command.reset_values or {}
+                for flag in (flag for flag in above.command.flags if flag.name in level.command.resets):
+                    theirs[flag.slot] = values[depth].get(flag.slot, (stated.get(flag.name, COMPUTED),))
+        return values
+
 
 def bind(surface: Surface, argv: Sequence[str], env: Mapping[str, str] | None = None, start: str = "") -> Binding:
     """Read the words that follow the root word, or the command at the path `start`."""
     binder = _Binder(surface, env or {})
     command = surface.commands[start or surface.root.path]
-    binder.enter(command, -1, [Word(position, text) for position, text in enumerate(argv)], chained=False)
+    parent = surface.commands.get(command.parent)
+    words = [Word(position, text) for position, text in enumerate(argv)]
+    rest = binder.enter(command, -1, words, chained=bool(parent and parent.settings.chain))
+    if parent:
+        binder.subcommands(parent, rest)
     return binder.binding
+
+
+def subcommand(surface: Surface, group: Command, word: str) -> Command | None:
+    return surface.child(group.path, word) or surface.child(group.path, normalize(word, group.settings))
 
 
 class _Binder:
@@ -53,7 +72,7 @@ class _Binder:
         if command.settings.needs_args and not words:
             level.refuse("missing_required")
         if rest and (not command.runnable or (is_group and parser != "cobra")):
-            self._subcommands(level, rest)
+            self.subcommands(command, rest)
             return []
         if not command.runnable:
             level.refuse("not_runnable", command.name)
@@ -63,17 +82,15 @@ class _Binder:
                 level.refuse("unexpected_argument", rest[0].text)
         return rest if chained else []
 
-    def _subcommands(self, level: Level, words: list[Word]) -> None:
-        path, settings = level.command.path, level.settings
+    def subcommands(self, group: Command, words: list[Word]) -> None:
         while words:
             position, text = words[0]
-            child = self.surface.child(path, text) or self.surface.child(path, normalize(text, settings))
-            if child:
-                words = self.enter(child, position, words[1:], chained=settings.chain)
-            elif default := self.surface.child(path, settings.default_command):
+            if child := subcommand(self.surface, group, text):
+                words = self.enter(child, position, words[1:], chained=group.settings.chain)
+            elif default := self.surface.child(group.path, group.settings.default_command):
                 words = self.enter(default, -1, words, chained=False)
             else:
-                level.refuse("unknown_command", text)
+                self.binding.problems.append(Problem("unknown_command", text))
                 return
 
     def _descend_as_cobra(self, level: Level, words: list[Word]) -> bool:

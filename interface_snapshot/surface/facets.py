@@ -17,7 +17,7 @@ def _command(command: Command, facets: Collection[Facet]) -> Command:
     blanks: dict[Facet, dict[str, object]] = {
         "positionals": {"positionals": (), "groups": ()},
         "groups": {"groups": ()},
-        "settings": {"settings": COBRA_SETTINGS, "resets": ()},
+        "settings": {"settings": COBRA_SETTINGS, "resets": (), "reset_values": None},
         "evidence": {"bool_const_params": None},
     }
     return replace(
@@ -32,7 +32,12 @@ def _flag(flag: Flag, facets: Collection[Facet]) -> Flag:
     short = (f"-{flag.shorthand}",) if flag.shorthand else ()
     blanks: dict[Facet, dict[str, object]] = {
         "spellings": {"spellings": (f"--{flag.name}", *short), "negations": (), "dest": ""},
-        "arity": {"arity": implied_arity(flag.no_opt), "repeat": implied_repeat(flag.type), "prompts": False},
+        "arity": {
+            "arity": implied_arity(flag.no_opt),
+            "repeat": implied_repeat(flag.type),
+            "flattens": False,
+            "prompts": False,
+        },
         "types": {"type": "bool" if flag.arity == "0" else "string"},
         "values": {"accepts": ANYTHING, "validated": False},
         "env": {"env": ()},

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface.model import Command, Flag, Parameter, Settings
-from interface_snapshot.surface.values import Refusal, domains
+from interface_snapshot.surface.values import Refusal, Values, default_values, domains
 
 FROM_ENV = -1
+# These add a repeatable flag's values to its default. The others let its first use replace the default.
+ADDS_TO_DEFAULTS = ("argparse", "optparse")
 
 
 class Word(NamedTuple):
@@ -34,6 +36,7 @@ class Level:
         self.uses: list[Use] = []
         self.extras: list[str] = []
         self.problems = problems
+        self._invalid: dict[str, list[Problem]] = {}  # By slot: what a later value may still replace.
         self.help = Flag("help", "bool", arity="0", spellings=settings.help)
         self.options = {word: flag for flag in (self.help, *command.flags) for word in flag.spellings + flag.negations}
         if settings.normalizes:
@@ -48,13 +51,28 @@ class Level:
 
     def give(self, parameter: Parameter, words: Sequence[str], position: int, spelling: str = "") -> None:
         kinds = domains(parameter)
-        values = []
+        values: list[str] = []
+        # click converts only the value that wins.
+        replaces = self.settings.parser == "click" and isinstance(parameter, Flag) and parameter.repeat == "last"
+        for problem in self._invalid.pop(parameter.slot, ()) if replaces else ():
+            self.problems.remove(problem)
         for index, word in enumerate(words):
             value = kinds[index % len(kinds)].convert(word)
             if isinstance(value, Refusal):
                 self.refuse("invalid_value", word)
+                self._invalid.setdefault(parameter.slot, []).append(self.problems[-1])
             values.append(word if isinstance(value, Refusal) else value)
         self.uses.append(Use(parameter, tuple(values), position, spelling))
+
+    def values(self) -> dict[str, Values]:
+        """What each slot ends up with, as flat text."""
+        values = {p.slot: default_values(p) for p in (*self.command.flags, *self.command.positionals)}
+        started = set(values) if self.settings.parser in ADDS_TO_DEFAULTS else set()
+        for use in self.uses:
+            slot = use.parameter.slot
+            values[slot] = _after(use, values.get(slot, ()) if slot in started else ())
+            started.add(slot)
+        return values
 
     def finish(self, env: Mapping[str, str]) -> None:
         """Read the environment, then check what is required and the groups."""
@@ -64,7 +82,12 @@ class Level:
         for parameter in parameters if env else ():
             value = next(filter(None, map(env.get, parameter.env)), None)
             if value and parameter.slot not in filled:
-                self.give(parameter, [value] if parameter.arity in ("0", "1", "?") else value.split(), FROM_ENV)
+                collects = isinstance(parameter, Flag) and parameter.repeat == "append"
+                whole = parameter.arity in ("0", "1", "?") and not collects
+                words = [value] if whole else value.split()
+                if not whole and parameter.arity.isdigit() and len(words) % max(int(parameter.arity), 1):
+                    self.refuse("invalid_value", value)
+                self.give(parameter, words, FROM_ENV)
                 filled.add(parameter.slot)
                 typed.add(parameter.key)
         typed |= {use.parameter.alias_of for use in self.uses if isinstance(use.parameter, Flag)}
@@ -86,6 +109,18 @@ class Level:
                 self.refuse("missing_one_of", " ".join(labels[member] for member in group.members))
             elif group.kind == "together" and 0 < len(given) < len(group.members):
                 self.refuse("missing_together", " ".join(labels[m] for m in group.members if m not in typed))
+
+
+def _after(use: Use, held: Values) -> Values:
+    flag = use.parameter
+    if not isinstance(flag, Flag) or use.position == FROM_ENV:
+        return use.values
+    if flag.repeat == "count" and not use.values:
+        so_far = held[0] if held and held[0].isdecimal() and len(held[0]) < 20 else "0"
+        return (str(int(so_far) + 1),)
+    bare = "false" if use.spelling in flag.negations else flag.no_opt
+    given = use.values or (() if bare in ("", "none") else (bare,))
+    return held + given if flag.repeat == "append" else given
 
 
 def label(parameter: Parameter) -> str:

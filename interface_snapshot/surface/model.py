@@ -10,7 +10,7 @@ FORMAT: Final = "interface-snapshot/1"
 Arity = Annotated[str, Meta(pattern=r"\A(0|[1-9][0-9]{0,2}|[?*+]|\.\.\.)\Z")]
 Repeat = Literal["last", "append", "count"]
 Dialect = Literal["click", "argparse", "optparse", "cobra"]
-PathCheck = Literal["exists", "not-file", "not-directory", "dash"]
+PathCheck = Literal["exists", "not-file", "not-directory", "dash", "executable", "resolve"]
 # What a format may be unable to express.
 Facet = Literal["spellings", "arity", "types", "values", "env", "positionals", "groups", "settings", "evidence"]
 
@@ -71,6 +71,7 @@ class Flag(Parameter, frozen=True):
     shorthand: str = ""
     no_opt: str = ""
     repeat: Repeat = "last"
+    flattens: bool = False  # The values of all its uses are joined in one list, and not kept use by use.
     prompts: bool = False
     hidden: bool = False
     deprecated: str = ""
@@ -134,6 +135,7 @@ class Command(Part, frozen=True):
     positionals: tuple[Positional, ...] = ()
     groups: tuple[Group, ...] = ()
     resets: tuple[str, ...] = ()  # Ancestors' flags whose value this command overwrites with its own default.
+    reset_values: dict[str, str] | None = None  # What it gives those of them that it has no flag for.
     bool_const_params: dict[str, bool] | None = None
 
     @property

@@ -4,15 +4,24 @@ import math
 import re
 from collections.abc import Iterator
 from enum import Enum
+from functools import lru_cache
+from itertools import cycle
 from typing import NamedTuple
 
-from interface_snapshot.surface.model import ANYTHING, EMPTY_DEFAULTS, Accepts, Parameter
+from interface_snapshot.surface.model import ANYTHING, EMPTY_DEFAULTS, Accepts, Flag, Parameter
 
-# The binder looks at no file system. It knows these three paths, and lets any other pass.
-DIRECTORY, FILE, MISSING = ".", "/etc/hosts", "no-such-file"
+# The binder looks at no file system. It knows these paths, and lets any other pass.
+DIRECTORY, FILE, EMPTY_FILE, MISSING = ".", "/etc/hosts", "/dev/null", "no-such-file"
+EXISTING = (DIRECTORY, FILE, "-", EMPTY_FILE)
+COMPUTED = "(computed)"
 
+Values = tuple[str, ...]
+
+NEGATIVE_NUMBER = re.compile(r"-\d+|-\d*\.\d+")
+
+_HUGE = 1e300  # Beyond this, arithmetic in floats may overflow.
 _FLOATS = ("float", "float32", "float64")
-_INTEGERS = re.compile(r"u?int(8|16|32|64)?|count")
+_INTEGERS = {"count", *(f"{kind}{bits}" for kind in ("int", "uint") for bits in ("", 8, 16, 32, 64))}
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), "true")
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), "false")
 _UUID = re.compile(r"(urn:uuid:)?\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?", re.IGNORECASE)
@@ -40,7 +49,7 @@ class Domain(NamedTuple):
 
     @property
     def integer(self) -> bool:
-        return bool(_INTEGERS.fullmatch(self.type))
+        return self.type in _INTEGERS
 
     @property
     def numeric(self) -> bool:
@@ -59,17 +68,18 @@ class Domain(NamedTuple):
         value = self._typed({"lower": word.lower(), "upper": word.upper()}.get(accepts.case, word))
         if isinstance(value, Refusal) or accepts.choices is None:
             return value
-        if accepts.case == "ignore":
-            return next((c for c in accepts.choices if c.casefold() == value.casefold()), Refusal.CHOICE)
+        if accepts.case == "ignore" and value not in accepts.choices:
+            return _folded(accepts.choices).get(value.casefold(), Refusal.CHOICE)
         return value if value in accepts.choices else Refusal.CHOICE
 
     def examples(self) -> list[str]:
         """Ordinary words that it accepts, with distinct values. Never empty, so that a line can always be built."""
-        distinct: dict[str | Refusal, str] = {}
-        for word in self._ordinary():
-            distinct.setdefault(self.convert(word), word)
-        accepted = [word for value, word in distinct.items() if not isinstance(value, Refusal)]
-        return sorted(accepted, key=lambda word: word[:1] == "-" and word != "-") or ["a"]
+        return list(_examples(self))
+
+    def negative(self) -> str | None:
+        """A negative number that it accepts."""
+        words = ("-5", "-1", *near(self.accepts.minimum), *near(self.accepts.maximum), *(self.accepts.choices or ()))
+        return next((w for w in words if NEGATIVE_NUMBER.fullmatch(w) and isinstance(self.convert(w), str)), None)
 
     def _ordinary(self) -> Iterator[str]:
         accepts = self.accepts
@@ -77,10 +87,10 @@ class Domain(NamedTuple):
             yield from accepts.choices[:8]
         elif self.numeric:
             yield from "12345"
-            for bound in (accepts.minimum, accepts.maximum):
-                yield from near(bound)
-            if accepts.minimum is not None and accepts.maximum is not None:
-                yield number_text((accepts.minimum + accepts.maximum) / 2)
+            low, high = accepts.minimum, accepts.maximum
+            if low is not None and high is not None and max(abs(low), abs(high)) < _HUGE:
+                yield number_text((low + high) / 2)
+            yield from (*near(low), *near(high))
         elif self.type == "datetime":
             yield from dates(accepts.formats)
         elif "exists" in accepts.path:
@@ -99,7 +109,9 @@ class Domain(NamedTuple):
             return word.lower() if _UUID.fullmatch(word) else Refusal.TYPE
         if self.accepts.formats:
             return _moment(word, self.accepts.formats)
-        return Refusal.PATH if self.accepts.path and self._refuses_path(word) else word
+        if self.accepts.path and self._refuses_path(word):
+            return Refusal.PATH
+        return f"<cwd>/{word}" if "resolve" in self.accepts.path and word[:1] not in "/-" else word
 
     def _number(self, word: str) -> str | Refusal:
         try:
@@ -117,49 +129,95 @@ class Domain(NamedTuple):
         checks = self.accepts.path
         if word == "-":
             return "exists" in checks and "dash" not in checks
-        return {MISSING: "exists", FILE: "not-file", DIRECTORY: "not-directory"}.get(word) in checks
+        failed = {MISSING: "exists", FILE: "not-file", DIRECTORY: "not-directory", EMPTY_FILE: "executable"}
+        return failed.get(word) in checks
+
+
+@lru_cache(maxsize=1024)
+def _examples(domain: Domain) -> Values:
+    distinct: dict[str | Refusal, str] = {}
+    for word in domain._ordinary():
+        distinct.setdefault(domain.convert(word), word)
+    accepted = [word for value, word in distinct.items() if not isinstance(value, Refusal)]
+    return tuple(sorted(accepted, key=lambda word: word[:1] == "-" and word != "-")) or ("a",)
+
+
+@lru_cache(maxsize=64)
+def _folded(choices: Values) -> dict[str, str]:
+    return {choice.casefold(): choice for choice in reversed(choices)}
 
 
 def domains(parameter: Parameter) -> list[Domain]:
     """One domain for all of a parameter's words, or one for each item of a tuple."""
-    types, items = parameter.type.split(","), parameter.accepts.items
-    if len(items) == len(types):
+    items = parameter.accepts.items
+    if items and len(items) == len(types := parameter.type.split(",")):
         return list(map(Domain, types, items))
     return [Domain(parameter.type, parameter.accepts)]
 
 
+@lru_cache(maxsize=256)
 def number_text(number: float) -> str:
     whole = isinstance(number, float) and math.isfinite(number) and number.is_integer()
-    return str(int(number) if whole else number)
+    try:
+        return str(int(number) if whole else number)
+    except ValueError:  # Python refuses to print thousands of digits.
+        return "inf" if number > 0 else "-inf"
 
 
 def near(bound: float | None) -> list[str]:
     if bound is None:
         return []
-    floats = (math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)) if abs(bound) < 1e300 else ()
+    floats = (math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)) if abs(bound) < _HUGE else ()
     halves = (bound - 0.5, bound + 0.5) if floats else ()
     return [number_text(number) for number in (bound, bound - 1, bound + 1, *halves, *floats)]
 
 
 def dates(formats: tuple[str, ...]) -> Iterator[str]:
-    """One moment whose day and month can be swapped, and one where they cannot, in each format."""
+    """In each format: a moment whose fields can be mistaken for each other, and one whose fields cannot."""
     from contextlib import suppress
     from datetime import UTC, datetime
 
-    for day in (2, 23):
+    for moment in ((2020, 1, 2, 3, 4, 5), (1950, 11, 23, 15, 44, 55)):
         for pattern in formats or ("%Y-%m-%d",):
             with suppress(ValueError):
-                yield datetime(2020, 1, day, 3, 4, 5, tzinfo=UTC).strftime(pattern)
+                yield datetime(*moment, tzinfo=UTC).strftime(pattern)
+
+
+def default_values(parameter: Parameter) -> Values:
+    """The default, word by word, in the text that giving it would bind."""
+    text = parameter.default
+    if parameter.computed_default:
+        return (COMPUTED,)
+    several = parameter.arity not in ("0", "1", "?") or (isinstance(parameter, Flag) and parameter.repeat == "append")
+    is_list = several and text.startswith("[") and text.endswith("]")
+    words = filter(None, re.split(r"[][,]", text) if is_list else [text])
+    return tuple(_canonical(word, domain) for word, domain in zip(words, cycle(domains(parameter)), strict=False))
+
+
+def _canonical(word: str, domain: Domain) -> str:
+    value = word if word in EMPTY_DEFAULTS else domain.convert(word)
+    if value == Refusal.FORMAT:  # A datetime object, which no format has to read.
+        return word.replace(" ", "T")
+    return word if isinstance(value, Refusal) else value
+
+
+def same_values(old: Parameter, was: Values, new: Parameter, now: Values) -> bool:
+    """Unset, false and empty are one value, and so are the ways to write a number that was widened."""
+    if was == now or all(len(side) < 2 and EMPTY_DEFAULTS.issuperset(side) for side in (was, now)):
+        return True
+    if len(was) != len(now) or old.type == new.type or not any(domains(p)[0].numeric for p in (old, new)):
+        return False
+    number = Domain("float")
+    return all(a == b or number.convert(a) == number.convert(b) != Refusal.TYPE for a, b in zip(was, now, strict=True))
 
 
 def same_default(old: Parameter, new: Parameter) -> bool:
     if old.computed_default or new.computed_default:
         return old.computed_default == new.computed_default
-    if old.accepts.case == "ignore":
-        return old.default.casefold() == new.default.casefold() or {old.default, new.default} <= EMPTY_DEFAULTS
-    return old.default == new.default or {old.default, new.default} <= EMPTY_DEFAULTS
+    return old.default == new.default or same_values(old, default_values(old), new, default_values(new))
 
 
+@lru_cache(maxsize=256)
 def _moment(word: str, formats: tuple[str, ...]) -> str | Refusal:
     from datetime import datetime
 
