@@ -68,8 +68,9 @@ class Lines:
                 yield Line((*flags, *words, *operands, *tail))
                 if words and operands:
                     yield Line((*flags, *operands, *words, *tail))
-        # Another flag is something to say where a command insists on that, and keeps a subcommand from being a value.
-        if self.command.settings.needs_args or (words and self.tails()[0]):
+        # Another flag is something to say where a command insists on that, and keeps the next word from being a value.
+        settings = self.command.settings
+        if settings.needs_args or (words and (self.tails()[0] or (least and not settings.interspersed))):
             for spare in self._spare_flags(given) or (self._spare_flags() if words else ()):
                 yield Line((*flags, *words, *spare, *self.operands(least), *self.tails()[0]))
 

@@ -22,6 +22,8 @@ def operand_samples(pair: CommandPair) -> Iterator[Line]:
     samples = list(dict.fromkeys(map(lines.operands, counts)))
     for operands in samples:
         yield from lines.with_operands(operands)
+    for call in _full_calls(pair):
+        yield from (Line((*lines.needed_flags(), *operands, *call)) for operands in samples)
     # Two lines that differ in one positional alone cannot both hide that it moved.
     for index in _ends(range(len(pair.old.positionals))):
         positional = pair.old.positionals[index]
@@ -39,6 +41,16 @@ def operand_samples(pair: CommandPair) -> Iterator[Line]:
         for operands in samples:
             for gap in _ends(range(len(operands) - (between == ("--",)), -1, -1)):
                 yield from lines.with_operands(operands, between, gap)
+
+
+def _full_calls(pair: CommandPair) -> Iterator[Words]:
+    """A subcommand with all its positionals, which argparse may give to the parent, and with a flag that stops that."""
+    children = pair.old_surface.children(pair.old.path)
+    if child := max(children, key=lambda child: len(child.positionals), default=None):
+        below = Lines(pair.old_surface, child)
+        for flags in [[], *([flag] for flag in plain_flags(child.flags)[:1])]:
+            words = (*below.needed_flags(flags), *(word for flag in flags for word in flag_words(flag)))
+            yield (child.name, *words, *below.operands(below.most()), *below.tails()[0])
 
 
 def _ends(numbers: range) -> Sequence[int]:

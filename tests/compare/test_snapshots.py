@@ -1,0 +1,111 @@
+"""What only a snapshot can show: Cobra's rules, mixed formats, aliases at scale and repairs."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from interface_snapshot.compare.engine import compare
+from interface_snapshot.compare.findings import Witness
+from interface_snapshot.compare.repairs import repairs
+from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.tree import Surface
+from tests.compare.table import real, told
+
+
+def cobra(*commands, **rules):
+    document = {"schema_version": 3, "rules": rules, "commands": commands}
+    return Surface(SnapshotReader().read(json.dumps(document).encode(), "cobra.json"))
+
+
+def command(path, *flags, **fields):
+    return {"path": path, "runnable": True, "local_flags": flags, **fields}
+
+
+def flag(name, type="string", **fields):
+    return {"name": name, "type": type, **fields}
+
+
+def shop(*flags):
+    return cobra(command("shop", *flags))
+
+
+def found(old, new):
+    return list(map(told, compare(old, new)))
+
+
+LIST, LOGS = command("shop list", aliases=["ls"]), command("shop logs")
+# The reference, a candidate that breaks the rule, the finding's path, and a candidate that narrowly does not.
+WHOLE_SNAPSHOT_RULES = {
+    "command_alias_collision": (
+        cobra(LIST, LOGS),
+        cobra(LIST, LOGS | {"aliases": ["ls"]}),
+        "shop ls",
+        cobra(LIST, LOGS | {"aliases": ["l"]}),
+    ),
+    "snapshot_rules_changed": (
+        cobra(LIST, excluded_flags=["help"]),
+        cobra(LIST, excluded_flags=["help", "force"]),
+        "shop",
+        cobra(LIST | {"aliases": ["ls", "l"]}, excluded_flags=["help"]),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", WHOLE_SNAPSHOT_RULES)
+def test_a_rule_for_whole_snapshots_fires_and_spares_its_near_miss(kind):
+    old, breaking, path, harmless = WHOLE_SNAPSHOT_RULES[kind]
+    assert found(old, breaking) == [f"{kind} {path}"]
+    assert found(old, harmless) == []
+
+
+def test_a_flag_may_move_up_to_where_it_is_inherited():
+    old = cobra(command("shop"), command("shop list", flag("out")))
+    new = cobra(command("shop", flag("out")), command("shop list", inherited_flags=[flag("out")]))
+    assert found(old, new) == ["flag_added shop out"]
+    assert found(new, old) == ["flag_removed shop out"]
+
+
+def test_a_cobra_flag_that_gains_a_bare_value_no_longer_takes_the_next_word():
+    [finding] = compare(shop(flag("color")), shop(flag("color", no_opt="auto")))
+    assert told(finding) == "flag_arity_changed shop color: one value => no value"
+    assert finding.witness == Witness(("--color", "a"), {}, "reparsed")
+
+
+def test_the_zero_of_a_new_type_is_no_new_default_but_another_value_is():
+    retyped = "flag_type_changed shop id: string => int"
+    assert found(shop(flag("id")), shop(flag("id", "int", default="0"))) == [retyped]
+    assert found(shop(flag("id")), shop(flag("id", "int", default="7"))) == [
+        "flag_default_changed shop id:  => 7",
+        retyped,
+    ]
+
+
+def test_what_one_format_cannot_express_is_not_compared():
+    ours = real('command(option("--format", "--as", type=Choice(["a"]), envvar="F"), argument("path"))').surface
+    assert found(ours, shop(flag("format"))) == found(shop(flag("format")), ours) == []
+    assert found(ours, shop()) == ["flag_removed shop format"]
+
+
+def test_a_finding_is_reported_once_however_many_aliases_lead_to_it():
+    paths = [" ".join(["shop"] + ["sub"] * depth) for depth in range(25)]
+    above = [command(path, aliases=["a", "b", "c"]) for path in paths[:-1]]
+    old, new = cobra(*above, command(paths[-1], flag("out"))), cobra(*above, command(paths[-1]))
+    assert found(old, new) == [f"flag_removed {paths[-1]} out"]
+
+
+def test_going_back_to_the_release_is_a_repair_and_going_elsewhere_is_not():
+    stable, base, elsewhere = (shop(flag("jobs", "int", default=default)) for default in "123")
+
+    def repaired(candidate):
+        return repairs(compare(base, candidate), lambda: compare(stable, base), stable, candidate)
+
+    assert repaired(stable) == {("flag_default_changed", "shop", "jobs", "", "2", "1")}
+    assert repaired(elsewhere) == set()
+
+
+def test_importing_the_rules_loads_nothing_heavy():
+    heavy = "{'click', 'rich', 'git', 'deepdiff', 'jsonschema', 'argparse'}"
+    code = f"import sys, interface_snapshot.compare.engine; print(sorted({heavy} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
