@@ -131,7 +131,7 @@ def launch_of(folder, source, python=sys.executable):
 
 def capture(folder, source, python=sys.executable):
     """What the real probe reads from a program whose entry point is `main`."""
-    commands, _ = probing.describe(launch_of(folder, source, python), folder)
+    commands = probing.describe(launch_of(folder, source, python), folder).commands
     return Surface(SnapshotReader().read(encode_commands(commands), "app.py"))
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -21,6 +22,7 @@ INSTALL_SECONDS = 1800
 PACKAGE_ENVIRONMENTS = 8
 
 _SCRIPTS, _SUFFIX = ("Scripts", ".exe") if sys.platform == "win32" else ("bin", "")
+_finding_uv = threading.Lock()
 _INTRODUCTION = "import json, sys; print(json.dumps([sys.executable, sys.version_info[:3], sys.path[1:]]))"
 
 
@@ -120,7 +122,9 @@ def _uv(arguments: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
     from uv import find_uv_bin
 
     inherited = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
-    argv = [find_uv_bin(), "--quiet", "--color=never", *arguments]
+    with _finding_uv:  # It reads sysconfig, whose first use is not safe in two threads.
+        uv = find_uv_bin()
+    argv = [uv, "--quiet", "--color=never", *arguments]
     done = processes.run(argv, cwd, {**inherited, **env}, INSTALL_SECONDS, "uv")
     if done.code:
         raise CaptureError(f"uv could not install it:\n{done.complaints}")

@@ -4,17 +4,17 @@ import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture import processes
+from interface_snapshot.capture import processes, reruns
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.files import read_file
-from interface_snapshot.surface.model import Command, Parameter
+from interface_snapshot.surface.model import Command
 
 Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
 
@@ -54,6 +54,7 @@ class Launch(NamedTuple):
     exclude: Sequence[str] = ()
     env: Mapping[str, str] = {}
     seconds: int = limits.PROBE_SECONDS
+    elsewhere: bool = False  # With another clock, host name, processor count and random seed.
 
 
 class Replay(Struct):
@@ -69,46 +70,36 @@ class Answer(Struct):
     commands: tuple[Command, ...] = ()
     places: Places = {}
     env_reads: list[str] = []
+    may_vary: bool = False
+    borrowed: list[str] = []  # Imported files that are no part of the revision.
     replays: list[Replay] = []
 
 
-def describe(launch: Launch, scratch: Path) -> tuple[Sequence[Command], Places]:
+def describe(launch: Launch, scratch: Path) -> Answer:
     answer = _succeeded(_ask(launch, scratch))
-    fixed = _environment(launch, scratch)
-    return _with_env_defaults(
-        answer, [name for name in answer.env_reads if name not in fixed], launch, scratch
-    ), answer.places
+    commands = _with_env_defaults(answer, launch, scratch)
+    if answer.may_vary and not (other := _ask(launch._replace(elsewhere=True), scratch)).error:
+        commands = reruns.without_the_volatile(commands, other.commands)
+    return replace(answer, commands=tuple(commands))
 
 
 def replay(launch: Launch, scratch: Path, lines: Sequence[Sequence[str]], env: Mapping[str, str]) -> list[Replay]:
     return _succeeded(_ask(launch._replace(env={**launch.env, **env}), scratch, lines)).replays
 
 
-def _with_env_defaults(answer: Answer, unset: list[str], launch: Launch, scratch: Path) -> Sequence[Command]:
+def _with_env_defaults(answer: Answer, launch: Launch, scratch: Path) -> Sequence[Command]:
     """`default=os.environ.get(...)` leaves no trace in a parser, so run again with a mark in each variable read."""
-    marks = {name: str(_FIRST_MARK + index) for index, name in enumerate(sorted(unset))}
+    unset = sorted(answer.env_reads - _environment(launch, scratch).keys())
+    marks = {name: str(_FIRST_MARK + index) for index, name in enumerate(unset)}
     for _ in range(_MARKING_ATTEMPTS):
         if not marks:
             break
         marked = _ask(launch._replace(env={**launch.env, **marks}), scratch)
         if not marked.error:
-            twins = {command.path: command for command in marked.commands}
-            return [_with_marks(command, twins.get(command.path, command), marks) for command in answer.commands]
+            return reruns.with_variables(answer.commands, marked.commands, marks)
         culprit = next((name for name in reversed(marked.env_reads) if name in marks), min(marks))
         del marks[culprit]
     return answer.commands
-
-
-def _with_marks(command: Command, marked: Command, marks: Mapping[str, str]) -> Command:
-    defaults = {parameter.key: parameter.default for parameter in (*marked.local_flags, *marked.positionals)}
-
-    def with_env(parameter: Parameter) -> Any:
-        default = defaults.get(parameter.key, parameter.default)
-        names = [name for name, mark in marks.items() if mark in default and mark not in parameter.default]
-        return replace(parameter, env=tuple(dict.fromkeys((*parameter.env, *names))))
-
-    flags, positionals = tuple(map(with_env, command.local_flags)), tuple(map(with_env, command.positionals))
-    return replace(command, local_flags=flags, positionals=positionals)
 
 
 def _succeeded(answer: Answer) -> Answer:

@@ -14,7 +14,24 @@ from interface_snapshot.errors import CaptureError
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LOCK_FILES = ("uv.lock", "pylock.toml", "poetry.lock", "pdm.lock")
+_NOT_PRODUCTS = {
+    "test",
+    "tests",
+    "testing",
+    "example",
+    "examples",
+    "docs",
+    "fixtures",
+    "vendor",
+    "third_party",
+    "build",
+}
 _ENTRY = re.compile(r"""(?:^|["'\s])([\w][\w.-]*) *= *([A-Za-z_][\w.]*:[A-Za-z_][\w.]*)""", re.MULTILINE)
+
+
+def is_product(folder: str) -> bool:
+    """Whether a folder holds what ships, and not a sample, a fixture or a copy of it."""
+    return _NOT_PRODUCTS.isdisjoint(folder.split("/")) and "{" not in folder
 
 
 class Project:
@@ -82,8 +99,12 @@ class Project:
         inside = "/" if self.directory == "." else f"/{self.directory}/"
         files = (f"/{file}" for file in self.tree.files() if f"/{file}".startswith(inside))
         roots = [file.removesuffix(ending)[1:] for file in files for ending in endings if file.endswith(ending)]
-        packages = {root for root in roots if posixpath.join(root, "__init__.py") in self.tree.files()}
-        return min(roots, key=lambda r: (r in packages, not r.endswith("src"), len(r), r), default=None)
+        usual = [self.path("src"), inside.strip("/")]
+        others = [root for root in roots if is_product(root[len(inside) - 1 :]) and not self._is_package(root)]
+        return next((root for root in usual if root in roots), min(sorted(others), key=len, default=None))
+
+    def _is_package(self, folder: str) -> bool:
+        return posixpath.join(folder, "__init__.py") in self.tree.files()
 
     def _text(self, name: str) -> str:
         return self._read(self.path(name)).decode("utf-8-sig", errors="replace")

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,6 +29,15 @@ class Captured(Struct):
     snapshot: bytes
     places: Places = {}
     dated: bool = False  # It needed the dependencies of its commit date.
+    borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
+
+    def serves(self, *, may_date: bool) -> bool:
+        """What only old dependencies could capture serves a reference, but never a candidate."""
+        return (may_date or not self.dated) and self.borrowed == _stamps(self.borrowed)
+
+
+def _stamps(files: Iterable[str]) -> dict[str, int]:
+    return {file: os.stat(file).st_mtime_ns for file in files if os.path.exists(file)}
 
 
 class Workspace:
@@ -101,7 +110,7 @@ class RevisionCapture:
         if self.cli.command:
             return Captured(self._output_of(self.cli.command))
         try:
-            commands, places = probing.describe(self._launch(), self.workspace.scratch)
+            answer = probing.describe(self._launch(), self.workspace.scratch)
         except Absent:
             if self._script in self.project.scripts:
                 raise CaptureError(f"its script names {self.project.scripts[self._script]}, which is missing") from None
@@ -113,8 +122,10 @@ class RevisionCapture:
             try:
                 return self._capture()
             except CaptureError:
-                raise error from None
-        return Captured(encode_commands(commands), self._in_repository(places), self._dated)
+                raise CaptureError(f"{error}\nIt fails with the dependencies of its commit date too") from None
+        return Captured(
+            encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
+        )
 
     @property
     def _script(self) -> str:
@@ -126,7 +137,8 @@ class RevisionCapture:
         wanted = [declared] if declared else cli.targets
         roots = {target: root for target in wanted if (root := project.source_root(target)) is not None}
         if not roots and not (isolated and (wanted or project.may_compute_scripts) and project.exists):
-            raise Absent(f"{project.path('pyproject.toml')} declares no console script {self._script}")
+            lack = f"{project.path('pyproject.toml')} declares no console script {self._script}"
+            raise Absent(lack if project.exists else f"it has no directory {project.directory}")
         checkout = self.workspace.checkout()
         folder = checkout / project.directory
         targets = [str(folder / t) if ".py:" in t else t for t in (wanted if isolated else list(roots)[:1])]
@@ -190,8 +202,7 @@ class RevisionCapture:
         key = digest(capturer_version(), self.tree.commit, self.cli, self._surroundings(), question)
         if (stored := cache.get(key)) is not None:
             found = msgspec.msgpack.decode(stored, type=shape)
-            # What only old dependencies could capture serves a reference, but never a candidate.
-            if self.workspace.may_date or not (isinstance(found, Captured) and found.dated):
+            if not isinstance(found, Captured) or found.serves(may_date=self.workspace.may_date):
                 return found
         result = make()
         cache.put(key, msgspec.msgpack.encode(result))
@@ -211,8 +222,10 @@ class RevisionCapture:
 
     @staticmethod
     def _tool(argv: Sequence[str]) -> object:
+        """Another program may read any variable, and depend on anything that is installed today."""
         program = shutil.which(argv[0])
-        return (program and os.stat(program).st_mtime_ns, time.strftime("%F"))
+        env = {name: value for name, value in os.environ.items() if name not in ("_", "OLDPWD", "PWD", "SHLVL")}
+        return (program and os.stat(program).st_mtime_ns, time.strftime("%F"), env)
 
 
 def encode_commands(commands: Sequence[Command]) -> bytes:

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import domains, places, text
-from .describing import Description, Json, child_path, one_word, settle, spelled, switch_type
+from .describing import Description, Json, ProbeError, child_path, one_word, settle, spelled, switch_type
 from .domains import Domain
-from .intercept import Found, dispatcher
+from .intercept import Found, NoParser, dispatcher
 
 _ARITIES = {None: "1", argparse.PARSER: "...", argparse.SUPPRESS: "0"}
 
@@ -29,7 +29,8 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
     if not out.admits(path, parser, [ancestor for ancestor, _ in above]):
         return
     subparsers = next((a for a in parser._actions if isinstance(a, argparse._SubParsersAction)), None)
-    dispatched = _dispatched(parser, words, path, out)
+    followers = _followers(found, words, path, out)
+    dispatched = {} if subparsers else followers
     helps = [action for action in parser._actions if _is_help(action)]
     own = [a for a in parser._actions if a not in helps and a is not subparsers]
     own = [a for a in own if a.option_strings or (a.nargs not in (0, argparse.SUPPRESS) and not dispatched)]
@@ -39,35 +40,71 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
     settle(flags, positionals)
     overwritten = {a.dest for a in parser._actions if a.default is not argparse.SUPPRESS} | set(parser._defaults)
     unowned = set(parser._defaults) - {action.dest for action in parser._actions}
+    inherited = [flag for _, theirs in above for flag in theirs]
+    _keep_inherited_defaults([flag for flag in flags if flag["dest"] not in overwritten], inherited)
+    reset_values = {
+        flag["name"]: text.constant(parser._defaults[flag["dest"]], text.plain)
+        for flag in inherited
+        if flag["dest"] in unowned
+    }
     command = {
         "summary": text.summary(parser.description),
         **fields,
         "runnable": not dispatched and not (subparsers and subparsers.required),
         "settings": _settings(found, helps),
         "groups": sorted(_groups(parser, described), key=lambda group: (group["kind"], group["members"])),
-        "resets": sorted({flag["name"] for _, theirs in above for flag in theirs if flag["dest"] in overwritten}),
+        "resets": sorted({flag["name"] for flag in inherited if flag["dest"] in overwritten}),
+        "reset_values": dict(sorted(reset_values.items())) or None,
         "bool_const_params": {k: parser._defaults[k] for k in sorted(unowned) if type(parser._defaults[k]) is bool}
         or None,
     }
     out.add(command, flags, positionals, places.of(parser))
     for child, details in _subcommands(subparsers, path) if subparsers else ():
-        _walk(found._replace(parser=child, intermixed=False), details, [*above, (parser, flags)], words, out)
-    for word, other in dispatched.items():
-        _walk(other, {"path": child_path(path, word)}, [*above, (parser, [])], [*words, word], out)
+        word = details["path"].rpartition(" ")[2]
+        if word in followers:
+            _follow(followers[word], details, [*words, word], out)
+        else:
+            below = found._replace(parser=child, intermixed=False, stubs=())
+            _walk(below, details, [*above, (parser, flags)], words, out)
+    for word, follower in dispatched.items():
+        _follow(follower, {"path": child_path(path, word)}, [*words, word], out)
 
 
-def _dispatched(parser: Any, words: list[str], path: str, description: Description) -> dict[str, Found]:
-    """Where a positional picks a command that builds its own parser, the program is run once for each choice."""
-    choices = sorted(dispatcher(parser)) if len(words) == path.count(" ") else []
-    found = {word: description.find([*words, word]) for word in choices}
-    parsers = {word: each for word, each in found.items() if each and each.framework == "argparse"}
-    for word in choices if parsers else ():
-        if word not in parsers:
+def _follow(follower: Found, fields: Json, words: list[str], out: Description) -> None:
+    if follower.framework == "argparse":
+        _walk(follower, fields, [(None, [])] * len(words), words, out)
+    else:
+        out.describe(follower, fields["path"])
+
+
+def _keep_inherited_defaults(flags: list[Json], inherited: list[Json]) -> None:
+    """A subcommand's flag that suppresses its default leaves that of an ancestor in place."""
+    by_dest = {flag["dest"]: flag for flag in inherited if flag["dest"]}
+    for flag in flags:
+        theirs = by_dest.get(flag["dest"], {})
+        flag.update((field, theirs[field]) for field in ("default", "computed_default") if field in theirs)
+
+
+def _followers(found: Found, words: list[str], path: str, description: Description) -> dict[str, Found]:
+    """Where a word picks a command that builds its own parser, the program is run once for each word."""
+    choices = sorted({*dispatcher(found.parser), *found.stubs}) if len(words) == path.count(" ") else []
+    followers, failures = {}, []
+    for word in (word for word in choices if not description.excludes(child_path(path, word))):
+        try:
+            followers[word] = description.find([*words, word])
+        except NoParser:
+            continue
+        except ProbeError as error:
+            failures.append(f"its command `{child_path(path, word)}` cannot be loaded: {error}")
+    if followers and failures:
+        raise ProbeError(failures[0])
+    for word in choices if followers else ():
+        if word not in followers:
             anything = argparse.ArgumentParser(add_help=False)
             anything.add_argument("arguments", nargs=argparse.REMAINDER)
-            parsers[word] = Found("argparse", anything, {}, lenient=True)
-        description.dispatched[id(parser), word] = parsers[word]
-    return parsers
+            followers[word] = Found("argparse", anything, {}, lenient=True)
+        description.dispatched[id(found.parser), word] = followers[word]
+    return followers
 
 
 def _subcommands(subparsers: Any, path: str) -> Iterator[tuple[Any, Json]]:
@@ -138,7 +175,7 @@ def _flag(parser: Any, action: Any) -> Json:
     elif fields["arity"] == "?":
         fields.update(no_opt=text.constant(action.const, domain.word))
     if isinstance(action, (argparse._AppendAction, argparse._AppendConstAction)):
-        fields.update(repeat="append")
+        fields.update(repeat="append", flattens=isinstance(action, argparse._ExtendAction))
     return {
         **spelled([word for word in words if word not in negations], negations),
         **_common(parser, action, domain),
@@ -170,11 +207,20 @@ def _common(parser: Any, action: Any, domain: Domain) -> Json:
     return {
         **domain.fields(),
         **text.default_fields(default, domain.word),
+        "env": _variables(parser, action),
         "dest": action.dest if stores else "",
         "validated": is_custom(action),
         "summary": "" if action.help is argparse.SUPPRESS else text.summary(action.help),
         "place": places.of(action),
     }
+
+
+def _variables(parser: Any, action: Any) -> list[str]:
+    """As ConfigArgParse declares them."""
+    stated, prefix = getattr(action, "env_var", None), getattr(parser, "_auto_env_var_prefix", None)
+    longs = [word for word in action.option_strings if word.startswith("--")]
+    automatic = prefix is not None and longs and (prefix + longs[0][2:].replace("-", "_")).upper()
+    return [name for name in (stated or automatic,) if isinstance(name, str)]
 
 
 def _domain(parser: Any, action: Any) -> Domain:

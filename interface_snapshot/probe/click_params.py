@@ -7,16 +7,9 @@ import sys
 from typing import Any
 
 from . import places, text
+from .click_groups import groups
 from .click_types import domain_of
 from .describing import Json, settle, spelled, switch_type
-
-_GROUP_KINDS = {
-    "MutuallyExclusiveOptionGroup": ("exclusive",),
-    "RequiredMutuallyExclusiveOptionGroup": ("exclusive", "one_of"),
-    "RequiredAnyOptionGroup": ("one_of",),
-    "AllOptionGroup": ("together",),
-    "RequiredAllOptionGroup": ("together", "one_of"),
-}
 
 
 class Parameters:
@@ -29,20 +22,15 @@ class Parameters:
         options = list({id(entry.obj): entry.obj for entry in self._table.values()}.values())
         self.help = sorted(word for option in options if self._is_help(option) for word in self._words(option, "opts"))
         declared = {id(param): index for index, param in enumerate(command.params)}
-        self._options = sorted((o for o in options if not self._is_help(o)), key=lambda o: declared.get(id(o), 0))
+        own = (option for option in options if not self._is_help(option))
+        self._options = sorted(own, key=lambda option: declared.get(id(option), 0))
         self.flags = [self._flag(option) for option in self._options]
         self.positionals = [self._positional(argument.obj) for argument in parser._args]
         self._follow_forwarders()
         settle(self.flags, self.positionals)
 
     def groups(self) -> list[Json]:
-        """The constraints of click-option-group."""
-        members: dict[Any, list[str]] = {}
-        for option, flag in zip(self._options, self.flags):
-            if type(getattr(option, "group", None)).__name__ in _GROUP_KINDS:
-                members.setdefault(option.group, []).append(flag["name"])
-        found = [(kind, sorted(names)) for g, names in members.items() for kind in _GROUP_KINDS[type(g).__name__]]
-        return [{"kind": kind, "members": names} for kind, names in sorted(found)]
+        return groups(self._command, self._ctx, {option: f["name"] for option, f in zip(self._options, self.flags)})
 
     def _is_help(self, option: Any) -> bool:
         names = {*self._ctx.help_option_names, "--help"}
@@ -64,7 +52,10 @@ class Parameters:
         sharing = [other for other in self._options if other.name == option.name and other.expose_value]
         # An option that exposes no value, beside one that does, only lends its spelling.
         owner = option if option.expose_value or len(sharing) != 1 else sharing[0]
-        domain = domain_of(owner, self._ctx)
+        # Every option of a destination converts its value, whichever spelling gave it.
+        namesakes = (other for other in self._options if other.name == option.name and not other.is_flag)
+        domains = [domain_of(each, self._ctx) for each in (option, owner, *namesakes)]
+        domain = next((each for each in domains if each.type != "string" or any(each.accepts.values())), domains[0])
         fields: Json = {**domain.fields(), "arity": str(entry.nargs), "no_opt": "", "repeat": "last"}
         if entry.action == "count":
             fields.update(type="count", accepts={}, arity="0", no_opt="+1", repeat="count")

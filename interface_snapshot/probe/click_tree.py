@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import inspect
 import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,10 +30,31 @@ def _context(command: Any, name: str, parent: Any, keywords: Json) -> Any:
     return command.context_class(command, info_name=name, parent=parent, **{**command.context_settings, **keywords})
 
 
+@contextlib.contextmanager
+def _current(ctx: Any) -> Iterator[None]:
+    core = sys.modules[next(base for base in type(ctx).__mro__[::-1] if base.__name__ == "Context").__module__]
+    core.push_context(ctx)
+    try:
+        yield
+    finally:
+        core.pop_context()
+
+
+def _awaited(result: Any) -> Any:
+    """asyncclick looks commands up in coroutines that wait for nothing."""
+    if inspect.iscoroutine(result):
+        try:
+            result.send(None)
+        except StopIteration as done:
+            return done.value
+        raise ProbeError("it looks a command up asynchronously")
+    return result
+
+
 def _walk(command: Any, ctx: Any, path: str, aliases: list[str], above: list[Any], description: Description) -> None:
     if not description.admits(path, command, above):
         return
-    with ctx.scope(cleanup=False):
+    with _current(ctx):
         parameters = Parameters(command, ctx)
         children = _children(command, ctx, path, description) if is_group(command) else {}
         settings = _settings(command, ctx, parameters)
@@ -65,7 +89,7 @@ def _settings(command: Any, ctx: Any, parameters: Parameters) -> Json:
     pairs = {"case": ("A", "a"), "underscore": ("a_b", "a-b")}
     prefixes = {word[0] for flag in parameters.flags for word in flag["spellings"] + flag["negations"]}
     runs_bare = _runnable(command) and not getattr(command, "default_if_no_args", False)
-    demands = any(parameter["required"] for parameter in parameters.flags + parameters.positionals)
+    demands = any(each["required"] and not each["env"] for each in parameters.flags + parameters.positionals)
     return {
         "parser": "click",
         "interspersed": bool(ctx.allow_interspersed_args),
@@ -121,7 +145,7 @@ def _children(group: Any, ctx: Any, path: str, description: Description) -> dict
 
 def _resolve(group: Any, ctx: Any, name: str, path: str) -> Any:
     try:
-        command = group.resolve_command(ctx, [name])[1]
+        command = _awaited(group.resolve_command(ctx, [name]))[1]
     except Exception as error:
         raise ProbeError(f"its command `{path}` cannot be loaded: {type(error).__name__}: {error}") from error
     if command is None or type(command).__name__ == "BrokenCommand":  # How click-plugins hides a failed import.
@@ -131,7 +155,8 @@ def _resolve(group: Any, ctx: Any, name: str, path: str) -> Any:
 
 def _try(group: Any, ctx: Any, word: str) -> Any:
     try:
-        return group.get_command(ctx, word)
+        name = group.resolve_command_name(ctx, word) if hasattr(group, "resolve_command_name") else word  # cloup.
+        return group.get_command(ctx, name)
     except Exception:
         return None
 

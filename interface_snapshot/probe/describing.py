@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 Json = dict[str, Any]
@@ -16,12 +16,18 @@ class ProbeError(Exception):
 
 
 class Description:
-    def __init__(self, exclude: Sequence[str], find: Callable[[list[str]], Any]) -> None:
+    def __init__(
+        self, exclude: Sequence[str], find: Callable[[list[str]], Any], describers: Mapping[str, Any] = {}
+    ) -> None:
         self.commands: list[Json] = []
         self.places: dict[str, dict[str, tuple[str, int]]] = {}
         self.dispatched: dict[tuple[int, str], Any] = {}  # By a dispatching parser's id and the command's word.
         self.find = find
         self._exclude = set(exclude)
+        self._describers = describers
+
+    def describe(self, found: Any, path: str) -> None:
+        self._describers[found.framework](found, path, self)
 
     def admits(self, path: str, parser: object, ancestors: Sequence[object]) -> bool:
         if path in self._exclude:

@@ -50,6 +50,12 @@ class Program:
         folders = list(getattr(package, "__path__", ())) or [getattr(package, "__file__", None)]
         return [os.path.dirname(folder) for folder in folders if folder]
 
+    def borrowed_files(self) -> list[str]:
+        """The modules that came from outside the revision, on which a cached capture depends too."""
+        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+        outside = (file for file in files if isinstance(file, str) and not file.startswith(self._checkout))
+        return [file for file in outside if not places.is_plumbing(file)] if self._from_sources else []
+
     def prove_origin(self) -> None:
         """An editable or installed copy must never stand in for the revision, not even for one module."""
         if not self._checkout:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import dis
 import functools
 import optparse
 import os
@@ -14,8 +13,9 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from . import guard, places
+from .describing import ProbeError
+from .lookahead import is_starting_up, parser_ahead
 
-_PARSER_WORK = {"add_argument", "add_argument_group", "add_subparsers", "add_parser", "parse_args", "parse_known_args"}
 _FIX = "Point `target` at a function that returns the parser, or describe the CLI with `command` or `file`"
 
 
@@ -25,6 +25,11 @@ class Found(NamedTuple):
     keywords: dict[str, Any]  # For click's root context.
     lenient: bool = False
     intermixed: bool = False
+    stubs: Collection[str] = ()  # Subcommands that leave their words to a parser of their own.
+
+
+class NoParser(ProbeError):
+    """The program went straight to its work."""
 
 
 class _Stop(BaseException):
@@ -41,7 +46,6 @@ def dispatcher(parser: Any) -> Collection[str]:
 
 class Interceptor:
     def __init__(self, run: Callable[[list[str]], object]) -> None:
-        self.failure = ""
         self._run = run
         self._active = False
         self._words: list[str] = []
@@ -52,30 +56,36 @@ class Interceptor:
         self._hook_standard_library()
         sys.meta_path.insert(0, _ClickFinder(self._hook_click))
 
-    def find(self, words: list[str]) -> Found | None:
+    def find(self, words: list[str]) -> Found:
         """The parser that the program reaches after these words."""
         self._active, self._words, self._passed, self._last, self._found = True, words, 0, None, None
         guard.refused.clear()
+        guard.arm(lambda _: is_starting_up(sys._getframe()))
+        status: object = None
         try:
-            self._accept(self._run([*words, "--help"]))
-            self.failure = f"it returned without using click, typer, argparse or optparse. {_FIX}"
+            status = self._run([*words, "--help"])
+            self._accept(status)
         except SystemExit as stop:
-            self.failure = f"it exited ({stop.code or 0}) before it reached a parser. {_FIX}"
-            self._last = None if stop.code else self._last
+            status = stop.code
         except BaseException:
             if self._found is None and not guard.refused:
                 raise
         finally:
             self._active = False
             guard.disarm()
-        if self._found is None and guard.refused:
-            self.failure = f"it went on past its parser despite --help, and tried to {guard.refused[0]}. {_FIX}"
-            return None
-        if self._found is None and self._last and _printed_usage():
-            # The parser that was seen is only a helper, and the real surface belongs to whatever printed that.
-            self.failure = f"it answers --help by other means than the {self._last.framework} parser it uses. {_FIX}"
-            return None
-        return self._found or self._last
+        return self._found or self._after_the_end(status if isinstance(status, (int, str)) else 0)
+
+    def _after_the_end(self, status: int | str) -> Found:
+        """The last parser is the surface only if nothing suggests that it was a helper to something else."""
+        if guard.refused:
+            raise NoParser(f"it ignored --help, and was stopped when it tried to {guard.refused[0]}. {_FIX}")
+        if status:
+            raise ProbeError(f"it exited ({status}) before it reached a parser. {_FIX}")
+        if self._last is None:
+            raise NoParser(f"it exited (0) before it reached a parser of click, typer, argparse or optparse. {_FIX}")
+        if _printed_usage():
+            raise ProbeError(f"it answers --help by other means than the {self._last.framework} parser it uses. {_FIX}")
+        return self._last
 
     def _accept(self, returned: object) -> None:
         if isinstance(returned, argparse.ArgumentParser):
@@ -87,7 +97,7 @@ class Interceptor:
 
     def _stop(self, found: Found) -> None:
         self._found = self._found or found
-        guard.arm(allow_python=False)  # In case the program catches even this, and carries on.
+        guard.arm()  # In case the program catches even this, and carries on.
         raise _Stop
 
     def _wrap(self, owner: type, method: str, before: Callable[..., Any]) -> None:
@@ -123,7 +133,7 @@ class Interceptor:
         self._last = Found("optparse", parser, {})
         if "--help" in rargs:
             self._stop(self._last)
-        guard.arm(allow_python=True)
+        guard.arm(_between_stages)
         return parse(parser, largs, rargs, values)
 
     def _on_help(self, format_help: Any, parser: Any, *arguments: Any) -> Any:
@@ -134,34 +144,55 @@ class Interceptor:
     def _on_argparse(self, parse: Any, parser: Any, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
         if self._parsing:
             return parse(parser, args, namespace)
-        caller = sys._getframe(2)
-        while caller.f_code.co_name == parse.__name__ and caller.f_back:  # A subclass's override.
-            caller = caller.f_back
         words = list(sys.argv[1:] if args is None else args)
-        lenient = "known" in parse.__name__ and caller.f_code.co_name != "parse_args"
-        found = Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__)
-        relaxed: list[Any] = []
-        if self._passed < len(self._words) and self._words[self._passed] in dispatcher(parser):
+        lenient = "known" in parse.__name__ and not _is_inside_parse_args(parser, sys._getframe(2))
+        staged = lenient and parser_ahead(sys._getframe(2))
+        found = Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__, _stubs(parser) if staged else ())
+        if self._passed < len(self._words) and self._words[self._passed] in (*dispatcher(parser), *found.stubs):
             self._passed, self._last = self._passed + 1, None
-            relaxed = _demands(parser)
-        else:
-            self._last = found
-            helps = isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
-            if "--help" in words and (not lenient or (helps and not _builds_on(caller))):
-                self._stop(found)
-            if lenient:  # An early stage: let it pass, so that the later ones are built.
-                words = [word for word in words if word != "--help" or not helps]
-                relaxed = _demands(parser)
-        guard.arm(allow_python=not self._words)
+            guard.arm()
+            return self._let_through(parse, parser, words, namespace)
+        self._last = found
+        helps = "--help" in words and isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
+        if (helps and not staged) or ("--help" in words and (found.stubs or not lenient)):
+            self._stop(found)
+        guard.arm(_between_stages)
+        if not helps:
+            return self._let_through(parse, parser, words, namespace)
+        # An early stage would answer --help itself, so the word goes round it to the next one.
+        values, rest = self._let_through(parse, parser, [word for word in words if word != "--help"], namespace)
+        return values, [*rest, "--help"]
+
+    def _let_through(self, parse: Any, parser: Any, words: list[str], namespace: Any) -> Any:
+        demands = [each for each in (*parser._actions, *parser._mutually_exclusive_groups) if each.required]
         self._parsing = True
         try:
-            for demand in relaxed:
+            for demand in demands:
                 demand.required = False
             return parse(parser, words, namespace)
         finally:
             self._parsing = False
-            for demand in relaxed:
+            for demand in demands:
                 demand.required = True
+
+
+def _between_stages(program: str) -> bool:
+    """A program may ask an interpreter about itself before it builds its next parser."""
+    return program.startswith("python") and parser_ahead(sys._getframe())
+
+
+def _is_inside_parse_args(parser: Any, frame: FrameType | None) -> bool:
+    """A subclass's `parse_args` refuses unknown words itself."""
+    while frame is not None and frame.f_locals.get("self") is parser:
+        if frame.f_code.co_name == "parse_args":
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _stubs(parser: Any) -> list[str]:
+    groups = (action.choices for action in parser._actions if isinstance(action, argparse._SubParsersAction))
+    return [name for choices in groups for name, child in choices.items() if not child._actions]
 
 
 def _printed_usage() -> bool:
@@ -171,16 +202,6 @@ def _printed_usage() -> bool:
     printed = os.read(1, 65536)
     os.lseek(1, 0, os.SEEK_END)
     return b"usage:" in printed.lower()
-
-
-def _demands(parser: Any) -> list[Any]:
-    return [each for each in (*parser._actions, *parser._mutually_exclusive_groups) if each.required]
-
-
-def _builds_on(frame: FrameType) -> bool:
-    """Whether the function goes on to add arguments or to parse again."""
-    later = (step for step in dis.get_instructions(frame.f_code) if step.offset > frame.f_lasti)
-    return any(isinstance(step.argval, str) and step.argval in _PARSER_WORK for step in later)
 
 
 class _ClickFinder:

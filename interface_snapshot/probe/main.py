@@ -6,11 +6,10 @@ import json
 import os
 import signal
 import sys
-import threading
 import traceback
 from typing import Any
 
-from . import argparse_tree, click_tree, entry, guard, optparse_tree, places, replay, text
+from . import argparse_tree, click_tree, entry, guard, machine, optparse_tree, places, replay, text
 from .describing import Description, ProbeError
 from .intercept import Found, Interceptor
 
@@ -22,7 +21,7 @@ def main(request_file: str) -> None:
         request = json.load(stream)
     _end_with_the_gate()
     guard.install(request["scratch"])
-    text.watch_the_machine()
+    machine.pin(elsewhere=request["elsewhere"])
     places.watch_the_environment()
     try:
         answer = _answer(request)
@@ -42,15 +41,14 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     program = entry.Program(request)
     interceptor = Interceptor(program.run)
     found = interceptor.find([])
-    if found is None:
-        raise ProbeError(interceptor.failure)
     text.learn_paths(program.source_roots(), request["checkout"])
-    description = Description(request["exclude"], interceptor.find)
-    _DESCRIBERS[found.framework](found, request["name"] or _own_name(found) or program.name, description)
+    description = Description(request["exclude"], interceptor.find, _DESCRIBERS)
+    description.describe(found, request["name"] or _own_name(found) or program.name)
     program.prove_origin()
     if request["lines"] is not None:
         return {"replays": replay.replay(found, request["lines"], description)}
-    return {"commands": description.commands, "places": description.places}
+    facts = {"may_vary": machine.may_vary(), "borrowed": program.borrowed_files()}
+    return {"commands": description.commands, "places": description.places, **facts}
 
 
 def _own_name(found: Found) -> str:
@@ -65,15 +63,15 @@ def _crash(error: BaseException) -> str:
 
 
 def _end_with_the_gate() -> None:
-    """Standard input is a pipe that the gate holds open, so even a killed gate leaves no probe behind."""
+    """Standard input is a pipe that the gate holds open, so even a killed gate leaves no probe behind.
+
+    Its closing signals the whole process group. A waiting thread would upset programs that use gevent.
+    """
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform != "win32":
+        import fcntl
 
-    def wait() -> None:
-        os.read(lifeline, 1)
-        guard.disarm()
-        if sys.platform != "win32":
-            os.killpg(0, signal.SIGKILL)
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()
+        signal.signal(signal.SIGIO, lambda *_: os._exit(1))
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)

@@ -25,7 +25,7 @@ class _Rejected(BaseException):
 
 def replay(found: Found, lines: list[list[str]], description: Description) -> list[Json]:
     """For each line: `accepted` (None if the replay could not tell), and the values by destination."""
-    guard.arm(allow_python=False)
+    guard.arm()
     results: list[Json] = []
     for line in lines:
         reading = _Reading(description)
@@ -95,14 +95,15 @@ class _Reading:
         parse = getattr(parser, f"parse_{'known_' * found.lenient}{'intermixed_' * found.intermixed}args")
         namespace, extras = parse(words) if found.lenient else (parse(words), [])
         values = vars(namespace)
-        self._extras += extras
         dests = [action.dest for action in parser._get_positional_actions()]
-        word = str(values.get(dests[0])) if dests else ""
+        word = self._commands[-1] if found.stubs and self._commands else str(values.get(dests[0])) if dests else ""
         follower = self._description.dispatched.get((id(parser), word))
         self._note({dest: value for dest, value in values.items() if not (follower and dest in dests)})
-        if follower:
-            self._commands.append(word)
-            self.argparse(follower, values[dests[1]])
+        if follower is None:
+            self._extras += extras
+            return
+        self._commands += [] if found.stubs else [word]
+        getattr(self, follower.framework)(follower, extras if found.stubs else values[dests[1]])
 
     def optparse(self, found: Found, words: list[str]) -> None:
         parser = found.parser

@@ -2,74 +2,64 @@
 
 from __future__ import annotations
 
-import base64
-import datetime
 import enum
 import functools
 import inspect
 import linecache
 import math
 import os
-import random
 import re
 import sys
-import time
 from collections.abc import Callable, Mapping
 
 from . import places
 
 _SUMMARY_LENGTH = 200
-# A time of day, a Unix time or an object's address.
-_CHANGEABLE = re.compile(r"\d\d:\d\d:\d\d\.\d+|\b\d{10}\.\d+|0x[0-9a-fA-F]{8,}")
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
+_SCRATCH = "interface-snapshot-run-"
 _SHARED_PREFIXES = ("/", "/usr", "/usr/local")
 
 _tokens: dict[str, str] = {}
-_random_marks: set[str] = set()
-_first_environment: dict[str, str] = {}
+_first_environment = dict(os.environ)
 
 
 class Computed(Exception):
     """The value is not the same on every run, so it has no text."""
 
 
-class _ProcessorCount(int):
-    pass
-
-
-def watch_the_machine() -> None:
-    """Pin what a default is often computed from, or note it so that it can be recognised."""
-    _first_environment.update(os.environ)
-    random.seed(0)
-    for name in ("cpu_count", "process_cpu_count"):
-        if hasattr(os, name):
-            setattr(os, name, lambda: _ProcessorCount(4))
-    real_urandom = os.urandom
-
-    def urandom(size: int) -> bytes:
-        data = real_urandom(size)
-        if size >= 4:
-            _random_marks.update((data[:4].hex(), base64.urlsafe_b64encode(data[:6]).decode().rstrip("=")))
-        return data
-
-    os.urandom = random._urandom = urandom  # type: ignore[attr-defined]
-
-
 def learn_paths(source_roots: list[str], checkout: str) -> None:
-    known = {sys.base_prefix: "<prefix>", sys.prefix: "<prefix>", sys.executable: "<python>", checkout: "<project>"}
+    """Where two tokens name one path, the later one wins."""
+    first, cwd = _first_environment, os.path.join(os.path.dirname(_first_environment["HOME"]), "work")
+    above = (os.path.dirname(root) for root in source_roots)
+    known = {folder: "<source>/.." for folder in above if folder.count(os.sep) > 1}
+    for name in ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "PYTHONUSERBASE", "USER"):
+        known[first.get(name, "")] = f"<{name.lower()}>"
+    known.update(
+        {sys.base_prefix: "<prefix>", sys.prefix: "<prefix>", sys.executable: "<python>", checkout: "<project>"}
+    )
     known.update((root, "<source>") for root in [*source_roots, *(p for p in sys.path if "site-packages" in p)])
-    for variable, token in (("HOME", "~"), ("TMPDIR", "<tmp>"), ("PATH", "<path>"), ("USER", "<user>")):
-        known[_first_environment.get(variable, "")] = token
-    known[os.path.join(os.path.dirname(_first_environment["HOME"]), "work")] = "<cwd>"
+    known.update({_real_home(): "~", first["HOME"]: "~", first["TMPDIR"]: "<tmp>", cwd: "<cwd>"})
     known.update({os.path.realpath(path): token for path, token in known.items() if os.path.isabs(path)})
     for path in sorted(known, key=len, reverse=True):
         if path and path not in _SHARED_PREFIXES:
             _tokens[path] = known[path]
 
 
+def _real_home() -> str:
+    if sys.platform == "win32":
+        return ""
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_dir
+    except KeyError:
+        return ""
+
+
 def scrub(text: str) -> str:
     for path, token in _tokens.items():
         if path in text:
-            text = text.replace(path, token).replace(os.sep, "/")
+            text = re.sub(rf"(?<![\w.]){re.escape(path)}(?!\w)", token, text).replace(os.sep, "/")
     return text.encode("utf-8", "backslashreplace").decode()
 
 
@@ -79,10 +69,7 @@ def summary(help_text: object) -> str:
         return ""
     paragraph = " ".join(re.split(r"\n\s*\n|\f", help_text.replace("\b", "").strip())[0].split())
     paragraph = scrub(re.sub(r" ?\((DEPRECATED(: .*)?|default: %\(default\)s)\)$", "", paragraph))
-    paragraph = _CHANGEABLE.sub("...", paragraph)
-    for mark in filter(paragraph.__contains__, _volatile_marks()):
-        paragraph = re.sub(rf"\S*{re.escape(mark)}\S*", "...", paragraph)
-    return paragraph[:_SUMMARY_LENGTH]
+    return "" if _is_private(paragraph) else _ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
 
 
 def default_fields(value: object, word: Callable[[object], str]) -> dict[str, object]:
@@ -90,7 +77,7 @@ def default_fields(value: object, word: Callable[[object], str]) -> dict[str, ob
         if callable(value) and not isinstance(value, enum.Enum):
             raise Computed
         found = '""' if isinstance(value, str) and not value else as_text(value, word)
-        if any(mark in found for mark in _volatile_marks()) or found in _volatile_values():
+        if _is_private(found):
             raise Computed
     except Computed:
         return {"computed_default": True}
@@ -117,8 +104,6 @@ def plain(value: object) -> str:
         return plain(value.value) if isinstance(value.value, (str, int, float)) else value.name
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, _ProcessorCount) or _is_now(value):
-        raise Computed
     if isinstance(value, float):
         return str(int(value)) if math.isfinite(value) and value.is_integer() else repr(value)
     if isinstance(value, (bytes, os.PathLike)):
@@ -128,7 +113,7 @@ def plain(value: object) -> str:
     if inspect.isroutine(value) or inspect.isclass(value):
         return name_of(value)
     found = str(value)
-    if not isinstance(value, str) and re.search(r"0x[0-9a-fA-F]{6,}", found):
+    if not isinstance(value, str) and _ADDRESS.search(found):
         raise Computed
     return scrub(found)
 
@@ -143,31 +128,13 @@ def is_unset(value: object) -> bool:
     return value is None or (isinstance(value, enum.Enum) and value.name == "UNSET" and "click" in value.__module__)
 
 
-def _is_now(value: object) -> bool:
-    if isinstance(value, datetime.datetime):
-        return bool(value.microsecond)
-    return isinstance(value, (int, float)) and time.time() - 600 < value < time.time() + 600
-
-
-def _volatile_marks() -> tuple[str, ...]:
-    """Fresh random bytes, today's date, and long values that the program loaded, perhaps from a file of secrets."""
-    loaded = (value for value in _loaded() if len(value) > 7)
-    return (*_random_marks, *_unwritten(*loaded, time.strftime("%Y-%m-%d"), time.strftime("%Y%m%d")))
-
-
-def _volatile_values() -> list[str]:
-    host = os.uname().nodename if sys.platform != "win32" else os.environ.get("COMPUTERNAME", "")
-    return _unwritten(*_loaded(), time.strftime("%Y"), host)
+def _is_private(text: str) -> bool:
+    return _SCRATCH in text or any(value == text or (len(value) > 7 and value in text) for value in _loaded())
 
 
 @functools.cache
 def _loaded() -> list[str]:
-    changed = (value for name, value in os.environ.items() if _first_environment.get(name) != value)
-    return [value for value in changed if value.lower() not in ("0", "1", "true", "false")]
-
-
-@functools.cache
-def _unwritten(*candidates: str) -> list[str]:
-    """Those that the source does not spell out, and so must have been computed."""
-    source = "".join(line for file in places.files for line in linecache.getlines(file))
-    return [candidate for candidate in candidates if candidate not in source]
+    """What the program put into its environment without its source spelling it out: perhaps a file of secrets."""
+    changed = [value for name, value in os.environ.items() if _first_environment.get(name) != value]
+    source = "".join(line for file in places.files for line in linecache.getlines(file)) if changed else ""
+    return [value for value in changed if value.lower() not in ("0", "1", "true", "false") and value not in source]

@@ -79,6 +79,21 @@ def test_the_layout_and_the_directory_may_change(tmp_path):
     assert repo.edit(RUSH, "", "app/lib/shop/cli.py").check().exits(1).kinds() == BOTH
 
 
+def test_a_copy_among_the_samples_is_not_taken_for_the_program(tmp_path):
+    copies = {"tests/data/src/shop/cli.py": PROGRAM, "plugin/src/shop/cli.py": PROGRAM}
+    repo = Repo(tmp_path, files={SOURCE: None, "src/shop/__init__.py": None, "shop/cli.py": PROGRAM, **copies})
+    assert repo.edit(RUSH, "", "shop/cli.py").check().exits(1).kinds() == BOTH
+
+
+def test_the_cache_sees_an_edit_to_a_module_from_outside_the_revision(tmp_path):
+    shared = save(tmp_path / "elsewhere/common/names.py", 'RUSH = "--rush"')
+    repo = Repo(tmp_path / "repo").edit('"--rush"', '__import__("common.names").names.RUSH')
+    repo.env = {"PYTHONPATH": shared.parents[1]}
+    repo.check().exits(0)
+    save(shared, 'RUSH = "--fast"')
+    repo.run("check").exits(1, "--rush was removed")
+
+
 def test_an_editable_install_never_stands_in_for_a_revision(repo, tmp_path):
     execute(sys.executable, "-m", "venv", "--without-pip", repo.root / ".venv", cwd=tmp_path).exits(0)
     packages = next((repo.root / ".venv").glob("lib/*/site-packages"))
@@ -119,7 +134,10 @@ def test_another_language_brings_its_own_snapshot(tmp_path, source):
 
 
 def test_a_manifest_with_no_root_takes_the_policys_name(tmp_path):
-    manifest = {"version": "1.0.0", "commands": {"order": {"id": "order"}, "list": {"id": "list"}}}
+    manifest = {
+        "version": "1.0.0",
+        "commands": {"order": {"id": "order", "flags": {}}, "list": {"id": "list", "flags": {}}},
+    }
     repo = Repo(tmp_path, f'{ISOLATED}file = "cli.json"\n', files={"cli.json": manifest})
     del manifest["commands"]["list"]
     assert {finding["path"] for finding in repo.write("cli.json", manifest).check().exits(1).findings()} == {

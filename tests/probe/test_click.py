@@ -111,6 +111,17 @@ def test_a_hidden_option_is_an_alias_only_of_exactly_one_twin(tmp_path):
     assert (command.flag("old").type, command.flag("old").default) == ("int", "3")
 
 
+def test_a_legacy_spellings_own_type_binds_both_spellings(tmp_path):
+    source = """
+        import click
+        @click.command()
+        @click.option("--new", "a")
+        @click.option("--old", "a", hidden=True, expose_value=False, type=click.Choice(["x"]))
+        def main(a): ...
+        """
+    assert [flag.accepts.choices for flag in capture(tmp_path, source).root.flags] == [("x",), ("x",)]
+
+
 def test_option_groups_become_constraints(tmp_path):
     command = capture(
         tmp_path,

@@ -6,7 +6,7 @@ import pytest
 from tests.support import BIN, execute, run, save
 
 VOLATILE = """
-import argparse, datetime, getpass, os, pathlib, random, secrets, sys, tempfile, time, uuid
+import argparse, datetime, getpass, os, pathlib, random, secrets, socket, sys, tempfile, time, uuid
 def main():
     os.environ["LOADED"] = (pathlib.Path(__file__).parent / "secret.txt").read_text()
     p = argparse.ArgumentParser()
@@ -15,6 +15,8 @@ def main():
         here=os.path.dirname(__file__), tmp=tempfile.gettempdir(), python=sys.executable, user=getpass.getuser(),
         now=datetime.datetime.now(), today=str(datetime.date.today()), stamp=time.time(), cpus=os.cpu_count(),
         id=str(uuid.uuid4()), key=secrets.token_urlsafe(), lucky=random.random() < 2, thing=object(),
+        run=f"run-{int(time.time())}", clock=time.strftime("%H%M%S"), pid=os.getpid(),
+        host=f"me@{socket.gethostname()}", above=pathlib.Path(__file__).parents[1], outside=pathlib.Path.cwd().parent,
         tags={"b", "a", "c"},
     ).items():
         p.add_argument(f"--{name}", default=value, help=f"Default: {value}")
@@ -80,6 +82,7 @@ def test_no_secret_path_or_time_reaches_a_snapshot(tmp_path):
     assert snapshots[0].out == snapshots[1].out and "hunter2" not in snapshots[0].out
     flags = snapshots[0].json["commands"][0]["local_flags"]
     assert {flag["name"]: flag["default"] for flag in flags if "default" in flag} == {
+        "above": "<source>/..",
         "cwd": "<cwd>",
         "here": "<source>",
         "home": "~/.shop",
@@ -114,6 +117,43 @@ def test_one_program_gives_the_same_bytes_on_the_oldest_and_newest_of_everything
         for python, packages in zip(pythons(), (oldest, newest), strict=True)
     )
     assert old.exits(0).out == new.exits(0).out
+
+
+EXTENSIONS = {
+    "cloup": """
+import cloup
+@cloup.group()
+def main(): ...
+@main.command(aliases=["i"])
+@cloup.option_group("Output", cloup.option("--a"), cloup.option("--b"), constraint=cloup.constraints.RequireExactly(1))
+def install(a, b): ...
+""",
+    "asyncclick": "import asyncclick\nmain = asyncclick.Group(commands=[asyncclick.Command('install')])",
+    "configargparse": """
+import configargparse
+def main():
+    p = configargparse.ArgParser(auto_env_var_prefix="shop_")
+    install = p.add_subparsers().add_parser("install")
+    install.add_argument("--a", env_var="A")
+    p.parse_args()
+""",
+}
+
+
+def test_extensions_of_the_frameworks_are_read(tmp_path):
+    found = {}
+    for name, source in EXTENSIONS.items():
+        save(tmp_path / "app.py", source)
+        packages = (f"--package={package}" for package in (*EXTENSIONS, "anyio"))
+        found[name] = (
+            run("generate", "app.py:main", "--name=shop", *packages, cwd=tmp_path).exits(0).json["commands"][1]
+        )
+    assert (found["cloup"]["aliases"], [g["kind"] for g in found["cloup"]["groups"]]) == (
+        ["i"],
+        ["exclusive", "one_of"],
+    )
+    assert found["asyncclick"]["path"] == "shop install"
+    assert found["configargparse"]["local_flags"][0]["env"] == ["A"]
 
 
 def test_the_network_is_off(tmp_path):

@@ -47,6 +47,47 @@ def test_a_parser_that_grows_in_stages_is_read_whole(tmp_path, early):
     assert "late" in names(capture(tmp_path, source).root)
 
 
+def test_a_later_stage_is_found_in_another_function(tmp_path):
+    source = """
+        import argparse
+        class App:
+            def parse_args(self):
+                _, rest = argparse.ArgumentParser().parse_known_args()
+                self.second_stage(rest)
+            def second_stage(self, rest):
+                build().parse_args(rest)
+        def build():
+            p = argparse.ArgumentParser()
+            p.add_argument("--late")
+            return p
+        def main(): App().parse_args()
+        """
+    command = capture(tmp_path, source).root
+    assert (names(command), command.settings.unknown_options) == (["late"], False)
+
+
+def test_a_stub_subcommand_leads_to_its_own_parser_in_any_framework(tmp_path):
+    source = program(
+        'commands = p.add_subparsers(dest="command")',
+        'for name in ("pull", "push"): commands.add_parser(name, add_help=False)',
+        "args, rest = p.parse_known_args()",
+        "import click",
+        'if args.command == "pull": click.Command("pull", params=[click.Option(["--all"])])(rest)',
+        'q = argparse.ArgumentParser(); q.add_argument("--force"); q.parse_args(rest)',
+    )
+    assert [names(command) for command in capture(tmp_path, source).children("shop")] == [["all"], ["force"]]
+    with pytest.raises(CaptureError, match="`shop pull` cannot be loaded"):
+        capture(tmp_path, source.replace('== "pull": ', '== "pull": sys.exit("no plugin"); '))
+
+
+def test_setting_up_may_have_side_effects_but_a_script_with_no_parser_may_not(tmp_path):
+    act = f'open({str(tmp_path / "ran")!r}, "w")'
+    with pytest.raises(CaptureError, match="ignored --help"):
+        capture(tmp_path, f"def main():\n    {act}\n")
+    assert not (tmp_path / "ran").exists()
+    assert names(capture(tmp_path, program(act, 'p.add_argument("--a")', "p.parse_args()")).root) == ["a"]
+
+
 def test_a_parser_for_each_command_is_found_without_running_any(tmp_path):
     source = program(
         'p.add_argument("command", choices={"push", "wipe"})',
@@ -80,8 +121,10 @@ def test_a_parser_or_its_factory_will_do_as_the_target(tmp_path, source):
     ("rest", "cause"),
     [
         ('print("Usage: other")', "by other means"),
-        ('os.system("true")', "went on past its parser"),
+        ('os.system("true")', "was stopped when it tried to run"),
+        ('__import__("subprocess").run([sys.executable, "-V"])', "was stopped when it tried to run"),
         ("sys.exit(3)", r"exited \(3\)"),
+        ("return 1", r"exited \(1\)"),
     ],
 )
 def test_a_helper_parser_is_never_taken_for_the_whole_surface(tmp_path, rest, cause):

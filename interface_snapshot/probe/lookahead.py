@@ -1,0 +1,87 @@
+"""Read the code that a running program has yet to execute, to tell setting up from acting."""
+
+from __future__ import annotations
+
+import dis
+import inspect
+from collections.abc import Iterator, Mapping
+from types import CodeType, FrameType
+from typing import Any
+
+from . import places
+
+_PARSER_WORK = {"add_argument", "add_option", "add_parser", "add_subparsers", "parse_args", "parse_known_args"}
+_CALL_DEPTH = 5
+
+
+def parser_ahead(frame: FrameType | None) -> bool:
+    """Whether any caller, or a function of the program's own that it names, goes on to build or run a parser."""
+    seen: set[CodeType] = set()
+    for each in _frames(frame):
+        if _reaches(_later(each), {**each.f_globals, **each.f_locals}, seen, _CALL_DEPTH):
+            return True
+    return False
+
+
+def is_starting_up(frame: FrameType | None) -> bool:
+    """Also true during an import, and before one of the program's own, since either may bring the parser."""
+    if any(each.f_code.co_name == "_call_with_frames_removed" for each in _frames(frame, plumbing=True)):
+        return True
+    imported = (name.partition(".")[0] for each in _frames(frame) for name in _later(each, "IMPORT_NAME"))
+    return not {"", *places.own_packages}.isdisjoint(imported) or parser_ahead(frame)
+
+
+def _frames(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[FrameType]:
+    while frame is not None:
+        if plumbing or not places.is_plumbing(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back
+
+
+def _later(frame: FrameType, operation: str = "") -> set[str]:
+    steps = (step for step in dis.get_instructions(frame.f_code) if step.offset > frame.f_lasti)
+    named = (step.argval for step in steps if step.opname.startswith(operation or ("LOAD", "IMPORT")))
+    return {name for value in named for name in (value if type(value) is tuple else [value]) if isinstance(name, str)}
+
+
+def _reaches(names: set[str], scope: Mapping[str, Any], seen: set[CodeType], depth: int) -> bool:
+    if names & _PARSER_WORK:
+        return True
+    for owner, value in _referents(names, scope) if depth else ():
+        if any(_attribute(value, mark) for mark in ("make_context", "registered_commands")):  # click or typer.
+            return True
+        function = inspect.unwrap(value) if inspect.isfunction(value) else None
+        if inspect.isfunction(function) and function.__code__ not in seen and _is_own(function):
+            seen.add(function.__code__)
+            if _reaches(
+                {"self", *_names_in(function.__code__)}, {**function.__globals__, "self": owner}, seen, depth - 1
+            ):
+                return True
+    return False
+
+
+def _referents(names: set[str], scope: Mapping[str, Any]) -> Iterator[tuple[object, object]]:
+    """What the names stand for, by themselves or as attributes of each other, with the object that holds it."""
+    for value in [scope[name] for name in names if name in scope]:
+        yield None, value
+        if type(value) is dict:
+            yield from ((None, item) for item in list(value.values())[:200])
+        elif _is_own(value):
+            members = (_attribute(value, name) for name in (*names, "__init__", "__call__"))
+            yield from ((value, member) for member in members if member is not None)
+
+
+def _attribute(value: object, name: str) -> object:
+    member = inspect.getattr_static(value, name, None)
+    return member.__func__ if isinstance(member, (classmethod, staticmethod)) else member
+
+
+def _is_own(value: Any) -> bool:
+    holder = value if inspect.isfunction(value) or issubclass(type(value), type) else type(value)
+    module = _attribute(value, "__name__") if issubclass(type(value), type(dis)) else holder.__module__
+    return str(module).partition(".")[0] in places.own_packages
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names_in(constant))
+    return {*code.co_names, *inner}
