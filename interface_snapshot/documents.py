@@ -47,7 +47,9 @@ def decode_part(
     except msgspec.ValidationError as mismatch:
         raise error(f"{source}: {_explain_mismatch(mismatch, shape, at)}") from None
     except (msgspec.DecodeError, UnicodeError) as damage:
-        raise error(f"{source}: {_explain_damage(damage, bytes(data))}. Save it as one JSON value in UTF-8.") from None
+        raise error(
+            f"{source}: {_explain_damage(damage, bytes(data))}. {_fix_for(bytes(data), 'one JSON value')}"
+        ) from None
     except RecursionError:
         raise _too_deep(source) from None
 
@@ -58,7 +60,7 @@ def parse_toml(data: bytes, source: str, error: type[GateError] = InputError) ->
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except (ValueError, RecursionError) as damage:
-        raise error(f"{source}: {damage}. Save it as valid TOML in UTF-8.") from None
+        raise error(f"{source}: {damage}. {_fix_for(data, 'valid TOML')}") from None
 
 
 def convert(value: object, shape: type[T], source: str, at: str = "$", error: type[GateError] = InputError) -> T:
@@ -110,6 +112,12 @@ def _types_at(shape: object, place: str) -> list[Any]:
         items = [getattr(kind, name) for kind in kinds for name in ("item_type", "value_type") if hasattr(kind, name)]
         kinds = [each for kind in fields or items for each in opened(kind)]
     return kinds
+
+
+def _fix_for(data: bytes, wanted: str) -> str:
+    if re.search(rb"(?m)^<{7} ", data):
+        return "It holds an unresolved merge conflict. For a ledger, take the base branch's side and propose again."
+    return f"Save it as {wanted} in UTF-8."
 
 
 def _explain_damage(damage: Exception, data: bytes) -> str:

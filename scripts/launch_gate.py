@@ -56,7 +56,7 @@ def first_commit(*refs: str) -> tuple[str, str]:
 
 def base_refs() -> tuple[str, ...]:
     if chosen := os.environ.get("BASE_REF"):
-        return (chosen,)
+        return (f"refs/heads/{chosen}", f"refs/remotes/{chosen}", chosen)
     target = next(filter(None, map(os.environ.get, CI_TARGETS)), "").removeprefix("refs/heads/")
     return (f"refs/remotes/origin/{target}", f"refs/heads/{target}") if target else USUAL_BASES
 

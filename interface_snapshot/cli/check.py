@@ -32,6 +32,7 @@ def check(
     """Judge this branch against its merge-base and the last stable release."""
     from interface_snapshot.gate import check as gate
     from interface_snapshot.gate import handover
+    from interface_snapshot.gate.governance import last_readable
     from interface_snapshot.gate.policy import checker_of
     from interface_snapshot.gate.repository import Repository
     from interface_snapshot.gate.revisions import Refs, find_fork
@@ -43,7 +44,7 @@ def check(
         refs = Refs(base_ref, stable_ref, candidate_ref, working_tree)
         with progress() as doing:
             fork = find_fork(Repository(Path.cwd()), refs, handover.ref_names())
-            checker = checker_of(fork.base)
+            checker = last_readable(fork.base, checker_of, [])
             if not checker or handover.is_judge(fork):
                 name = handover.checker_name(fork, checker)
                 return gate.check(fork, stable_ref, only, name, doing, use_cache=not no_cache)

@@ -9,7 +9,8 @@ from interface_snapshot.files import write_files
 from interface_snapshot.gate.discovery import discover
 from interface_snapshot.gate.policy import POLICY
 from interface_snapshot.gate.refs import working_tree
-from interface_snapshot.gate.revisions import find_stable
+from interface_snapshot.gate.revisions import find_stable, release_prefixes
+from interface_snapshot.gate.trees import CommitTree
 from interface_snapshot.ledger.editing import empty_ledger
 from interface_snapshot.ledger.reading import FILES
 
@@ -67,14 +68,22 @@ def adopt() -> list[str]:
     contents[POLICY] = b""
     missing = {name: data for name, data in contents.items() if not os.path.lexists(tree.repository / name)}
     if POLICY in missing:
-        released = tree.commit and find_stable(tree, "")
-        head = _POLICY.format(require_stable="true" if released else "false  # Make it true after the first release.")
-        missing[POLICY] = "\n".join([head, *map(_table, discover([tree]))]).encode()
+        missing[POLICY] = "\n".join([_head(tree), *map(_table, discover([tree], everywhere=True))]).encode()
     write_files({tree.repository / name: data for name, data in missing.items()})
     return [
         *(f"{'wrote' if name in missing else 'kept':<6}{name}" for name in sorted(contents)),
         f"Next: check where {WORKFLOW} installs the gate from, follow {CODEOWNERS}, and merge these files.",
     ]
+
+
+def _head(tree: CommitTree) -> str:
+    if tree.commit and find_stable(tree, ""):
+        return _POLICY.format(require_stable="true")
+    prefixes = release_prefixes(tree) if tree.commit else []
+    if len(prefixes) == 1:
+        return _POLICY.format(require_stable="true") + f"tag_prefix = {_quoted(prefixes[0])}\n"
+    choices = "".join(f"# tag_prefix = {_quoted(prefix)}\n" for prefix in prefixes)
+    return _POLICY.format(require_stable="false  # Make it true after the first release.") + choices
 
 
 def _table(cli: Cli) -> str:

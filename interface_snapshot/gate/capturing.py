@@ -6,6 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from msgspec.structs import replace
+
 from interface_snapshot.capture import processes
 from interface_snapshot.capture.cache import Cache, cache_home
 from interface_snapshot.capture.probing import Absent, Places
@@ -13,6 +15,7 @@ from interface_snapshot.capture.revision import RevisionCapture, Workspace
 from interface_snapshot.capture.sources import Cli, Progress, SchemaSource
 from interface_snapshot.errors import CaptureError, GateError, InputError, LimitError, PolicyError
 from interface_snapshot.gate.case import View
+from interface_snapshot.gate.discovery import scripts_of
 from interface_snapshot.gate.policy import POLICY, read_policy
 from interface_snapshot.gate.trees import CommitTree
 from interface_snapshot.surface.reader import SnapshotReader
@@ -23,12 +26,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-STAND_INS = 10
 _FAILURES = (CaptureError, InputError, LimitError)
+_TABLE = f"its [[cli]] table in {POLICY} (`interface-snapshot init` writes one)"
 _FIXES = {
-    "candidate": f"Mend the program, or correct its [[cli]] table in {POLICY}.",
-    "base": f"Check `python`, `extras` and `env` in {POLICY}.",
-    "stable": f"Check `python`, `extras`, `target` and `directory` in {POLICY}. If the release is broken for good, "
+    "candidate": f"Mend the program, or correct {_TABLE}.",
+    "base": f"If it needs another Python, extras or variables, set them in {_TABLE}.",
+    "stable": f"If it needs another Python, extras or target, set them in {_TABLE}. If the release is broken for good, "
     "withdraw it with a tag named withdrawn/<its tag>.",
 }
 
@@ -36,6 +39,7 @@ _FIXES = {
 class Taken(NamedTuple):
     """One CLI at one revision, in memory."""
 
+    tree: CommitTree
     view: View
     capture: RevisionCapture
     places: Places
@@ -45,6 +49,7 @@ class Capturer:
     def __init__(self, scratch: Path, progress: Progress, *, use_cache: bool, with_schema: bool) -> None:
         self.notes: list[str] = []
         self.progress = progress
+        self.overlay_lender: CommitTree | None = None  # For a release from before the overlay was written.
         self._scratch = scratch
         self._cache = Cache(cache_home() / "captures") if use_cache else None
         self._with_schema = with_schema
@@ -56,7 +61,7 @@ class Capturer:
             return self._take(tree, cli, is_reference=False)
         except _FAILURES as error:
             if isinstance(error, Absent) and may_be_absent:
-                return Taken(View(), self._capture(tree, cli, is_reference=False), {})
+                return Taken(tree, View(), self._capture(tree, cli, is_reference=False), {})
             raise _failure(error, cli, tree, "candidate") from None
 
     def reference(self, tree: CommitTree, cli: Cli, role: str, *, may_stand_in: bool = False) -> Taken | None:
@@ -66,6 +71,8 @@ class Capturer:
         except _FAILURES as error:
             # A command that prints the snapshot usually arrives with the policy, so earlier its failure is an absence.
             lacks_it = isinstance(error, Absent) or (cli.command and isinstance(error, CaptureError))
+            if lacks_it and (taken := self._in_its_own_place(tree, cli)):
+                return taken
             if lacks_it and not _own_entry(tree, cli):
                 self.notes.append(
                     f"{cli.name} is new since {role} ({tree.label}), so it was not compared there: {error}."
@@ -75,14 +82,21 @@ class Capturer:
                 return stand_in
             raise _failure(error, cli, tree, role) from None
 
+    def _in_its_own_place(self, tree: CommitTree, cli: Cli) -> Taken | None:
+        """A reference may have the CLI where its own policy or packaging says, and not where today's policy does."""
+        for place in (_own_entry(tree, cli), *(script for script in scripts_of([tree]) if script.name == cli.name)):
+            if place and place != cli:
+                with suppress(*_FAILURES):
+                    return self._take(tree, replace(place, exclude=cli.exclude, schema=cli.schema), is_reference=True)
+        return None
+
     def _stand_in(self, base: CommitTree, cli: Cli, error: GateError) -> Taken | None:
-        ancestors = base.git.text("rev-list", "--first-parent", "--skip=1", f"--max-count={STAND_INS}", base.commit)
-        for commit in ancestors.split():
+        for ancestor in base.ancestors():
             with suppress(*_FAILURES):
-                taken = self._take(CommitTree(base.git, commit, commit[:9]), cli, is_reference=True)
+                taken = self._take(ancestor, cli, is_reference=True)
                 cause = str(error).partition("\n")[0]
                 self.notes.append(
-                    f"{cli.name} cannot be captured at the merge-base ({cause}), so {commit[:9]} stands in."
+                    f"{cli.name} cannot be captured at the merge-base ({cause}), so {ancestor.label} stands in."
                 )
                 return taken
         return None
@@ -104,7 +118,7 @@ class Capturer:
             raise InputError(f"its root command is {surface.root.path}, but the policy calls it {cli.name}")
         source = cli.schema if self._with_schema else None
         catalog = self._catalog(capture, tree, surface, source, is_reference=is_reference) if source else None
-        return Taken(View(surface, catalog), capture, captured.places)
+        return Taken(tree, View(surface, catalog), capture, captured.places)
 
     def _catalog(
         self, capture: RevisionCapture, tree: CommitTree, surface: Surface, source: SchemaSource, *, is_reference: bool
@@ -112,7 +126,7 @@ class Capturer:
         from interface_snapshot.gate.catalogs import PublishedCatalog
 
         try:
-            return PublishedCatalog(capture, tree, surface, source)
+            return PublishedCatalog(capture, tree, surface, source, self.overlay_lender if is_reference else None)
         except CaptureError as error:
             own = _own_entry(tree, capture.cli)
             if not is_reference or (own and own.schema == source):

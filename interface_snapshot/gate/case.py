@@ -47,7 +47,8 @@ class Case:
         self.candidate = candidate
         self.references = references
         self.surfaces = {role: view.surface for role, view in references.items() if view.surface}
-        self.published: tuple[SurfaceName, ...] = ("interface", "schema") if candidate.catalog else ("interface",)
+        has_schema = any(view.catalog for view in (candidate, *references.values()))
+        self.published: tuple[SurfaceName, ...] = ("interface", "schema") if has_schema else ("interface",)
         self._severities = severities
         self._extra = extra
         self._audits = audits
@@ -67,7 +68,7 @@ class Case:
             found = self._against(stable.surface, base.surface) if stable.surface else []
         else:
             merged = [grant._replace(undone=False) for grant in grants if grant.merged]
-            found = self._schema(base, self.references, merged).get("stable", [])
+            found = self._schema(base, self.references, merged).get("stable", []) if base.catalog else []
         return list(filter(self.blocks, found))
 
     def comparison(
@@ -96,11 +97,10 @@ class Case:
 
     def _schema(self, candidate: View, references: Mapping[str, View], grants: "Sequence[Grant]") -> Findings:
         from interface_snapshot.schema.audit import audit
+        from interface_snapshot.schema.catalog import Catalog
         from interface_snapshot.schema.comparison import compare_catalogs
 
-        if candidate.catalog is None:
-            return {}
-        catalog = candidate.catalog(grants)
+        catalog = candidate.catalog(grants) if candidate.catalog else Catalog(())  # A lost program loses every tool.
         catalogs = {role: view.catalog(grants) for role, view in references.items() if view.catalog}
         found = compare_catalogs(catalog, catalogs, grants, self.name)
         if self._audits and (faults := audit(catalog, self.name)):

@@ -20,11 +20,21 @@ from interface_snapshot.surface.tree import Surface
 class PublishedCatalog:
     """Everything is read at once, since a reference must be in memory before the candidate runs."""
 
-    def __init__(self, capture: RevisionCapture, tree: CommitTree, surface: Surface, source: SchemaSource) -> None:
+    def __init__(
+        self,
+        capture: RevisionCapture,
+        tree: CommitTree,
+        surface: Surface,
+        source: SchemaSource,
+        lender: CommitTree | None = None,
+    ) -> None:
         self._surface = surface
         self._derived = source.derived
         self._name = f"{source.file or source.overlay or 'the catalog'} at {tree.label}"
         self._overlay = tree.read(source.overlay, limits.LEDGER_BYTES) if source.overlay else None
+        self._borrowed = bool(source.overlay) and self._overlay is None
+        if self._borrowed and lender:
+            self._overlay = lender.read(source.overlay, limits.LEDGER_BYTES)
         if source.overlay and self._overlay is None:
             raise Absent(f"it has no file {source.overlay}")
         self._moves = _moves_ever_made(tree) if source.derived else ()
@@ -41,7 +51,7 @@ class PublishedCatalog:
         return self._read[moves]
 
     def _derive(self, moves: Sequence[CommandMove]) -> bytes:
-        return derive_catalog(self._surface, self._overlay, self._name, moves)
+        return derive_catalog(self._surface, self._overlay, self._name, moves, borrowed=self._borrowed)
 
 
 def _moves_ever_made(tree: CommitTree) -> tuple[CommandMove, ...]:

@@ -68,7 +68,7 @@ def _of_installed(target: str, python: str, packages: Sequence[str], name: str, 
                 )
                 target = target or _project_name(packages[0])
             progress(f"Capturing {target}")
-            commands, _ = probing.describe(_launch(target, python, name), scratch)
+            commands = probing.describe(_launch(target, python, name), scratch).commands
         except Absent as error:
             raise CaptureError(
                 f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "

@@ -2,14 +2,15 @@
 
 import json
 import os
-import posixpath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from interface_snapshot import __version__
 from interface_snapshot.capture import environments, processes
+from interface_snapshot.capture.projects import Project
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.gate.policy import POLICY, is_pinned
 from interface_snapshot.gate.revisions import Fork, Refs
+from interface_snapshot.gate.trees import CommitTree
 
 # Set for the checker that is handed to. It holds the merge-base, so that it means nothing to any other run.
 JUDGE = "INTERFACE_SNAPSHOT_JUDGE"
@@ -33,28 +34,43 @@ def checker_name(fork: Fork, checker: str) -> str:
 
 
 def hand_over(fork: Fork, checker: str, refs: Refs, options: Sequence[str]) -> processes.Finished:
-    """It is installed afresh each time: a cached copy could be damaged, or edited by an earlier candidate."""
-    pinned = is_pinned(checker)
-    prefix = "" if posixpath.normpath(checker) == "." else f"{posixpath.normpath(checker)}/"
-    if not pinned and not any(file.startswith(prefix) for file in fork.base.files()):
-        raise PolicyError(f"The merge-base has no folder {checker}. Correct `checker` in the base branch's {POLICY}.")
-    with processes.scratch_folder() as scratch:
-        fork.base.check_out(scratch / "base")
-        try:
-            requirement = checker if pinned else str(scratch / "base" / prefix)
-            environments.install(scratch / "venv", ["--", requirement], scratch / "base")
-            argv = [str(environments.script_in(scratch / "venv", "interface-snapshot")), "check", *options]
-            argv += ["--base-ref", fork.tip.commit]
-            argv += ["--working-tree"] if refs.working_tree else ["--candidate-ref", fork.candidate.commit]
-            argv += ["--stable-ref", refs.stable] if refs.stable else []
-            names = json.dumps({"base": fork.base.label, "candidate": fork.candidate.label})
-            env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-            env |= {JUDGE: fork.base.commit, REF_NAMES: names}
-            done = processes.run(argv, fork.base.repository, env, _CHECK_SECONDS, "The merge-base's checker")
-        except CaptureError as error:
-            raise CaptureError(f"Cannot run the merge-base's checker `{checker}`: {error}") from None
-    if done.code not in (0, 1, 2) or (done.code == 1 and not done.output and "--output" not in options):
+    argv = ["check", *options, "--base-ref", fork.tip.commit]
+    argv += ["--working-tree"] if refs.working_tree else ["--candidate-ref", fork.candidate.commit]
+    argv += ["--stable-ref", refs.stable] if refs.stable else []
+    names = json.dumps({"base": fork.base.label, "candidate": fork.candidate.label})
+    done = _run(fork.base, checker, argv, {JUDGE: fork.base.commit, REF_NAMES: names})
+    # Python also exits with 1 when it crashes.
+    crashed = b"Traceback (most recent call last)" in done.errors or not (done.output or "--output" in options)
+    if done.code not in (0, 1, 2) or (done.code == 1 and crashed):
         raise CaptureError(
             f"The merge-base's checker `{checker}` gave no verdict (status {done.code}). {done.complaints}"
         )
     return done
+
+
+def try_out(tree: CommitTree, checker: str) -> None:
+    done = _run(tree, checker, ["check", "--help"], {})
+    if done.code:
+        raise CaptureError(
+            f"The new checker `{checker}` does not start. Correct `checker` in {POLICY}. {done.complaints}"
+        )
+
+
+def require_folder(tree: CommitTree, checker: str) -> None:
+    if not is_pinned(checker) and not Project(tree, checker).exists:
+        raise PolicyError(f"{tree.label} has no folder {checker}. Restore it, or correct `checker` in {POLICY}.")
+
+
+def _run(tree: CommitTree, checker: str, argv: Sequence[str], told: Mapping[str, str]) -> processes.Finished:
+    """It is installed afresh each time: a cached copy could be damaged, or edited by an earlier candidate."""
+    require_folder(tree, checker)
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | dict(told)
+    with processes.scratch_folder() as scratch:
+        source, venv = scratch / "source", scratch / "venv"
+        tree.check_out(source)
+        try:
+            environments.install(venv, ["--", checker if is_pinned(checker) else str(source / checker)], source)
+            script = environments.script_in(venv, "interface-snapshot")
+            return processes.run([script, *argv], tree.repository, env, _CHECK_SECONDS, "The checker")
+        except CaptureError as error:
+            raise CaptureError(f"Cannot run the checker `{checker}` of {tree.label}: {error}") from None

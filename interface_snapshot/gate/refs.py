@@ -1,6 +1,6 @@
 """Capture git refs that the user names, outside the gate: for `compare`, `changelog` and `schema export`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from interface_snapshot.gate.policy import POLICY, Policy, read_policy
 from interface_snapshot.gate.repository import Repository
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import CommitTree, WorkingTree
-from interface_snapshot.ledger.reviewed import claimant, claims
+from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.report.model import Comparison, Report, Revision, verdict
 
 
@@ -80,19 +80,28 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
     if old is None:
         raise GitError(f"{end} contains no stable release to start from. Name a revision with --from.")
     ledger = ledger_of(new)
-    claimed, reviewed = claims(ledger.migrations), {change.key: change for change in ledger.reviewed}
     comparisons = []
     with capturer(progress, with_schema=False) as captures:
         for cli in policy_for([new, old]).cli:
             was = captures.reference(old, cli, "stable")
             now = captures.candidate(new, cli, may_be_absent=bool(was))
             case = Case(cli.name, now.view, {"stable": was.view} if was else {})
-            findings = [
-                replace(f, reason=record.reason) if (record := reviewed.get(f.identity) or claimant(claimed, f)) else f
-                for f in case.findings("interface", ()).get("stable", [Finding("command_added", cli.name)])
-            ]
-            comparisons.append(case.comparison("interface", "stable", findings))
-    return verdict(comparisons, []), old.label
+            findings = case.findings("interface", ()).get("stable", [Finding("command_added", cli.name)])
+            comparisons.append(case.comparison("interface", "stable", list(_with_reasons(findings, ledger))))
+    return verdict(comparisons, sorted(captures.notes)), old.label
+
+
+def _with_reasons(findings: Sequence[Finding], ledger: Ledger) -> Iterator[Finding]:
+    """A migration is told once, at what it retires, and not as each of its effects."""
+    consumed = [migration for migration in ledger.migrations if migration.state == "consumed"]
+    effects = {excuse: migration for migration in consumed for excuse in migration.excuses()}
+    reasons = {change.key: change.reason for change in ledger.reviewed}
+    for finding in findings:
+        migration = effects.get((finding.kind, finding.path, finding.flag))
+        if migration is None:
+            yield replace(finding, reason=reasons.get(finding.identity, ""))
+        elif len(migration.excuses()) == 1 or finding.kind == "flag_became_hidden":
+            yield replace(finding, reason=f"This is the {str(migration).replace('`', '')}. {migration.reason}")
 
 
 def export_schema(name: str, progress: Progress) -> bytes:

@@ -52,7 +52,7 @@ def find_fork(git: Repository, refs: Refs, names: dict[str, str]) -> Fork:
         if refs.working_tree
         else CommitTree(git, commit, names.get("candidate", ref))
     )
-    name, tip = (refs.base, git.resolve(refs.base)) if refs.base else _usual_base(git)
+    name, tip = (refs.base, _branch_first(git, refs.base)) if refs.base else _usual_base(git)
     name = names.get("base", name)
     merge_base = git.text("merge-base", commit, tip, tolerate=1)
     if git.shallow and (not merge_base or git.hides_history_of(commit, tip, f"^{merge_base}")):
@@ -61,6 +61,11 @@ def find_fork(git: Repository, refs: Refs, names: dict[str, str]) -> Fork:
         raise GitError(f"{ref} and {name} have no history in common. Name the branch to merge into with --base-ref.")
     base = CommitTree(git, merge_base, name)
     return Fork(candidate, base, base if tip == merge_base else CommitTree(git, tip, name))
+
+
+def _branch_first(git: Repository, ref: str) -> str:
+    """git would prefer a tag of the same name, which anyone could have put on the candidate."""
+    return git.find(f"refs/heads/{ref}") or git.find(f"refs/remotes/{ref}") or git.resolve(ref)
 
 
 def _usual_base(git: Repository) -> tuple[str, str]:
@@ -96,6 +101,19 @@ def find_stable(base: CommitTree, prefix: str) -> CommitTree | None:
         return None
     tag = max(dotted or releases)[1]
     return CommitTree(git, git.resolve(f"refs/tags/{tag}"), tag)
+
+
+def release_prefixes(tree: CommitTree) -> list[str]:
+    """What stands before the version in tags such as `shop-v1.2.0`."""
+    tags = tree.git.text("for-each-ref", "--format=%(refname:strip=2)", f"--merged={tree.commit}", "refs/tags").split()
+    found = (re.fullmatch(r"(?!withdrawn/)(.*?[-_/@])v?[0-9]+(\.[0-9]+)+", tag) for tag in tags)
+    return sorted({match[1] for match in found if match})
+
+
+def later_of(first: CommitTree | None, second: CommitTree | None) -> CommitTree | None:
+    if first and second:
+        return first if first.git.text("merge-base", first.commit, second.commit) == second.commit else second
+    return first or second
 
 
 def confirm_stable(git: Repository, stable: CommitTree | None, claimed: str) -> None:

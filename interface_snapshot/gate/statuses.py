@@ -13,7 +13,7 @@ Status = Literal["proposed", "approved", "ready", "receipt", "stale", "void", "r
 
 SPENT: tuple[Status, ...] = ("stale", "void", "reverted")
 _NEXT_STEPS: dict[Status, str] = {
-    "proposed": "merge this record first, without the change",
+    "proposed": "merge this record first, without the change; once it is merged, rebase on the base branch",
     "approved": "make the change, then run `interface-snapshot ledger consume`",
     "ready": "the change is in the working tree; run `interface-snapshot ledger consume`",
     "receipt": "keep it until a stable release has the change",

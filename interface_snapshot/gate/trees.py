@@ -15,6 +15,7 @@ from interface_snapshot.errors import GitError, InputError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.repository import Repository
 
+_STAND_INS = 10
 _LINK, _SUBMODULE = "120000", "160000"
 
 
@@ -56,6 +57,11 @@ class CommitTree:
         changes = self.git.text("log", *options, "--diff-filter=AM", self.commit, "--", path) if self.commit else ""
         blobs = dict.fromkeys(line.split()[3] for line in changes.splitlines() if line.startswith(":"))
         return [self.git.content_of(blob) for blob in blobs if self.git.size_of(blob) <= limits.LEDGER_BYTES]
+
+    def ancestors(self) -> list["CommitTree"]:
+        """Those that may stand in for it, the nearest first."""
+        commits = self.git.text("rev-list", "--first-parent", "--skip=1", f"--max-count={_STAND_INS}", self.commit)
+        return [CommitTree(self.git, commit, commit[:9]) for commit in commits.split()]
 
     def date(self) -> str:
         return self.git.text("show", "--no-patch", "--no-show-signature", "--format=%cI", self.commit)

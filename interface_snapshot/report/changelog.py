@@ -21,4 +21,5 @@ def render(report: Report, start: str, end: str) -> str:
         if chosen := [entry for entry in listed if entry.level in wanted]:
             lines += ["", f"### {heading}", ""]
             lines += [bullet(e) + (f". {markdown(e.finding.reason)}" if e.finding.reason else "") for e in chosen]
+    lines += [line for note in report.notes for line in ("", f"> Note: {markdown(note)}")]
     return "\n".join(lines) + "\n"

@@ -1,17 +1,19 @@
 """`explain` and the rules page, both from the rule declarations."""
 
+import textwrap
 from difflib import get_close_matches
 
 from interface_snapshot.compare.rules import Rule
 from interface_snapshot.errors import InputError
-from interface_snapshot.report.rulebook import INTERFACE_RULES, PROPOSE, RULES, SCHEMA_RULES
+from interface_snapshot.report.rulebook import INTERFACE_RULES, RULES, SCHEMA_RULES
 
 _VERBS = {"block": "blocks", "warn": "warns", "addition": "addition"}
 _ALIAS_RECIPES = (
-    "Alias    To rename --old to --new, give both one destination, and repeat the type, `multiple` or `is_flag`:",
-    '         click     @click.option("--old", "new", hidden=True, expose_value=False)',
-    '         argparse  add_argument("--old", dest="new", help=argparse.SUPPRESS, default=argparse.SUPPRESS)',
-    '         typer     a hidden, eager option whose callback puts its value in ctx.default_map["new"]',
+    "",
+    "To rename --old to --new, give both flags one destination:",
+    '  click     option("--old", "new", hidden=True, expose_value=False)',
+    '  argparse  add_argument("--old", dest="new", help=SUPPRESS, default=SUPPRESS)',
+    '  typer     a hidden, eager option whose callback sets ctx.default_map["new"]',
 )
 _FAMILIES = (("Interface", INTERFACE_RULES), ("Schema", SCHEMA_RULES))
 
@@ -29,16 +31,18 @@ def explanation(kind: str) -> str:
         hint = "".join(f"Did you mean {close}? " for close in get_close_matches(kind, RULES, n=1))
         raise InputError(f"There is no rule {kind!r}. {hint}`interface-snapshot explain` lists them all.")
     rule = RULES[kind]
-    lines = [f"{rule.kind} ({_VERBS[rule.severity]})", "", f"Why      {rule.why}", f"Example  {rule.example}"]
-    lines.append(f"Fix      {rule.remedy}")
+    parts = {"Why": rule.why, "Example": rule.example, "Fix": rule.remedy}
     if rule.severity == "block":
-        lines.append(f"Or       If it is intended, merge the record that `{PROPOSE}` writes, then make the change.")
-    if rule.kind in ("flag_removed", "flag_became_hidden"):
-        lines += _ALIAS_RECIPES
+        parts["Or"] = "Run `interface-snapshot ledger propose`, merge the record that it writes, then make the change."
     if rule.severity != "addition":
         other = "warn" if rule.severity == "block" else "block"
-        lines.append(f'Policy   To make it {other} instead, set {rule.kind} = "{other}" under [severity].')
-    return "\n".join(lines) + "\n"
+        parts["Policy"] = f'To make it {other} instead, set {rule.kind} = "{other}" under [severity].'
+    lines = [f"{rule.kind} ({_VERBS[rule.severity]})", ""]
+    for label, text in parts.items():
+        lines += textwrap.wrap(
+            text, 79, initial_indent=f"{label:<9}", subsequent_indent=" " * 9, break_on_hyphens=False
+        )
+    return "\n".join([*lines, *(_ALIAS_RECIPES if kind in ("flag_removed", "flag_became_hidden") else ())]) + "\n"
 
 
 def page() -> str:

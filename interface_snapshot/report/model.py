@@ -50,7 +50,8 @@ class Report(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def needs_approval(self) -> bool:
-        return any(not comparison.compatible and comparison.reference != AUDIT for comparison in self.comparisons)
+        """The ledger commands work on a repository, so they are no advice for a comparison of files."""
+        return bool(self.revisions) and not self.compatible
 
     @property
     def exit_code(self) -> int:

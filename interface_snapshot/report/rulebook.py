@@ -38,4 +38,4 @@ def headline(finding: Finding) -> str:
 
 
 def place(finding: Finding) -> str:
-    return f"tool {finding.tool}" if finding.tool else finding.path
+    return f"{finding.path.partition(' ')[0]} tool {finding.tool}".lstrip() if finding.tool else finding.path

@@ -30,6 +30,8 @@ def render(report: Report) -> str:
     blocks.append([style(plain(summary(report, listed)), fg="green" if report.compatible else "red", bold=True)])
     if report.errors:
         blocks[-1] += [plain_lines(failure.message) for failure in report.errors]
+    elif not report.compatible and not report.needs_approval:
+        blocks[-1].append(f"For a rule's reason and remedies: {style('interface-snapshot explain RULE', bold=True)}")
     elif report.needs_approval:
         blocks[-1].append(f"If that is intended, record it: {style(rulebook.PROPOSE, bold=True)}")
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

@@ -25,12 +25,17 @@ _GROUP_KINDS: dict[str, GroupKind] = {
 }
 
 
-def derive_catalog(surface: Surface, overlay: bytes | None, source: str, moves: Sequence[CommandMove] = ()) -> bytes:
+def derive_catalog(
+    surface: Surface, overlay: bytes | None, source: str, moves: Sequence[CommandMove] = (), *, borrowed: bool = False
+) -> bytes:
+    """An overlay that is `borrowed` from a later revision may name commands that this one lacks."""
     published = list(_published(surface, surface.root))
     paths = {command.path for command in published}
     landed = [move for move in moves if move.legacy.command not in paths and move.replacement.command in paths]
     entries = {} if overlay is None else read_overlay(overlay, source)
-    check_paths(entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source)
+    check_paths(
+        () if borrowed else entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source
+    )
     kept_ids = {move.replacement.command: move.schema.source_tool_id for move in landed}
     owners: dict[str, str] = {}
     tools = []

@@ -49,6 +49,10 @@ def test_only_commits_count_unless_the_working_tree_is_asked_for(repo):
     assert repo.run("check", "--working-tree", "--format=json").exits(1).kinds() == BOTH
 
 
+def test_a_tag_cannot_pose_as_the_base_branch(repo):
+    assert remove(repo).commit("main").check("--base-ref=main").exits(1).kinds() == BOTH
+
+
 def test_ci_names_the_base_branch(repo):
     remove(repo).commit().git("update-ref", "refs/remotes/origin/next", "HEAD")
     repo.env = {"GITHUB_BASE_REF": "next"}

@@ -89,6 +89,18 @@ def test_a_schema_must_be_declared_and_is_new_to_the_release_that_lacks_it(repo)
     assert result.kinds() == {"base": ["tool_removed"]}
 
 
+def test_a_lost_program_loses_its_tools(tmp_path):
+    repo = Repo(tmp_path, CURRENT + "schema = { derived = true }\n").edit("{ shop =", "{ till =", "pyproject.toml")
+    assert broken_tools(repo.check("--only=schema")) == [("history", "tool_removed"), ("order", "tool_removed")]
+
+
+def test_a_release_from_before_the_overlay_is_still_compared(tmp_path):
+    repo = Repo(tmp_path, CURRENT + "schema = { derived = true }\n").append("@main.command()\ndef refund(): ...")
+    repo.write("tools.toml", '[tools."shop order"]\nrisk = "high"\n[tools."shop refund"]\nrisk = "high"\n')
+    repo.edit("true }", 'true, overlay = "tools.toml" }', POLICY).merge().check().exits(0)
+    assert remove(repo).merge().check("--only=schema").exits(1).kinds() == {"stable": ["parameter_removed"]}
+
+
 def test_the_candidates_pagination_is_audited(tmp_path):
     paged = tools("a")
     repo = Repo(tmp_path, CURRENT + 'schema = { file = "tools.json" }\n', files={"tools.json": paged})

@@ -7,9 +7,9 @@ import pytest
 
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.policy import parse_policy
-from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS
-from tests.gate.changes import remove
-from tests.ledger.records import MOVE, RENAME, document
+from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS, REVIEWED
+from tests.gate.changes import remove, rename
+from tests.ledger.records import MOVE, RENAME, REVIEW, document
 from tests.support import CURRENT, POLICY, PROGRAM, PYPROJECT, ROOT, Repo
 
 LOOSE = '[severity]\nflag_removed = "warn"\n'
@@ -61,13 +61,14 @@ def test_adoption_says_where_the_cli_is_and_grants_nothing(tmp_path):
     assert list(remove(repo).write(POLICY, grasping).check().exits(1).kinds()) == ["base", "stable"]
 
 
-@pytest.mark.parametrize("tag", ["v1.0.0", None])
+@pytest.mark.parametrize("tag", ["v1.0.0", "shop-v1.0.0", None])
 def test_init_writes_a_working_policy_and_overwrites_nothing(tmp_path, tag):
     repo = Repo(tmp_path, policy=None, tag=tag, files={FLAGS: '{"migrations":[],"version":1}'})
     repo.run("init").exits(0, f"wrote {POLICY}", f"kept  {FLAGS}")
     policy = parse_policy(repo.read(POLICY).encode(), POLICY)
     assert ([cli.name for cli in policy.cli], policy.require_stable) == (["shop"], bool(tag))
     assert repo.read(FLAGS) == '{"migrations":[],"version":1}' and all((repo.root / name).exists() for name in FILES)
+    repo.check().exits(0)
     assert "wrote" not in repo.run("init").exits(0).out
 
 
@@ -84,11 +85,12 @@ def test_the_merge_bases_checker_gives_the_verdict(tmp_path):
     result = repo.write(code, "def main(): ...").write(POLICY, CURRENT).check("--no-cache").exits(1)
     base, head = repo.git("rev-parse", "main", "HEAD").split()
     assert result.out == f"{base} check --format json --no-cache --base-ref {base} --candidate-ref {head}\n"
-    repo.write(code, "raise RuntimeError('broken')").write(POLICY, policy).merge().check().exits(2, "gave no verdict")
+    repo.write(code, "raise RuntimeError('broken')").write(POLICY, policy).merge()
+    repo.check("--output=report").exits(2, "gave no verdict")
 
 
 def test_a_checker_that_cannot_be_installed_is_no_pass(tmp_path):
-    Repo(tmp_path, 'checker = "src"\n' + CURRENT).check().exits(2, "Cannot run the merge-base's checker")
+    Repo(tmp_path, 'checker = "src"\n' + CURRENT).check().exits(2, "Cannot run the checker `src`")
 
 
 def test_evidence_stays_in_the_framework(tmp_path):
@@ -103,6 +105,44 @@ def test_evidence_stays_in_the_framework(tmp_path):
 def test_a_broken_main_can_be_mended_but_not_used_as_cover(repo):
     repo.append("import not_there").merge().edit("import not_there", "").check().exits(0, "stands in")
     assert list(remove(repo).check().exits(1).kinds()) == ["base", "stable"]
+
+
+def test_a_stand_in_does_not_void_what_the_breaking_commit_consumed(repo):
+    repo.write(FLAGS, document(RENAME)).write(REVIEWED, document(REVIEW)).merge()
+    repo.write(FLAGS, document(RENAME, state="consumed")).write(REVIEWED, document(REVIEW, state="consumed"))
+    remove(rename(repo)).append("import not_there").merge().edit("import not_there", "").check().exits(0, "stands in")
+
+
+@pytest.mark.parametrize(("name", "damage"), [(FLAGS, document(RENAME, RENAME)), (POLICY, CURRENT + "typo = 1\n")])
+def test_a_file_that_was_merged_broken_can_be_mended_but_not_used_as_cover(tmp_path, name, damage):
+    repo = Repo(tmp_path, files={FLAGS: document()})
+    sound = repo.read(name)
+    repo.write(name, damage).merge().check().exits(2, name)
+    repo.write(name, sound).check().exits(0, "So the version at")
+    remove(repo).check().exits(1)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [('checker = "tools/gaet"', "no folder tools/gaet"), ('tag_prefix = "x-"', "no tag such as x-v1")],
+)
+def test_a_policy_that_would_lock_main_does_not_pass(repo, line, cause):
+    repo.write(POLICY, f"{line}\n{CURRENT}").check().exits(2, cause)
+
+
+@pytest.mark.parametrize(
+    "table", [CURRENT + 'file = "cli.json"\n', CURRENT.replace("shop", "till") + 'file = "till.json"\n']
+)
+def test_adoption_cannot_call_an_old_cli_new(tmp_path, table):
+    repo = remove(Repo(tmp_path, policy=None)).write(POLICY, table)
+    for name, file in (("shop", "cli.json"), ("till", "till.json")):
+        repo.run("generate", "shop.cli:main", f"--name={name}", f"--output={file}").exits(0)
+    assert repo.check().exits(1).kinds() == {"base": ["flag_removed"], "stable": ["flag_removed"]}
+
+
+def test_adoption_cannot_choose_an_older_release(tmp_path):
+    repo = Repo(tmp_path, policy=None, tag="old-1.0").merge("v2.0.0").write(POLICY, 'tag_prefix = "old-"\n' + CURRENT)
+    assert repo.check().exits(0).json["revisions"]["stable"]["ref"] == "v2.0.0"
 
 
 def test_a_broken_release_says_how_to_withdraw_it(repo):

@@ -72,6 +72,7 @@ def test_spelling_out_defaults_is_no_edit():
         ('{"version": 1, "migrations": null}', "at $.migrations"),
         ('{"version": 1, "migrations": []}\n{}', "line 2"),
         ("", "truncated"),
+        ('{\n<<<<<<< HEAD\n"version": 1}', "unresolved merge conflict"),
     ],
 )
 def test_ambiguous_json_is_refused_with_its_place(text, message):

@@ -3,8 +3,10 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from interface_snapshot.ledger.reading import FLAGS
 from interface_snapshot.report.rulebook import RULES
-from tests.gate.changes import remove
+from tests.gate.changes import remove, rename
+from tests.ledger.records import RENAME, document
 from tests.support import BIN, PROGRAM, RUSH, SOURCE, Repo, execute, run
 
 HOSTILE = "<img src=x>[a](b)`*_$(touch pwned)'|\n::error::x ##[error]y\x1b]0;t\x07\u202e%0A"
@@ -94,7 +96,20 @@ def test_the_changelog_names_the_semver_step(repo):
     remove(repo).commit().run("changelog", "--from=HEAD~1").exits(0, "**major**", "--rush was removed")
 
 
+def test_the_changelog_tells_a_rename_once(repo):
+    out = rename(repo).write(FLAGS, document(RENAME, state="consumed")).commit().run("changelog").exits(0).out
+    [line] = [line for line in out.splitlines() if line.startswith("- ")]
+    assert line.endswith("--item to --sku. Agreed.")
+
+
+def test_what_was_not_judged_is_noted(repo):
+    remove(repo).run("check").exits(0, "Uncommitted changes were not judged")
+    repo.branch().edit("{ shop", '{ till = "shop.cli:main", shop', "pyproject.toml").check().exits(
+        0, "till is not gated"
+    )
+
+
 def test_explain_knows_every_rule(tmp_path):
     assert set(RULES) <= set(run("explain", cwd=tmp_path).exits(0).out.split())
-    run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why, "ledger propose")
+    run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why[:40], "ledger propose")
     run("explain", "flag_remove", cwd=tmp_path).exits(2, "Did you mean flag_removed?")
