@@ -96,8 +96,8 @@ class _Walk:
             elif successors.get(reached, old) is not old:
                 yield Branch(self.old, word, parent, old, self.new.commands[reached], successors[reached])
         for word, path in now.items():
-            if word not in was and path not in successors:
-                yield Branch(self.old, word, parent, None, self.new.commands[path])
+            if word not in was:
+                yield Branch(self.old, word, parent, None, self.new.commands[path], successors.get(path))
 
     def _commands(self, pair: CommandPair, word: str) -> None:
         hits = [(rule, hit, "") for family in _COMMAND_FAMILIES for rule, hit in family.run(pair)]

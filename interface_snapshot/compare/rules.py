@@ -12,7 +12,9 @@ Subject = TypeVar("Subject")
 class Rule(NamedTuple):
     kind: str
     severity: Severity
-    headline: str  # A template over {subject}, {before}, {after} and {lost}: `before`, or else the subject.
+    # A template over {subject}, {before}, {after}, {lost} (`before`, or else the subject) and {dropped} (the items of
+    # `before` that `after` lacks).
+    headline: str
     why: str
     example: str
     remedy: str  # The gentle way. Reports add the ledger's way to every blocking rule.

@@ -208,3 +208,17 @@ def _destination_reassigned(pair: CommandPair) -> Iterator[Hit]:
 def _both(pair: CommandPair, first: Flag, second: Flag) -> Iterator[Line]:
     words = flag_words(first) + flag_words(second, values=example_values(second, 1))
     return chain(pair.lines.around(words, [first, second]), pair.using(first), pair.using(second))
+
+
+@SPELLING_RULES.rule(
+    "flag_spelling_added",
+    "addition",
+    headline="{subject} can now be written {after}",
+    why="The old spellings still reach the flag.",
+    example="`--force` gains `-f`, or `--color` becomes `--color/--no-color`.",
+    remedy="Nothing to do.",
+)
+def _spelling_added(pair: CommandPair) -> Iterator[Hit]:
+    for old, new in pair.flags.kept:
+        if gained := [word for word in (*new.spellings, *new.negations) if word not in pair.flags.old_spellings]:
+            yield Hit(after=", ".join(dict.fromkeys(gained)), flag=old.name)

@@ -116,5 +116,18 @@ def _takes_data(branch: Branch) -> Iterator[Hit]:
     remedy="Nothing to do.",
 )
 def _added(branch: Branch) -> Iterator[Hit]:
-    if not branch.old and branch.new and branch.word == branch.new.name:
+    if not branch.old and not branch.taken_from and branch.new and branch.word == branch.new.name:
         yield Hit()
+
+
+@BRANCH_RULES.rule(
+    "command_alias_added",
+    "addition",
+    headline="new name for `{after}`",
+    why="The old names still reach the command.",
+    example="`acme job ls` now reaches `acme job list` too.",
+    remedy="Nothing to do.",
+)
+def _alias_added(branch: Branch) -> Iterator[Hit]:
+    if not branch.old and branch.taken_from:
+        yield Hit(after=branch.taken_from.name)

@@ -27,9 +27,19 @@ def type_changed(pair: Pair) -> Iterator[Hit]:
 
 
 def default_changed(pair: Pair) -> Iterator[Hit]:
-    new = pair.new
-    if _default_matters(pair) and not same_default(pair.old, new) and (new.default or new.computed_default):
-        yield Hit(_default(pair.old), _default(new), chain(pair.omitted(), pair.given()), "values")
+    if _has_other_default(pair) and not _same_path(pair):
+        yield Hit(_default(pair.old), _default(pair.new), chain(pair.omitted(), pair.given()), "values")
+
+
+def _has_other_default(pair: Pair) -> bool:
+    stated = bool(pair.new.default or pair.new.computed_default)
+    return stated and _default_matters(pair) and not same_default(pair.old, pair.new)
+
+
+def _same_path(pair: Pair) -> bool:
+    """Whether one default is what pathlib makes of the other."""
+    short, long = sorted((pair.old.default, pair.new.default), key=len)
+    return bool(short) and "//" not in long and long.removeprefix("./").removesuffix("/") == short != long
 
 
 def _default_matters(pair: Pair) -> bool:
@@ -82,7 +92,7 @@ def _narrowed(pair: Pair, *causes: Refusal | None) -> Iterator[Hit]:
 @VALUE_RULES.rule(
     "choices_narrowed",
     "block",
-    headline="{subject} accepted {before}; now only {after}",
+    headline="{subject} accepted {dropped}; now only {after}",
     why="A value that worked is refused. Losing case-insensitive matching counts too.",
     example='`click.Choice(["json", "xml"])` becomes `["json", "yaml"]`.',
     remedy="Keep accepting the old values, and map them to the new ones.",
@@ -161,6 +171,19 @@ def _default_unset(pair: Pair) -> Iterator[Hit]:
 
 
 @VALUE_RULES.rule(
+    "default_respelled",
+    "warn",
+    headline="the default of {subject} is written {after}, and was {before}",
+    why="As a path it is the same. As the name of a program to run, or as a prefix, it is not.",
+    example='`default="./out"` becomes `default=Path("./out")`, which drops the `./`.',
+    remedy="Make sure that the value is used only as a path.",
+)
+def _default_respelled(pair: Pair) -> Iterator[Hit]:
+    if _same_path(pair) and _has_other_default(pair):
+        yield Hit(pair.old.default, pair.new.default)
+
+
+@VALUE_RULES.rule(
     "env_var_removed",
     "block",
     headline="{subject} no longer reads {before}",
@@ -198,3 +221,29 @@ def _with_env(pair: Pair, *names: str) -> Iterator[Line]:
     values = [" ".join(example_values(pair.old, nth)) or switch[nth % 2] for nth in range(3)]
     for first, second in zip(values, values[1:] + values[:1], strict=True):
         yield from (line._replace(env=tuple(zip(names, (first, second), strict=False))) for line in pair.omitted())
+
+
+@VALUE_RULES.rule(
+    "choice_added",
+    "addition",
+    headline="{subject} now also accepts {after}",
+    why="Every old value is still a choice, unless another finding says otherwise.",
+    example='`click.Choice(["json"])` becomes `["json", "yaml"]`.',
+    remedy="Nothing to do.",
+)
+def _choice_added(pair: Pair) -> Iterator[Hit]:
+    for _, old, new in _items(pair):
+        if gained := [word for word in new.accepts.choices or () if old.convert(word) is Refusal.CHOICE]:
+            yield Hit(after=", ".join(gained))
+
+
+@VALUE_RULES.rule(
+    "env_var_added",
+    "addition",
+    headline="{subject} now reads {after}",
+    why="A value on the command line still wins.",
+    example='`@click.option("--port", envvar="PORT")`.',
+    remedy="Nothing to do.",
+)
+def _env_added(pair: Pair) -> Iterator[Hit]:
+    return (Hit(after=name) for name in pair.new.env if name not in pair.old.env)

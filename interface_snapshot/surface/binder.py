@@ -71,7 +71,7 @@ class _Binder:
         level.finish(self.env)
         if command.settings.needs_args and not words:
             level.refuse("missing_required")
-        if rest and (not command.runnable or (is_group and parser != "cobra")):
+        if rest and (not command.runnable or command.settings.default_command or (is_group and parser != "cobra")):
             self.subcommands(command, rest)
             return []
         if not command.runnable:

@@ -51,9 +51,9 @@ class DefaultGroup(click.Group):
         return super().resolve_command(ctx, args if args[0] in self.commands else [self.default_cmd_name, *args])
 
 
-def app(signature, completion=False, **keywords):
+def app(signature, **keywords):
     """A typer command from its function's parameters."""
-    made, names = typer.Typer(add_completion=completion, rich_markup_mode=None), {}
+    made, names = typer.Typer(add_completion=False, rich_markup_mode=None), {}
     exec(f"def shop(ctx: typer.Context, {signature}): note(ctx)", globals(), names)
     made.command(**keywords)(names["shop"])
     return typer.main.get_command(made)

@@ -57,7 +57,7 @@ WHOLE_SNAPSHOT_RULES = {
 def test_a_rule_for_whole_snapshots_fires_and_spares_its_near_miss(kind):
     old, breaking, path, harmless = WHOLE_SNAPSHOT_RULES[kind]
     assert found(old, breaking) == [f"{kind} {path}"]
-    assert found(old, harmless) == []
+    assert [finding.kind for finding in compare(old, harmless)] == ["command_alias_added"]
 
 
 def test_a_flag_may_move_up_to_where_it_is_inherited():

@@ -133,3 +133,8 @@ def test_option_groups_become_constraints(tmp_path):
         """,
     ).root
     assert command.groups == (Group("exclusive", ("a", "b")), Group("one_of", ("a", "b")))
+
+
+def test_typers_completion_options_are_ordinary_flags(tmp_path):
+    root = capture(tmp_path, "import typer\nmain = typer.Typer()\n@main.command()\ndef shop(): ...\n").root
+    assert [flag.name for flag in root.flags] == ["install-completion", "show-completion"]

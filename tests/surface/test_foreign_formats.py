@@ -227,6 +227,12 @@ USAGE_COMMANDS = {
         ["parser_setting_changed acme"],
         spec(RUN, flags=[GLOBAL], top={"default_subcommand": "run"}),
     ),
+    "another default subcommand": (
+        spec(cmd("run", args=[arg()]), cmd("show", args=[arg()]), top={"default_subcommand": "run"}),
+        spec(cmd("run", args=[arg()]), cmd("show", args=[arg()]), top={"default_subcommand": "show"}),
+        ["parser_setting_changed acme"],
+        spec(cmd("show", args=[arg()]), cmd("run", args=[arg()]), top={"default_subcommand": "run"}),
+    ),
     "conflict": (pair(), pair(None, {"conflicts": ["-a"]}), TIGHTENED, pair({"conflicts": ["--elsewhere"]})),
     "exclusive flag": (pair(), pair({"exclusive": True}), TIGHTENED, pair({"exclusive": False})),
     "conflict with a positional": (
