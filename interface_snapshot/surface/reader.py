@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from msgspec import Raw
@@ -19,6 +20,7 @@ Flags = tuple[Flag, ...]
 
 # Both writers put their version first, which saves a pass over a large file.
 _FIRST_KEY = re.compile(rb'\s*\{\s*"(format|schema_version)"')
+_as_flag = lru_cache(maxsize=8192)(cobra.CobraFlag.as_flag)  # The same flag recurs on many commands.
 
 
 class _StoredCommand(Command, frozen=True):
@@ -100,7 +102,7 @@ def _own_flags(data: bytes, source: str, at: str) -> Flags:
 
 def _cobra_flags(data: bytes, source: str, at: str) -> Flags:
     shape: Any = tuple[cobra.CobraFlag, ...] | None
-    return tuple(map(cobra.CobraFlag.as_flag, decode_part(data, shape, source, at) or ()))
+    return tuple(map(_as_flag, decode_part(data, shape, source, at) or ()))
 
 
 def _with_flags(
