@@ -1,6 +1,7 @@
 """What a call to the loaded service costs, against a call to an MCP server that does nothing."""
 
 import asyncio
+import shutil
 import statistics
 import sys
 import tempfile
@@ -10,14 +11,17 @@ from pathlib import Path
 
 from bench_support import Goals, Json, own_format, write_snapshots
 from mcp import Client, StdioServerParameters
+from sample_project import Sample
 
 COMMANDS = 15_000
 ROUNDS = 60
 TIMES_EMPTY = 5
 MEGABYTES = 400
 NOISE = 1.1  # Two timings of equal work differ by about this much.
+PROJECT_FILES = 300
 
-SERVE = ["serve", "--provider", "acme=current.json", "--previous", "acme=stable.json"]
+SERVE_FILES = ["serve", "--provider", "acme=current.json", "--previous", "acme=stable.json"]
+POLICY = '[[cli]]\nname = "acme"\nfile = "cli.json"\n'
 # A child's peak memory starts at its parent's size, so a small parent does the measuring.
 METER = """
 import pathlib, resource, subprocess, sys
@@ -73,12 +77,26 @@ async def last_full_page(service: Client) -> Json:
     return pages[-2]
 
 
-async def measure(folder: Path) -> dict[str, float]:
+def make_project(folder: Path) -> Path:
+    """A repository that holds the snapshots as its released and its current CLI."""
+    sample = Sample(folder)
+    (sample.root / "policy").mkdir()
+    (sample.root / "policy/interface-snapshot.toml").write_text(POLICY, encoding="utf-8")
+    for number in range(PROJECT_FILES):
+        (sample.root / f"src/notes/module{number}.py").touch()
+    shutil.copy(folder / "stable.json", sample.root / "cli.json")
+    sample.commit()
+    sample.git("tag", "v2.0.0")
+    shutil.copy(folder / "current.json", sample.root / "cli.json")
+    return sample.root
+
+
+async def measure(folder: Path, serve: list[str]) -> dict[str, float]:
     """Median seconds. The requests take turns, so that a busy machine slows them all alike."""
     program = str(Path(sys.executable).with_name("interface-snapshot"))
     async with (
         Client(
-            StdioServerParameters(command=sys.executable, args=["-c", METER, program, *SERVE], cwd=folder)
+            StdioServerParameters(command=sys.executable, args=["-c", METER, program, *serve], cwd=folder)
         ) as service,
         Client(StdioServerParameters(command=sys.executable, args=["-c", EMPTY_SERVER])) as empty,
     ):
@@ -93,19 +111,25 @@ async def measure(folder: Path) -> dict[str, float]:
     return {label: statistics.median(seconds) for label, seconds in timings.items()}
 
 
+def record(goals: Goals, source: str, folder: Path, serve: list[str]) -> None:
+    medians = asyncio.run(measure(folder, serve))
+    empty = medians.pop("empty")
+    for label, seconds in medians.items():
+        label = f"{source}, {label}: {seconds * 1000:.1f} ms, against {empty * 1000:.1f} ms empty"
+        goals.record(label, seconds / empty, TIMES_EMPTY)
+    goals.record(f"{source}, the last page against the first", medians["last page"] / medians["first page"], NOISE)
+    peak = int((folder / "peak").read_text())
+    goals.record(f"{source}, peak memory with {COMMANDS:,} commands", peak / 1e6, MEGABYTES, "MB")
+
+
 def main() -> int:
     goals = Goals()
     with tempfile.TemporaryDirectory() as name:
-        write_snapshots(Path(name), COMMANDS)
-        own_format(Path(name))
-        medians = asyncio.run(measure(Path(name)))
-        peak = int(Path(name, "peak").read_text())
-    empty = medians.pop("empty")
-    for label, seconds in medians.items():
-        label = f"service, {label}: {seconds * 1000:.1f} ms, against {empty * 1000:.1f} ms empty"
-        goals.record(label, seconds / empty, TIMES_EMPTY)
-    goals.record("service, the last page against the first", medians["last page"] / medians["first page"], NOISE)
-    goals.record(f"service, peak memory with {COMMANDS:,} commands", peak / 1e6, MEGABYTES, "MB")
+        folder = Path(name)
+        write_snapshots(folder, COMMANDS)
+        own_format(folder)
+        record(goals, "serving files", folder, SERVE_FILES)
+        record(goals, "serving a project", make_project(folder), ["serve"])
     return goals.exit_code
 
 

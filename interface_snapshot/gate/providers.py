@@ -1,5 +1,6 @@
 """What the query service serves by default: the project's CLIs in the working tree, and at the stable release."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -41,6 +42,19 @@ class ProjectClis:
     def refs(self) -> str:
         """All that decides which release is stable."""
         return self._git.text("show-ref", "--head", "--tags", tolerate=1)
+
+    def watched(self) -> set[str]:
+        """While none of these changes, git need not be asked again. It writes by renaming, which changes a folder."""
+        root, common = self._git.root, self._git.git_dir
+        ignored = self._git.text("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        skipped = {os.path.join(root, os.path.normpath(path)) for path in (".git", *ignored.split("\0"))}
+        own = Path(self._git.text("rev-parse", "--absolute-git-dir"))
+        paths = {*self.files(), *map(str, (common, own, own / "reftable", common / "info/exclude"))}
+        for top in (root, common / "refs", common / "reftable"):
+            for folder, below, _ in os.walk(top):
+                paths.add(folder)
+                below[:] = [name for name in below if os.path.join(folder, name) not in skipped]
+        return paths
 
     def documents(self, name: str) -> Path:
         return self._git.root / self._folders[name] / "docs"

@@ -15,7 +15,7 @@ from interface_snapshot.service.core import Service
 from interface_snapshot.service.edition import Contents
 from interface_snapshot.service.library import Library
 from interface_snapshot.service.providers import Provider, Source
-from interface_snapshot.service.watching import stamps
+from interface_snapshot.service.watching import stamps, until_changed
 from interface_snapshot.surface.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
@@ -44,6 +44,8 @@ class Project(Protocol):
     def files(self) -> Iterable[str]: ...
 
     def refs(self) -> str: ...
+
+    def watched(self) -> set[str]: ...
 
     def documents(self, name: str) -> Path: ...
 
@@ -122,7 +124,8 @@ def _project_source(project: Project, name: str, options: Options) -> Source:
             return Contents(*current), Contents(_read_surface(SnapshotReader(), previous))
         return Contents(*current), Contents(*stable) if stable else None
 
-    return Source(lambda: (stamps([*project.files(), previous]), project.refs()), load)
+    state = until_changed(lambda: (stamps(project.files()), project.refs()), project.watched)
+    return Source(lambda: (state(), stamps([previous])), load)
 
 
 def _read_surface(reader: SnapshotReader, path: str) -> Surface:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 _CLOCK_TICK = 0.02
@@ -22,3 +22,19 @@ def stamp(path: Path | str) -> object:
 
 def stamps(paths: Iterable[Path | str]) -> dict[Path | str, object]:
     return {path: stamp(path) for path in paths}
+
+
+def until_changed(compute: Callable[[], object], watched: Callable[[], set[str]]) -> Callable[[], object]:
+    """Keep a slow answer for as long as none of the watched paths changes."""
+    seen: dict[Path | str, object] = {}
+    answer: object = None
+
+    def current() -> object:
+        nonlocal seen, answer
+        if not seen or stamps(seen) != seen:
+            fresh = stamps(watched())
+            answer = compute()
+            seen = fresh if fresh.keys() == watched() else {}  # A path that came meanwhile would go unwatched.
+        return answer
+
+    return current

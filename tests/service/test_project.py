@@ -53,3 +53,18 @@ def test_a_released_receipt_still_names_the_replacement_after_its_cleanup(repo, 
     repo.write(MOVES, {"version": 1, "migrations": [move("shop log", "shop history")]}).merge("v1.1.0")
     repo.write(MOVES, {"version": 1, "migrations": []})
     assert open_project(repo, monkeypatch).call("check_argv", {"argv": ["log"]})["rewritten"] == ["history"]
+
+
+def test_a_file_in_a_folder_that_was_empty_is_followed_but_an_ignored_one_is_not(repo, monkeypatch):
+    plugins = (
+        "for file in __import__('pathlib').Path(__file__).parent.glob('more/*/*.txt'): main.command(file.stem)(id)"
+    )
+    repo.append(plugins).write(".gitignore", "build/\n").write("build/log", "").merge("v1.1.0")
+    service = open_project(repo, monkeypatch)
+    (repo.root / "src/shop/more/deep").mkdir(parents=True)
+    assert ids(service.call("list_changes", {})) == []
+    repo.write("src/shop/more/deep/refund.txt", "")
+    assert ids(service.call("list_changes", {})) == ["shop::shop refund"]
+    repo.commit().git("tag", "v1.2.0")
+    assert ids(service.call("list_changes", {})) == []
+    assert not any("build" in path.removeprefix(str(repo.root)) for path in ProjectClis().watched())
