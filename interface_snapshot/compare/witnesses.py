@@ -81,7 +81,12 @@ def _same_use(before: Use, after: Use, old: Level, new: Level) -> bool:
         return False
     if was.repeat == now.repeat != "last" and was.default and was.default == now.default:
         return same_values(was, old.values()[was.slot], now, new.values()[now.slot])
-    return same_values(was, before.values, now, after.values)
+    return same_values(was, before.values, now, after.values) or (_overridden(before, old) and _overridden(after, new))
+
+
+def _overridden(use: Use, level: Level) -> bool:
+    later = (other.parameter for other in level.uses if other.position > use.position)
+    return any(isinstance(flag, Flag) and flag.repeat == "last" and flag.slot == use.parameter.slot for flag in later)
 
 
 def _same_operands(old: Level, new: Level) -> bool:

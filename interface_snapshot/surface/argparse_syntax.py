@@ -67,6 +67,9 @@ class _Scanner:
 
     def without_flags(self) -> list[Word]:
         kept, at = [], int(bool(self.waiting) and self.shape[:1] == "-")  # Positionals drop a leading `--` even now.
+        needs = [flag.spelling for flag in self.level.command.flags if flag.required]
+        if at and (needs or any(group.kind == "one_of" for group in self.level.command.groups)):
+            self.level.refuse("missing_required", " ".join(needs))  # This pass asks for them, and can see no flag.
         while at < len(self.words):
             if at in self.options and self.options[at].flag:
                 at = self._flag(at)
