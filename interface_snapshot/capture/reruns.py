@@ -16,6 +16,8 @@ def without_the_volatile(commands: Sequence[Command], elsewhere: Sequence[Comman
             parameter = replace(parameter, default="", computed_default=True)
         if isinstance(parameter, Flag) and isinstance(twin, Flag) and parameter.no_opt != twin.no_opt:
             parameter = replace(parameter, no_opt="computed")
+        if parameter.custom_arguments != twin.custom_arguments:
+            parameter = replace(parameter, custom_arguments="")
         return parameter if parameter.summary == twin.summary else replace(parameter, summary="")
 
     summaries = {command.path: command.summary for command in elsewhere}

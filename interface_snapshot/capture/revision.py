@@ -112,8 +112,8 @@ class RevisionCapture:
         try:
             answer = probing.describe(self._launch(), self.workspace.scratch)
         except Absent:
-            if self._script in self.project.scripts:
-                raise CaptureError(f"its script names {self.project.scripts[self._script]}, which is missing") from None
+            if declared := self.project.scripts.get(self.cli.script_name):
+                raise CaptureError(f"its script names {declared}, which is missing") from None
             raise
         except CaptureError as error:
             if self._dated or not self.workspace.may_date or self.cli.environment != "isolated":
@@ -127,17 +127,13 @@ class RevisionCapture:
             encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
         )
 
-    @property
-    def _script(self) -> str:
-        return self.cli.script or self.cli.name
-
     def _launch(self) -> Launch:
-        cli, project, declared = self.cli, self.project, self.project.scripts.get(self._script)
+        cli, project, declared = self.cli, self.project, self.project.scripts.get(self.cli.script_name)
         isolated = cli.environment == "isolated"
         wanted = [declared] if declared else cli.targets
         roots = {target: root for target in wanted if (root := project.source_root(target)) is not None}
         if not roots and not (isolated and (wanted or project.may_compute_scripts) and project.exists):
-            lack = f"{project.path('pyproject.toml')} declares no console script {self._script}"
+            lack = f"{project.path('pyproject.toml')} declares no console script {self.cli.script_name}"
             raise Absent(lack if project.exists else f"it has no directory {project.directory}")
         checkout = self.workspace.checkout()
         folder = checkout / project.directory
@@ -146,7 +142,7 @@ class RevisionCapture:
         launch = launch._replace(python=self._python(), seconds=cli.timeout)
         if not isolated:
             return launch._replace(paths=self._source_paths())
-        return launch._replace(script=self._script) if project.may_compute_scripts else launch
+        return launch._replace(script=self.cli.script_name) if project.may_compute_scripts else launch
 
     def _python(self) -> str:
         if self.cli.environment == "current":
@@ -154,7 +150,7 @@ class RevisionCapture:
         return str(environments.script_in(self.workspace.venv(self.project, self.cli, dated=self._dated), "python"))
 
     def _source_paths(self) -> list[str]:
-        targets = [*filter(None, [self.project.scripts.get(self._script)]), *self.cli.targets]
+        targets = [*filter(None, [self.project.scripts.get(self.cli.script_name)]), *self.cli.targets]
         roots = [root for root in map(self.project.source_root, targets) if root is not None]
         return [str(self.workspace.checkout() / root) for root in roots[:1] or [self.project.directory]]
 

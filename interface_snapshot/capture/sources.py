@@ -40,7 +40,7 @@ class Cli(Table, frozen=True):
     """One gated program."""
 
     name: Word
-    script: str = ""
+    script: str | bool = True  # True is its name. With false, only `target` is used.
     environment: Literal["isolated", "current"] = "isolated"
     directory: InsidePath | tuple[InsidePath, ...] = "."
     extras: tuple[Word, ...] = ()
@@ -56,6 +56,10 @@ class Cli(Table, frozen=True):
     @property
     def directories(self) -> tuple[str, ...]:
         return (self.directory,) if isinstance(self.directory, str) else self.directory
+
+    @property
+    def script_name(self) -> str:
+        return self.script if isinstance(self.script, str) else self.name * self.script
 
     @property
     def targets(self) -> tuple[str, ...]:

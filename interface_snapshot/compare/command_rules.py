@@ -71,7 +71,7 @@ def _constants_changed(pair: CommandPair) -> Iterator[Hit]:
     headline="{subject} is new and required",
     why="No old command line has it, so all of them are refused.",
     example='`@click.option("--region", required=True)` on an existing command.',
-    remedy="Give it a default that keeps the old behaviour.",
+    remedy="Give it a default that keeps the old behaviour. If it replaces a required flag, record a flag rename.",
 )
 def _required_added(pair: CommandPair) -> Iterator[Hit]:
     # In click, any flag that fills the destination will do. A legacy alias is left for the ledger to approve.

@@ -15,6 +15,7 @@ from interface_snapshot.compare.positional_rules import LAYOUT_RULES, POSITIONAL
 from interface_snapshot.compare.rules import Hit, Rule
 from interface_snapshot.compare.spelling_rules import SPELLING_RULES
 from interface_snapshot.compare.tree_rules import BRANCH_RULES, Branch
+from interface_snapshot.compare.unfolding import unfolded
 from interface_snapshot.compare.value_rules import VALUE_RULES
 from interface_snapshot.compare.witnesses import find_witness
 from interface_snapshot.compare.word_rules import WORD_RULES
@@ -43,7 +44,7 @@ def compare(old: Surface, new: Surface) -> list[Finding]:
     if not same_format:
         unknown = {*old.snapshot.unknown, *new.snapshot.unknown}
         old, new = Surface(forget(old.snapshot, unknown)), Surface(forget(new.snapshot, unknown))
-    walk = _Walk(old, new)
+    walk = _Walk(unfolded(old, new), unfolded(new, old))
     walk.below("", "")
     findings = [*walk.findings.values(), *(Finding(tree_rules.COLLISION.kind, path) for path in set(new.collisions))]
     if same_format and old.snapshot.rules != new.snapshot.rules:
@@ -71,7 +72,7 @@ class _Walk:
                 self.visited.add((path, reached))
                 old, new = self.old.commands[path], self.new.commands[reached]
                 was_group, is_group = bool(self.old.words(path)), bool(self.new.words(reached))
-                if old != new or is_group > was_group:
+                if old != new or is_group > was_group or "prefix" in old.settings.command_matching:
                     self._commands(CommandPair(self.old, self.new, old, new), word)
                 if was_group or is_group:
                     self.below(path, reached)
@@ -79,7 +80,7 @@ class _Walk:
     def _respelled(self, was: Mapping[str, str], new_path: str) -> dict[str, str]:
         """The old words that still reach a command because the candidate normalizes them."""
         group = self.new.commands.get(new_path)
-        if not group or not group.settings.normalizes:
+        if not group or not (group.settings.normalizes or group.settings.command_matching):
             return {}
         return {word: child.path for word in was if (child := subcommand(self.new, group, word))}
 

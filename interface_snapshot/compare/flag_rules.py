@@ -41,7 +41,14 @@ def _became_required(pair: FlagPair) -> Iterator[Hit]:
     remedy="Keep the old type, or add a new flag with the new one.",
 )
 def _type_changed(pair: FlagPair) -> Iterator[Hit]:
-    return value_rules.type_changed(pair)
+    return iter(()) if _stores_another_kind(pair) else value_rules.type_changed(pair)
+
+
+def _stores_another_kind(pair: FlagPair) -> bool:
+    """In Python, a switch's type and default follow from its constant, whose change is a finding already."""
+    old, new = pair.old, pair.new
+    switches = old.arity == new.arity == "0" and "count" not in (old.type, new.type)
+    return switches and old.type != new.type and pair.at.old.settings.parser != "cobra" and any(_no_opt_changed(pair))
 
 
 @FLAG_RULES.rule(
@@ -53,7 +60,7 @@ def _type_changed(pair: FlagPair) -> Iterator[Hit]:
     remedy="Keep the old default, and let callers opt in to the new value.",
 )
 def _default_changed(pair: FlagPair) -> Iterator[Hit]:
-    return value_rules.default_changed(pair)
+    return iter(()) if _stores_another_kind(pair) else value_rules.default_changed(pair)
 
 
 @FLAG_RULES.rule(
@@ -126,7 +133,7 @@ def _repeatability_changed(pair: FlagPair) -> Iterator[Hit]:
     # Counting is a type of its own, so that change has been reported.
     retold = "count" in (old.repeat, new.repeat) and any(value_rules.type_changed(pair))
     regrouped = old.repeat == "append" and old.flattens != new.flattens and "1" not in (old.arity, new.arity)
-    if (old.repeat != new.repeat and not retold) or regrouped:
+    if (old.repeat != new.repeat and not retold and not value_rules.repeats_unknowably(pair)) or regrouped:
         before, after = ("joins the values" if flag.flattens else _REPEATS[flag.repeat] for flag in (old, new))
         yield Hit(before, after, pair.twice(), "reparsed" if old.repeat == new.repeat else "values")
 

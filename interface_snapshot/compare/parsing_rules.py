@@ -91,7 +91,8 @@ def _setting_changed(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.settings, pair.new.settings
     # Losing abbreviations has a rule of its own. Gaining them matters only where unknown options were data.
     abbreviations = old.abbreviations or (new.abbreviations and old.unknown_options)
-    trial = replace(new, help=old.help, abbreviations=abbreviations)
+    matching = tuple(sorted({*new.command_matching, *{"prefix"}.intersection(old.command_matching)}))
+    trial = replace(new, help=old.help, abbreviations=abbreviations, command_matching=matching)
     if trial == old:
         return
     lines = pair.broken(replace(pair.old, settings=trial), syntax_samples(pair))

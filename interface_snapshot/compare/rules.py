@@ -12,9 +12,7 @@ Subject = TypeVar("Subject")
 class Rule(NamedTuple):
     kind: str
     severity: Severity
-    # A template over {subject}, {before}, {after}, {lost} (`before`, or else the subject) and {dropped} (the items of
-    # `before` that `after` lacks).
-    headline: str
+    headline: str  # A template over {subject}, {before}, {after} and {lost}: `before`, or else the subject.
     why: str
     example: str
     remedy: str  # The gentle way. Reports add the ledger's way to every blocking rule.

@@ -80,3 +80,13 @@ def describe(domain: Domain) -> str:
     case = {"": "", "ignore": "any case", "lower": "lower-cased", "upper": "upper-cased"}[accepts.case]
     notes = [*filter(None, ("clamped" * accepts.clamp, case)), *accepts.formats, *accepts.path]
     return " ".join(parts) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def lost(old: Domain, new: Domain) -> str:
+    """What is no longer a choice. It leaves out what still is, so that an approval outlives later additions."""
+    if old.accepts.choices is None:
+        return f"any {describe(old)} but {describe(new)}"
+    was, now = (Domain(domain.type, replace(domain.accepts, converter="")) for domain in (old, new))
+    accepted = (word for word in dict.fromkeys(_probes(was, now)) if isinstance(was.convert(word), str))
+    refused = [word for word in accepted if isinstance(now.convert(word), Refusal)]
+    return ", ".join([word for word in refused if word in old.accepts.choices] or refused)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from interface_snapshot.compare.lines import Words, example_values
+from interface_snapshot.compare.lines import Words, example_values, flag_words
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
-from interface_snapshot.compare.value_probes import describe, differences
+from interface_snapshot.compare.value_probes import describe, differences, lost
 from interface_snapshot.surface.level import ADDS_TO_DEFAULTS
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Accepts, Flag, Parameter
 from interface_snapshot.surface.values import COMPUTED, Domain, Refusal, domains, same_default
@@ -14,6 +14,7 @@ from interface_snapshot.surface.values import COMPUTED, Domain, Refusal, domains
 Pair = ParameterPair[Parameter]
 VALUE_RULES: Family[Pair] = Family()
 
+_REPEATS = 100  # No line gives one flag more often.
 _ZEROS = EMPTY_DEFAULTS | {"0", "0s"}
 
 
@@ -86,13 +87,14 @@ def _narrowed(pair: Pair, *causes: Refusal | None) -> Iterator[Hit]:
             if words:
                 lines = pair.given(_values(pair, index, words[0]))
                 # The binder lets any word through a converter, even one that is none of the choices.
-                yield Hit(describe(old), describe(new), lines, "rejected" if new.accepts.converter else "reading")
+                change = (lost(old, new), "") if Refusal.CHOICE in causes else (describe(old), describe(new))
+                yield Hit(*change, lines, "rejected" if new.accepts.converter else "reading")
 
 
 @VALUE_RULES.rule(
     "choices_narrowed",
     "block",
-    headline="{subject} accepted {dropped}; now only {after}",
+    headline="{subject} no longer accepts {before}",
     why="A value that worked is refused. Losing case-insensitive matching counts too.",
     example='`click.Choice(["json", "xml"])` becomes `["json", "yaml"]`.',
     remedy="Keep accepting the old values, and map them to the new ones.",
@@ -110,7 +112,12 @@ def _choices_narrowed(pair: Pair) -> Iterator[Hit]:
     remedy="Keep the old bounds.",
 )
 def _range_narrowed(pair: Pair) -> Iterator[Hit]:
-    return _narrowed(pair, Refusal.RANGE)
+    yield from _narrowed(pair, Refusal.RANGE)
+    old, new = pair.old, pair.new
+    if isinstance(old, Flag) and old.type == new.type == "count" and new.accepts.maximum is not None:
+        was, now, times = domains(old)[0], domains(new)[0], int(max(0, min(new.accepts.maximum, _REPEATS))) + 1
+        if isinstance(counted := was.convert(str(times)), str) and counted != now.convert(str(times)):
+            yield Hit(describe(was), describe(now), pair.at.lines.around(flag_words(old) * times, [old]), "values")
 
 
 @VALUE_RULES.rule(
@@ -142,15 +149,32 @@ def _reinterpreted(pair: Pair) -> Iterator[Hit]:
     "warn",
     headline="the custom check on {subject} changed from {before} to {after}",
     why="The gate never runs a custom converter or callback, so it cannot tell what the new one refuses.",
-    example="`type=str` becomes `type=parse_header`, or an option gains a `callback`.",
+    example="`type=str` becomes `type=parse_header`, `Port(1)` becomes `Port(1024)`, or an option gains a `callback`.",
     remedy="Make sure that every old value still passes.",
 )
 def _converter_changed(pair: Pair) -> Iterator[Hit]:
     for _, old, new in _items(pair):
         if old.accepts.converter != new.accepts.converter:
             yield Hit(old.accepts.converter or old.type, new.accepts.converter or new.type)
-    if pair.new.validated and not pair.old.validated:
-        yield Hit(after="a callback")
+    was, now = pair.old, pair.new
+    if now.validated > was.validated or (was.validated > now.validated and repeats_unknowably(pair)):
+        yield Hit("custom code" * was.validated, "custom code" * now.validated)
+    elif was.custom_arguments != now.custom_arguments and _custom_code(was) == _custom_code(now):
+        name = now.accepts.converter or "custom code"
+        yield Hit(f"{name}({was.custom_arguments})", f"{name}({now.custom_arguments})")
+
+
+def _custom_code(parameter: Parameter) -> tuple[bool, str]:
+    return parameter.validated, parameter.accepts.converter
+
+
+def repeats_unknowably(pair: Pair) -> bool:
+    """An argparse action of the program's own decides for itself what a second use does."""
+    old, new, at = pair.old, pair.new, pair.at
+    if not (isinstance(old, Flag) and isinstance(new, Flag)) or old.repeat == new.repeat:
+        return False
+    sides = ((old, at.old), (new, at.new))
+    return any(f.validated and f.repeat == "last" and command.settings.parser == "argparse" for f, command in sides)
 
 
 @VALUE_RULES.rule(

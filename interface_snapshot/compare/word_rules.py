@@ -102,6 +102,20 @@ def _takes_data_word(pair: CommandPair) -> Iterator[Hit]:
                 yield Hit(after=spelling, lines=pair.lines.around((spelling,)))
 
 
+@WORD_RULES.rule(
+    "flag_takes_help_word",
+    "warn",
+    headline="{before} asked for the help, and now means {subject}",
+    why="Whoever types it for the help is refused, or runs the command.",
+    example="`-h` moves from `--help` to `--host`.",
+    remedy="Give the flag another letter.",
+)
+def _takes_help_word(pair: CommandPair) -> Iterator[Hit]:
+    for word in pair.old.settings.help:
+        if word not in pair.flags.old_spellings and (flag := pair.flags.new_spellings.get(word)):
+            yield Hit(word, flag=flag.name)
+
+
 def _was_data(pair: CommandPair, spelling: str) -> bool:
     uses = bind(pair.old_surface, [spelling], start=pair.old.path).levels[0]
     return pair.old.settings.unknown_options and bool(uses.extras or any(not use.spelling for use in uses.uses))
@@ -111,11 +125,29 @@ def _was_data(pair: CommandPair, spelling: str) -> bool:
     "abbreviation_broken",
     "warn",
     headline="the abbreviation {before} no longer means {after}",
-    why="argparse and optparse accept any unique prefix. Few scripts rely on that, and most new flags end one.",
+    why="Many parsers accept any unique prefix. Few scripts rely on that, and most new flags end one.",
     example="`--ver` meant `--verbose` until `--verify` was added.",
     remedy="Set `allow_abbrev=False` in a major release, or declare the short form as a spelling.",
 )
 def _abbreviation_broken(pair: CommandPair) -> Iterator[Hit]:
+    return chain(_command_abbreviations(pair), _flag_abbreviations(pair))
+
+
+def _command_abbreviations(pair: CommandPair) -> Iterator[Hit]:
+    if "prefix" not in pair.old.settings.command_matching:
+        return
+    if "prefix" not in pair.new.settings.command_matching:
+        yield Hit("of any command", "that command")
+        return
+    olds = pair.old_surface.children(pair.old.path)
+    for newcomer in sorted(pair.new_surface.words(pair.new.path).keys() - pair.old_surface.words(pair.old.path).keys()):
+        prefix = max((_common_prefix(newcomer, old.name) for old in olds), key=len, default="")
+        meant = [old.name for old in olds if old.name.startswith(prefix)]
+        if prefix and len(meant) == 1 and prefix != meant[0]:
+            yield Hit(prefix, meant[0])
+
+
+def _flag_abbreviations(pair: CommandPair) -> Iterator[Hit]:
     if not pair.old.settings.abbreviations:
         return
     longs = [(old, spelling) for old, _ in pair.flags.kept for spelling in old.spellings if not is_short(spelling)]

@@ -17,7 +17,8 @@ from interface_snapshot.ledger.reading import FILES, FLAGS, Record, file_of, rea
 
 _GENTLER = {
     "flag_removed": "A removed flag breaks scripts. For a rename, keep the old spelling as a hidden alias instead",
-    "flag_became_hidden": "No rename or extraction fits a hidden flag. For a rename, both flags need one destination",
+    "flag_became_hidden": "No rename or extraction fits a hidden flag. For a rename, it must be a flag of its own that "
+    "sets the same value as a visible one, and keeps its type, default and shorthand",
     "command_removed": "A removed command breaks scripts. For a move, keep the old command and hide it instead",
     "command_became_hidden": "No move fits a hidden command. For a move, one new command must take all its flags",
 }

@@ -28,8 +28,10 @@ T = TypeVar("T")
 
 _FAILURES = (CaptureError, InputError, LimitError)
 _TABLE = f"its [[cli]] table in {POLICY} (`interface-snapshot init` writes one)"
+_OPT_OUT = " With no policy, every script is gated; in a policy, only those that keep their table."
 _FIXES = {
-    "candidate": f"Mend the program, or correct {_TABLE}.",
+    "candidate": f"Mend the program, or correct {_TABLE}. If a new release of a dependency broke it, bound that "
+    "dependency or commit a lock file.",
     "base": f"If it needs another Python, extras or variables, set them in {_TABLE}.",
     "stable": f"If it needs another Python, extras or target, set them in {_TABLE}. If the release is broken for good, "
     "withdraw it with a tag named withdrawn/<its tag>.",
@@ -162,4 +164,5 @@ def _own_entry(tree: CommitTree, cli: Cli) -> Cli | None:
 
 def _failure(error: GateError, cli: Cli, tree: CommitTree, role: str) -> GateError:
     kind = CaptureError if isinstance(error, CaptureError) else type(error)
-    return kind(f"Cannot capture {cli.name} at {tree.label} ({role}): {str(error).rstrip('.')}.\n{_FIXES[role]}")
+    fix = _FIXES[role] + _OPT_OUT * (POLICY not in tree.files())
+    return kind(f"Cannot capture {cli.name} at {tree.label} ({role}): {str(error).rstrip('.')}.\n{fix}")

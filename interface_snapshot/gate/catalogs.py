@@ -1,17 +1,16 @@
 """A revision's tool catalog, from whichever source the policy declares."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from interface_snapshot import limits
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import SchemaSource
-from interface_snapshot.errors import LedgerError, LimitError
+from interface_snapshot.gate.receipts import ever_consumed
 from interface_snapshot.gate.trees import CommitTree
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.migrations import Grant
-from interface_snapshot.ledger.reading import COMMANDS, read_ledger
+from interface_snapshot.ledger.reading import COMMANDS
 from interface_snapshot.schema.catalog import Catalog, read_catalog
 from interface_snapshot.schema.derived import derive_catalog
 from interface_snapshot.surface.tree import Surface
@@ -56,10 +55,4 @@ class PublishedCatalog:
 
 def _moves_ever_made(tree: CommitTree) -> tuple[CommandMove, ...]:
     """A moved tool keeps its id for good, so receipts that were cleaned up long ago still count. The oldest first."""
-    moves = {}
-    for data in (*tree.past_versions(COMMANDS), tree.read(COMMANDS, limits.LEDGER_BYTES) or b""):
-        with suppress(LedgerError, LimitError):  # A draft on a branch, which approved nothing.
-            for record in read_ledger({COMMANDS: (data, COMMANDS)}).migrations:
-                if isinstance(record, CommandMove) and record.state == "consumed":
-                    moves[record.paths] = record
-    return tuple(moves.values())
+    return tuple(each for each in ever_consumed(tree, [COMMANDS]).migrations if isinstance(each, CommandMove))

@@ -65,7 +65,7 @@ def _uncommitted(candidate: CommitTree) -> list[str]:
 
 def _ungated(governance: Governance, heard: Sequence[Hearing]) -> list[str]:
     policies = filter(None, (governance.policy, governance.candidate_policy))
-    gated = {cli.script or cli.name for policy in policies for cli in policy.cli}
+    gated = {cli.script_name or cli.name for policy in policies for cli in policy.cli}
     projects = (hearing.candidate.capture.project for hearing in heard if hearing.cli.is_python)
     others = sorted({script for project in projects for script in project.scripts} - gated)
     return [f"The script {script} is not gated. To gate it, add a [[cli]] table to {POLICY}." for script in others]

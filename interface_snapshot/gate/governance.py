@@ -69,7 +69,7 @@ class Governance:
         references = [tree for tree in (self.fork.base, self.stable) if tree]
         if new := self.candidate_policy:
             self.notes.append(f"The merge-base has no policy, so until {POLICY} is merged it only locates the CLI.")
-            listed = {name for cli in new.cli for name in (cli.name, cli.script)}
+            listed = {name for cli in new.cli for name in (cli.name, cli.script_name)}
             others = (cli for cli in scripts_of([self.fork.candidate, *references]) if cli.name not in listed)
             return Policy((*(replace(cli, exclude=()) for cli in new.cli), *others), require_stable=new.require_stable)
         return Policy(discover([self.fork.candidate, *references]), require_stable=False)

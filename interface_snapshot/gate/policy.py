@@ -93,6 +93,7 @@ def _cli_problems(cli: Cli, earlier: tuple[Cli, ...]) -> list[str]:
     checks = {
         ".name: an earlier [[cli]] has this name; keep one of them": any(other.name == cli.name for other in earlier),
         ": give only one of target, command and file": sum(map(bool, (cli.target, cli.command, cli.file))) > 1,
+        ".script: with no script, give a target": cli.is_python and not (cli.script or cli.target),
         ".directory: name at least one": not cli.directories,
         f".exclude: write each path in full, as in '{cli.name} labs', with no wildcards": any(
             not path.startswith(f"{cli.name} ") or "*" in path or "" in path.split(" ") for path in cli.exclude

@@ -10,6 +10,7 @@ from interface_snapshot.errors import GitError, PolicyError
 from interface_snapshot.gate.capturing import Taken, capturer
 from interface_snapshot.gate.governance import ledger_of
 from interface_snapshot.gate.policy import POLICY, Policy
+from interface_snapshot.gate.receipts import ever_consumed
 from interface_snapshot.gate.refs import policy_for, working_tree
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import WorkingTree
@@ -67,9 +68,9 @@ class ProjectClis:
             raise PolicyError(f"{name} is no longer one of the project's CLIs. Restore it in {POLICY}, or restart.")
         stable = find_stable(tree, policy.tag_prefix) if with_stable and tree.commit else None
         ledger, released = ledger_of(tree), ledger_of(stable) if stable else Ledger()
-        # A receipt is deleted once it is released, but callers still need to hear what replaces what.
+        # Callers need to hear what replaces what for as long as they use the old spelling.
         known = {migration.key for migration in ledger.migrations}
-        receipts = [each for each in released.migrations if each.state == "consumed" and each.key not in known]
+        receipts = [each for each in ever_consumed(tree).migrations if each.key not in known]
         with capturer(lambda _: None) as captures:
             was = captures.reference(stable, cli, "stable") if stable else None
             now = _published(captures.candidate(tree, cli), ledger, policy)

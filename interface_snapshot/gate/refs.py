@@ -14,11 +14,12 @@ from interface_snapshot.gate.case import Case, View
 from interface_snapshot.gate.catalogs import PublishedCatalog
 from interface_snapshot.gate.comparing import LedgerPair, compare_views, is_file, read_surfaces
 from interface_snapshot.gate.discovery import discover
-from interface_snapshot.gate.governance import ledger_of
 from interface_snapshot.gate.policy import POLICY, Policy, read_policy
+from interface_snapshot.gate.receipts import ever_consumed
 from interface_snapshot.gate.repository import Repository
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import CommitTree, WorkingTree
+from interface_snapshot.ledger.migrations import Migration, phase
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.report.model import Comparison, Report, Revision, verdict
 
@@ -79,7 +80,7 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
     old = CommitTree(git, git.resolve(start), start) if start else find_stable(new, own.tag_prefix if own else "")
     if old is None:
         raise GitError(f"{end} contains no stable release to start from. Name a revision with --from.")
-    ledger = ledger_of(new)
+    ledger = ever_consumed(new)
     comparisons = []
     with capturer(progress, with_schema=False) as captures:
         for cli in policy_for([new, old]).cli:
@@ -87,13 +88,14 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
             now = captures.candidate(new, cli, may_be_absent=bool(was))
             case = Case(cli.name, now.view, {"stable": was.view} if was else {})
             findings = case.findings("interface", ()).get("stable", [Finding("command_added", cli.name)])
-            comparisons.append(case.comparison("interface", "stable", list(_with_reasons(findings, ledger))))
+            comparisons.append(case.comparison("interface", "stable", list(_with_reasons(findings, ledger, case))))
     return verdict(comparisons, sorted(captures.notes)), old.label
 
 
-def _with_reasons(findings: Sequence[Finding], ledger: Ledger) -> Iterator[Finding]:
+def _with_reasons(findings: Sequence[Finding], ledger: Ledger, case: Case) -> Iterator[Finding]:
     """A migration is told once, at what it retires, and not as each of its effects."""
-    consumed = [migration for migration in ledger.migrations if migration.state == "consumed"]
+    ends = (case.surfaces.get("stable"), case.candidate.surface)
+    consumed = [each for each in ledger.migrations if [phase(each, end) for end in ends] == ["before", "after"]]
     effects = {excuse: migration for migration in consumed for excuse in migration.excuses()}
     reasons = {change.key: change.reason for change in ledger.reviewed}
     for finding in findings:
@@ -101,7 +103,11 @@ def _with_reasons(findings: Sequence[Finding], ledger: Ledger) -> Iterator[Findi
         if migration is None:
             yield replace(finding, reason=reasons.get(finding.identity, ""))
         elif len(migration.excuses()) == 1 or finding.kind == "flag_became_hidden":
-            yield replace(finding, reason=f"This is the {str(migration).replace('`', '')}. {migration.reason}")
+            yield replace(finding, reason=f"This is the {_in_words(migration)}. {migration.reason}")
+
+
+def _in_words(migration: Migration) -> str:
+    return str(migration).replace("`", "").replace("_", " ", 1)
 
 
 def export_schema(name: str, progress: Progress) -> bytes:

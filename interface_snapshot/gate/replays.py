@@ -18,6 +18,7 @@ from interface_snapshot.report.model import Comparison
 from interface_snapshot.surface.binder import bind
 from interface_snapshot.surface.model import Parameter
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.surface.values import COMPUTED
 
 ENVIRONMENTS = 8  # Each set of variables costs a start of the program, since defaults may be read at import.
 AS_BEFORE = "The candidate's real parser binds this line as before. If nothing else breaks, record a reviewed change."
@@ -123,4 +124,4 @@ def _differs(was: Parameter, now: Parameter | None, before: Replay, after: Repla
     """A flag that is gone may live on under its destination, if the program rewrites its arguments."""
     values = (replay.values.get(dest, [""]) for replay, dest in ((before, was.dest), (after, (now or was).dest)))
     old, new = ([value if value not in ("false", "[]") else "" for value in side] for side in values)
-    return old != new
+    return old != new and COMPUTED not in (*old, *new)

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 import argparse
+import enum
+import inspect
 import re
 import types
 from collections.abc import Iterator
 from typing import Any
 
 from . import domains, places, text
+from .custom_code import arguments_of
 from .describing import Description, Json, ProbeError, child_path, one_word, settle, spelled, switch_type
 from .domains import Domain
-from .intercept import Found, NoParser, dispatcher
+from .intercept import Found, NoParser
+from .stages import subparsers_of
 
 _ARITIES = {None: "1", argparse.PARSER: "...", argparse.SUPPRESS: "0"}
 
 
 def describe(found: Found, name: str, description: Description) -> None:
     _walk(found, {"path": name}, [], [], description)
+
+
+def flags_of(parser: Any) -> list[Json]:
+    flags = [_flag(parser, action) for action in parser._actions if action.option_strings and not _is_help(action)]
+    settle(flags)
+    return flags
 
 
 def is_custom(action: argparse.Action) -> bool:
@@ -28,11 +38,11 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
     parser, path = found.parser, fields["path"]
     if not out.admits(path, parser, [ancestor for ancestor, _ in above]):
         return
-    subparsers = next((a for a in parser._actions if isinstance(a, argparse._SubParsersAction)), None)
+    subparsers, operands = subparsers_of(parser), parser._get_positional_actions()
     followers = _followers(found, words, path, out)
     dispatched = {} if subparsers else followers
     helps = [action for action in parser._actions if _is_help(action)]
-    own = [a for a in parser._actions if a not in helps and a is not subparsers]
+    own = [a for a in parser._actions if a not in helps and a is not subparsers and a not in operands[: found.rereads]]
     own = [a for a in own if a.option_strings or (a.nargs not in (0, argparse.SUPPRESS) and not dispatched)]
     described = {a: _flag(parser, a) if a.option_strings else _positional(parser, a) for a in own}
     flags = [described[action] for action in own if action.option_strings]
@@ -50,7 +60,7 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
     command = {
         "summary": text.summary(parser.description),
         **fields,
-        "runnable": not dispatched and not (subparsers and subparsers.required),
+        "runnable": operands[0].nargs == "?" if dispatched else not (subparsers and subparsers.required),
         "settings": _settings(found, helps),
         "groups": sorted(_groups(parser, described), key=lambda group: (group["kind"], group["members"])),
         "resets": sorted({flag["name"] for flag in inherited if flag["dest"] in overwritten}),
@@ -58,23 +68,45 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
         "bool_const_params": {k: parser._defaults[k] for k in sorted(unowned) if type(parser._defaults[k]) is bool}
         or None,
     }
+    out.note_stages(path, (follower.parser for word, follower in followers.items() if _second_pass(follower, word)))
     out.add(command, flags, positionals, places.of(parser))
     for child, details in _subcommands(subparsers, path) if subparsers else ():
         word = details["path"].rpartition(" ")[2]
         if word in followers:
             _follow(followers[word], details, [*words, word], out)
         else:
-            below = found._replace(parser=child, intermixed=False, stubs=())
+            below = Found("argparse", _filled(subparsers, child, details["path"], out), {}, found.lenient)
             _walk(below, details, [*above, (parser, flags)], words, out)
     for word, follower in dispatched.items():
         _follow(follower, {"path": child_path(path, word)}, [*words, word], out)
 
 
+def _filled(subparsers: Any, child: Any, path: str, out: Description) -> Any:
+    """A subclass may add a subcommand's arguments only when it comes to parse them."""
+    is_plain = type(child).parse_known_args.__module__ == "argparse" and not is_custom(subparsers)
+    if is_plain or out.excludes(path):
+        return child
+    name = next(name for name, parser in subparsers.choices.items() if parser is child)
+    try:
+        return out.finder.reach(lambda: subparsers(argparse.ArgumentParser(), argparse.Namespace(), [name])) or child
+    except Exception as error:
+        raise ProbeError(f"its command `{path}` cannot be loaded: {type(error).__name__}: {error}") from error
+
+
+def _second_pass(follower: Found, word: str) -> Any:
+    """The command's subparser, where a later parser reads the whole line again."""
+    subparsers = follower.rereads and follower.framework == "argparse" and subparsers_of(follower.parser)
+    return subparsers.choices.get(word) if subparsers else None
+
+
 def _follow(follower: Found, fields: Json, words: list[str], out: Description) -> None:
-    if follower.framework == "argparse":
-        _walk(follower, fields, [(None, [])] * len(words), words, out)
-    else:
+    if follower.framework != "argparse":
         out.describe(follower, fields["path"])
+        return
+    if child := _second_pass(follower, words[-1]):
+        follower = Found("argparse", child, {}, follower.lenient)
+    out.note_stages(fields["path"], follower.earlier)
+    _walk(follower, fields, [(None, [])] * len(words), words, out)
 
 
 def _keep_inherited_defaults(flags: list[Json], inherited: list[Json]) -> None:
@@ -87,11 +119,11 @@ def _keep_inherited_defaults(flags: list[Json], inherited: list[Json]) -> None:
 
 def _followers(found: Found, words: list[str], path: str, description: Description) -> dict[str, Found]:
     """Where a word picks a command that builds its own parser, the program is run once for each word."""
-    choices = sorted({*dispatcher(found.parser), *found.stubs}) if len(words) == path.count(" ") else []
+    choices = sorted(set(found.commands)) if len(words) == path.count(" ") else []
     followers, failures = {}, []
     for word in (word for word in choices if not description.excludes(child_path(path, word))):
         try:
-            followers[word] = description.find([*words, word])
+            followers[word] = description.finder.find([*words, word])
         except NoParser:
             continue
         except ProbeError as error:
@@ -164,13 +196,13 @@ def _flag(parser: Any, action: Any) -> Json:
     words, negations = action.option_strings, []
     domain = _domain(parser, action)
     fields: Json = {"arity": _arity(action), "no_opt": "", "repeat": "last"}
-    if isinstance(action, argparse.BooleanOptionalAction):
+    if isinstance(action, argparse.BooleanOptionalAction) or (is_custom(action) and action.nargs == 0):
         negations = [word for word in words if word.replace("no-", "", 1) in words and "-no-" in word[:5]]
     if isinstance(action, argparse._CountAction):
         fields.update(type="count", accepts={}, no_opt="+1", repeat="count")
     elif fields["arity"] == "0":
         stores_constant = isinstance(action, (argparse._StoreConstAction, argparse._AppendConstAction))
-        value = action.const if stores_constant else True
+        value = action.const if stores_constant or action.const is not None else True
         fields.update(type=switch_type(value), accepts={}, no_opt=text.constant(value, text.plain))
     elif fields["arity"] == "?":
         fields.update(no_opt=text.constant(action.const, domain.word))
@@ -206,10 +238,11 @@ def _common(parser: Any, action: Any, domain: Domain) -> Json:
     default = next(stated, parser._defaults.get(action.dest)) if stores else None
     return {
         **domain.fields(),
-        **text.default_fields(default, domain.word),
+        **text.default_fields(default.__name__ if inspect.isbuiltin(default) else default, domain.word),
         "env": _variables(parser, action),
         "dest": action.dest if stores else "",
         "validated": is_custom(action),
+        "custom_arguments": arguments_of(action.type, action),
         "summary": "" if action.help is argparse.SUPPRESS else text.summary(action.help),
         "place": places.of(action),
     }
@@ -234,8 +267,19 @@ def _domain(parser: Any, action: Any) -> Domain:
         return domains.number("int", types.SimpleNamespace(min=choices[0], max=choices[-1]))
     if not hasattr(choices, "__iter__"):
         return domains.custom(choices)
-    if domain.members or "converter" in domain.accepts:
+    if domain.members:
         return domain.with_choices(choices, text.plain)
+    if "converter" in domain.accepts:
+        return domain.with_choices(choices, _likely_word)
     # The converted word is compared with each choice, so text never matches a number.
     matching = (int, float) if domain.type in ("int", "float") else (str,) if convert in (None, str) else (object,)
     return domain.with_choices((choice for choice in choices if isinstance(choice, matching)), text.plain)
+
+
+def _likely_word(choice: object) -> str:
+    """A converter finds an enum's member by the word that the help shows, by its text value, or else by its name."""
+    if not isinstance(choice, enum.Enum):
+        return text.plain(choice)
+    if getattr(type(choice).__str__, "__module__", "enum") != "enum":
+        return str(choice)
+    return choice.value if isinstance(choice.value, str) else choice.name

@@ -8,8 +8,11 @@ from typing import Any
 
 from . import places, text
 from .click_groups import groups
-from .click_types import domain_of
+from .click_types import converters_of, domain_of
+from .custom_code import arguments_of, overrides
 from .describing import Json, settle, spelled, switch_type
+
+_CHECKING_METHODS = ("handle_parse_result", "process_value", "type_cast_value")
 
 
 class Parameters:
@@ -58,7 +61,8 @@ class Parameters:
         domain = next((each for each in domains if each.type != "string" or any(each.accepts.values())), domains[0])
         fields: Json = {**domain.fields(), "arity": str(entry.nargs), "no_opt": "", "repeat": "last"}
         if entry.action == "count":
-            fields.update(type="count", accepts={}, arity="0", no_opt="+1", repeat="count")
+            limit = {key: domain.accepts[key] for key in ("maximum", "clamp") if "maximum" in domain.accepts}
+            fields.update(type="count", accepts=limit, arity="0", no_opt="+1", repeat="count")
         elif not entry.takes_value:
             value = entry.const if spellings else True
             fields.update(type=switch_type(value), accepts={}, arity="0", no_opt=text.constant(value, domain.word))
@@ -108,7 +112,8 @@ class Parameters:
             **text.default_fields(None if isinstance(default, tuple) and not default else default, word),
             "env": list(dict.fromkeys(filter(None, env))),
             "dest": param.name or "",
-            "validated": param.callback is not None,
+            "validated": param.callback is not None or overrides(param, *_CHECKING_METHODS),
+            "custom_arguments": arguments_of(*converters_of(param), param.callback, param),
         }
 
     def _shared_default(self, options: list[Any]) -> object:
@@ -146,7 +151,7 @@ class Parameters:
                 for other in self.flags:
                     if other is not flag and other["dest"] == target:
                         flag.pop("computed_default", None)
-                        shared = ("dest", "default", "computed_default", "env", "validated")
+                        shared = ("dest", "default", "computed_default", "env", "validated", "custom_arguments")
                         flag.update((field, other[field]) for field in shared if field in other)
 
     def _forwards_to(self, option: Any, flag: Json) -> str | None:

@@ -11,10 +11,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import places, text
+from .click_lookup import NO_COMMAND, Lookup, try_word
 from .click_params import Parameters
 from .click_types import is_framework
 from .describing import Description, Json, ProbeError, child_path, one_word
 from .intercept import Found
+
+_SEPARATOR = re.compile(r"\s*[|,]\s*")
 
 
 def describe(found: Found, name: str, description: Description) -> None:
@@ -57,12 +60,13 @@ def _walk(command: Any, ctx: Any, path: str, aliases: list[str], above: list[Any
     with _current(ctx):
         parameters = Parameters(command, ctx)
         children = _children(command, ctx, path, description) if is_group(command) else {}
-        settings = _settings(command, ctx, parameters)
+        lookup = Lookup(command, ctx, {name: child for name, (child, _) in children.items()})
+        settings = _settings(command, ctx, parameters, lookup)
         deprecated = command.deprecated
         fields = {
             "path": path,
             "aliases": sorted(map(one_word, aliases)),
-            "runnable": _runnable(command),
+            "runnable": _runs_bare(command) or lookup.runs_default_bare(),
             "hidden": bool(command.hidden),
             "deprecated": deprecated.strip() if isinstance(deprecated, str) else "deprecated" * bool(deprecated),
             "summary": text.summary(command.short_help or command.help),
@@ -78,35 +82,28 @@ def _walk(command: Any, ctx: Any, path: str, aliases: list[str], above: list[Any
             _walk(child, below, child_path(path, name), others, [*above, command], description)
 
 
-def _runnable(command: Any) -> bool:
-    if not is_group(command):
-        return True
-    return bool(command.invoke_without_command or getattr(command, "default_if_no_args", False))
+def _runs_bare(command: Any) -> bool:
+    return not is_group(command) or bool(command.invoke_without_command)
 
 
-def _settings(command: Any, ctx: Any, parameters: Parameters) -> Json:
+def _settings(command: Any, ctx: Any, parameters: Parameters, lookup: Lookup) -> Json:
     normalize = ctx.token_normalize_func or str
     pairs = {"case": ("A", "a"), "underscore": ("a_b", "a-b")}
     prefixes = {word[0] for flag in parameters.flags for word in flag["spellings"] + flag["negations"]}
-    runs_bare = _runnable(command) and not getattr(command, "default_if_no_args", False)
     demands = any(each["required"] and not each["env"] for each in parameters.flags + parameters.positionals)
     return {
         "parser": "click",
         "interspersed": bool(ctx.allow_interspersed_args),
         "unknown_options": bool(ctx.ignore_unknown_options),
         "extra_args": bool(ctx.allow_extra_args) and not is_group(command),
-        "needs_args": bool(command.no_args_is_help) and runs_bare and not demands,
+        "needs_args": bool(command.no_args_is_help) and _runs_bare(command) and not demands,
         "chain": bool(getattr(command, "chain", False)),
-        "default_command": _default_command(command),
+        "default_command": lookup.default_command(),
+        "command_matching": lookup.matching(),
         "normalizes": [name for name, (one, other) in pairs.items() if normalize(one) == normalize(other)],
         "prefix_chars": "".join(sorted({"-", *prefixes})),
         "help": parameters.help,
     }
-
-
-def _default_command(group: Any) -> str:
-    names = (getattr(group, attribute, None) for attribute in ("default_cmd_name", "default_command"))
-    return next((name for name in names if isinstance(name, str)), "")
 
 
 def _constants(command: Any) -> dict[str, bool] | None:
@@ -125,22 +122,29 @@ def _children(group: Any, ctx: Any, path: str, description: Description) -> dict
     for name in listed:
         if not description.excludes(child_path(path, name)):
             command = _resolve(group, ctx, name, child_path(path, name))
-            words.setdefault(id(command), (command, []))[1].append(name)
+            words.setdefault(id(command), (command, []))[1].extend(_joined_names(group, ctx, name, command))
     children = {}
     for command, names in words.values():
         name = command.name if command.name in names else names[0]
         children[name] = (command, [other for other in names if other != name])
     # `get_command` may hand out placeholders, so a word is compared with what it gives for each name.
-    unlisted = set(_possible_aliases(group, children)) - set(listed)
+    unlisted = set(_possible_aliases(group, children)).difference(listed, *(names for _, names in words.values()))
+    fallback = unlisted and try_word(group, ctx, NO_COMMAND)
     handed_out = {id(found): (name, found) for name in children if unlisted and (found := group.get_command(ctx, name))}
     for word in sorted(unlisted):
-        found = _try(group, ctx, word)
+        found = try_word(group, ctx, word)
         name = handed_out.get(id(found), ("", None))[0]
-        if name and (name != _default_command(group) or word in registered):
+        if name and (found is not fallback or word in registered):
             children[name][1].append(word)
         elif found is not None and not name and registered.get(word) is found:
             children[word] = (found, [])
     return children
+
+
+def _joined_names(group: Any, ctx: Any, name: str, command: Any) -> list[str]:
+    """Some groups list a command with its aliases as one name, such as `list, ls`."""
+    parts = _SEPARATOR.split(name)
+    return parts if len(parts) > 1 and all(try_word(group, ctx, part) is command for part in parts) else [name]
 
 
 def _resolve(group: Any, ctx: Any, name: str, path: str) -> Any:
@@ -151,14 +155,6 @@ def _resolve(group: Any, ctx: Any, name: str, path: str) -> Any:
     if command is None or type(command).__name__ == "BrokenCommand":  # How click-plugins hides a failed import.
         raise ProbeError(f"its command `{path}` cannot be loaded: {getattr(command, 'help', 'it is only listed')}")
     return command
-
-
-def _try(group: Any, ctx: Any, word: str) -> Any:
-    try:
-        name = group.resolve_command_name(ctx, word) if hasattr(group, "resolve_command_name") else word  # cloup.
-        return group.get_command(ctx, name)
-    except Exception:
-        return None
 
 
 def _possible_aliases(group: Any, children: dict[str, tuple[Any, list[str]]]) -> Iterator[str]:
@@ -175,4 +171,4 @@ def _possible_aliases(group: Any, children: dict[str, tuple[Any, list[str]]]) ->
         if isinstance(holder, (dict, list, tuple, set, frozenset)):
             for key in holder:
                 if isinstance(key, str) and len(key) < 80 and "\n" not in key:
-                    yield from (word for word in re.split(r"\s*[|,]\s*", key) if re.fullmatch(r"\w[\w.:-]*", word))
+                    yield from (word for word in _SEPARATOR.split(key) if re.fullmatch(r"\w[\w.:-]*", word))

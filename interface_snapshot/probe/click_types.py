@@ -13,6 +13,7 @@ from . import domains
 from .domains import Domain
 
 _PLAIN_TYPES = {"BoolParamType": "bool", "UUIDParameterType": "uuid"}
+_BOUNDS = {"ge", "gt", "le", "lt"}
 _PLAIN_ANNOTATIONS = {"str": "string", "bool": "bool", "UUID": "uuid"}
 
 
@@ -29,6 +30,15 @@ def domain_of(param: Any, ctx: Any) -> Domain:
     if "choices" in domain.accepts and normalize and normalize("A") == normalize("a"):
         domain.accepts["case"] = "ignore"
     return domain
+
+
+def converters_of(param: Any) -> list[object]:
+    descriptor = getattr(param, "type_descriptor", None)
+    if descriptor is None:
+        return [getattr(kind, "func", kind) for kind in getattr(param.type, "types", [param.type])]
+    metadata = getattr(descriptor.validation_annotation, "__metadata__", ())
+    checks = (check for item in metadata for check in getattr(item, "metadata", [item]))
+    return [descriptor.parameter_info.parser, *(check for check in checks if not _BOUNDS & set(dir(check)))]
 
 
 def runs_foreign_code(param: Any) -> bool:
@@ -108,7 +118,7 @@ def _apply_constraints(domain: Domain, metadata: typing.Iterable[object]) -> Non
     """Read pydantic's numeric bounds. Anything else that validates counts as a converter."""
     for item in metadata:
         _apply_constraints(domain, getattr(item, "metadata", ()))
-        bounds = {name: getattr(item, name, None) for name in ("ge", "gt", "le", "lt")}
+        bounds = {name: getattr(item, name, None) for name in _BOUNDS}
         if domain.type in ("int", "float") and any(bound is not None for bound in bounds.values()):
             limits = {
                 "min": bounds["ge"] if bounds["gt"] is None else bounds["gt"],

@@ -17,17 +17,25 @@ class ProbeError(Exception):
 
 class Description:
     def __init__(
-        self, exclude: Sequence[str], find: Callable[[list[str]], Any], describers: Mapping[str, Any] = {}
+        self, exclude: Sequence[str], finder: Any, describers: Mapping[str, Any], flags_of: Callable[[Any], list[Json]]
     ) -> None:
+        """`flags_of` describes the flags of an argparse parser."""
         self.commands: list[Json] = []
         self.places: dict[str, dict[str, tuple[str, int]]] = {}
         self.dispatched: dict[tuple[int, str], Any] = {}  # By a dispatching parser's id and the command's word.
-        self.find = find
+        self.finder = finder
         self._exclude = set(exclude)
         self._describers = describers
+        self._flags_of = flags_of
+        self._stages: dict[str, list[Any]] = {}
 
     def describe(self, found: Any, path: str) -> None:
+        self.note_stages(path, found.earlier)
         self._describers[found.framework](found, path, self)
+
+    def note_stages(self, path: str, parsers: Iterable[Any]) -> None:
+        """These parsers read the command's words too, so their flags are its flags."""
+        self._stages.setdefault(path, []).extend(parsers)
 
     def admits(self, path: str, parser: object, ancestors: Sequence[object]) -> bool:
         if path in self._exclude:
@@ -48,6 +56,9 @@ class Description:
 
     def add(self, command: Json, flags: list[Json], positionals: list[Json], place: tuple[str, int] | None) -> None:
         """Each parameter carries its `place`, which travels beside the snapshot."""
+        for parser in self._stages.pop(command["path"], ()):
+            taken = {word for flag in flags for word in _names(flag)}
+            flags = flags + [flag for flag in self._flags_of(parser) if taken.isdisjoint(_names(flag))]
         places = {flag["name"]: flag.pop("place") for flag in flags}
         places.update((f"<{positional['name']}>", positional.pop("place")) for positional in positionals)
         self.places[command["path"]] = {key: value for key, value in {**places, "": place}.items() if value}
@@ -55,6 +66,10 @@ class Description:
         for parameter in flags + positionals:
             _drop_blanks(parameter)
         self.commands.append({**command, "local_flags": flags, "positionals": positionals})
+
+
+def _names(flag: Json) -> list[str]:
+    return [flag["name"], *flag["spellings"], *flag["negations"]]
 
 
 def _drop_blanks(parameter: Json) -> None:

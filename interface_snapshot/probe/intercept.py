@@ -9,14 +9,18 @@ import os
 import sys
 from collections.abc import Callable, Collection, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any, NamedTuple
 
-from . import guard, places
+from . import guard, places, stages
 from .describing import ProbeError
 from .lookahead import is_starting_up, parser_ahead
 
-_FIX = "Point `target` at a function that returns the parser, or describe the CLI with `command` or `file`"
+_FIX = (
+    "Set `script = false` and point `target` at a function that returns the parser, "
+    "or describe the CLI with `command` or `file`"
+)
+_HELP = ["--help", "--help"]  # Twice, which shows whether a parser is given only the first word.
 
 
 class Found(NamedTuple):
@@ -25,7 +29,11 @@ class Found(NamedTuple):
     keywords: dict[str, Any]  # For click's root context.
     lenient: bool = False
     intermixed: bool = False
-    stubs: Collection[str] = ()  # Subcommands that leave their words to a parser of their own.
+    commands: Collection[str] = ()  # Words that may lead to a parser of their own.
+    sliced: bool = False  # It is given only the first word.
+    earlier: Sequence[Any] = ()  # The argparse parsers whose flags the same line may hold.
+    forwarded: bool = False  # It is given only what those left over.
+    rereads: bool = False  # It is given the word of its own command too.
 
 
 class NoParser(ProbeError):
@@ -36,21 +44,15 @@ class _Stop(BaseException):
     """Not an Exception, so that the program's own handlers let it pass."""
 
 
-def dispatcher(parser: Any) -> Collection[str]:
-    """The choices of a positional that only a REMAINDER follows: a hand-made subcommand."""
-    positionals = parser._get_positional_actions()
-    if len(positionals) == 2 and positionals[0].nargs is None and positionals[1].nargs == argparse.REMAINDER:
-        return [choice for choice in positionals[0].choices or () if isinstance(choice, str)]
-    return ()
-
-
 class Interceptor:
     def __init__(self, run: Callable[[list[str]], object]) -> None:
         self._run = run
         self._active = False
         self._words: list[str] = []
         self._passed = 0  # How many of the words a dispatching parser has taken.
+        self._stages: list[Any] = []  # The parsers that have been let through since.
         self._parsing = False
+        self._stops_at_once = False
         self._last: Found | None = None
         self._found: Found | None = None
         self._hook_standard_library()
@@ -58,12 +60,29 @@ class Interceptor:
 
     def find(self, words: list[str]) -> Found:
         """The parser that the program reaches after these words."""
+        status = self._search(words, lambda: self._run([*words, *_HELP]))
+        found = self._found or self._after_the_end(status if isinstance(status, (int, str)) else 0)
+        if self._passed < len(words):
+            raise NoParser(f"no parser took {words[self._passed]} for a command")
+        return found
+
+    def reach(self, parse: Callable[[], object]) -> Any:
+        """The argparse parser at which this call starts to parse, if any."""
+        self._stops_at_once = True
+        try:
+            self._search([], parse)
+        finally:
+            self._stops_at_once = False
+        return self._found.parser if self._found and self._found.framework == "argparse" else None
+
+    def _search(self, words: list[str], run: Callable[[], object]) -> object:
         self._active, self._words, self._passed, self._last, self._found = True, words, 0, None, None
+        self._stages = []
         guard.refused.clear()
         guard.arm(lambda _: is_starting_up(sys._getframe()))
         status: object = None
         try:
-            status = self._run([*words, "--help"])
+            status = run()
             self._accept(status)
         except SystemExit as stop:
             status = stop.code
@@ -73,7 +92,7 @@ class Interceptor:
         finally:
             self._active = False
             guard.disarm()
-        return self._found or self._after_the_end(status if isinstance(status, (int, str)) else 0)
+        return status
 
     def _after_the_end(self, status: int | str) -> Found:
         """The last parser is the surface only if nothing suggests that it was a helper to something else."""
@@ -126,13 +145,21 @@ class Interceptor:
         places.track(core.Command, "__init__")
         places.track(core.Parameter, "__init__")
 
+    def _meet(self, found: Found, words: Sequence[str]) -> Found:
+        """Its words show how a parser follows those before it."""
+        forwarded = any(isinstance(word, stages.LeftOver) for word in words)
+        earlier = [each for each in self._stages if each is not found.parser and (forwarded or found.lenient)]
+        rereads = self._passed > 0 and self._words[self._passed - 1] in words
+        self._last = found._replace(earlier=earlier, forwarded=forwarded, rereads=rereads)
+        return self._last
+
     def _on_click(self, _: Any, command: Any, info_name: Any, args: Any, parent: Any = None, **keywords: Any) -> None:
-        self._stop(Found("click", command, keywords))
+        self._stop(self._meet(Found("click", command, keywords), args))
 
     def _on_optparse(self, parse: Any, parser: Any, largs: Any, rargs: list[str], values: Any) -> Any:
-        self._last = Found("optparse", parser, {})
+        found = self._meet(Found("optparse", parser, {}), rargs)
         if "--help" in rargs:
-            self._stop(self._last)
+            self._stop(found)
         guard.arm(_between_stages)
         return parse(parser, largs, rargs, values)
 
@@ -144,24 +171,35 @@ class Interceptor:
     def _on_argparse(self, parse: Any, parser: Any, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
         if self._parsing:
             return parse(parser, args, namespace)
-        words = list(sys.argv[1:] if args is None else args)
-        lenient = "known" in parse.__name__ and not _is_inside_parse_args(parser, sys._getframe(2))
-        staged = lenient and parser_ahead(sys._getframe(2))
-        found = Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__, _stubs(parser) if staged else ())
-        if self._passed < len(self._words) and self._words[self._passed] in (*dispatcher(parser), *found.stubs):
-            self._passed, self._last = self._passed + 1, None
-            guard.arm()
-            return self._let_through(parse, parser, words, namespace)
-        self._last = found
+        if self._stops_at_once:
+            self._stop(Found("argparse", parser, {}))
+        words, caller = list(sys.argv[1:] if args is None else args), sys._getframe(2)
+        awaited = [*self._words, *_HELP][self._passed]
+        lenient = "known" in parse.__name__ and not stages.is_inside_parse_args(parser, caller)
+        staged, sliced = lenient and parser_ahead(caller), words == [awaited]
+        commands = stages.handed_commands(parser, caller, staged=staged, sliced=sliced)
         helps = "--help" in words and isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
-        if (helps and not staged) or ("--help" in words and (found.stubs or not lenient)):
+        if awaited in commands and awaited in words:
+            self._passed, self._last, self._stages = self._passed + 1, None, []
+            guard.arm()
+            return self._hand_on(parse, parser, words, namespace, helps=helps and not stages.takes_the_rest(parser))
+        found = self._meet(
+            Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__, commands, sliced), words
+        )
+        if (helps and not staged) or ("--help" in words and (commands or not lenient)):
+            stages.adopt_defaults(parser, namespace)
             self._stop(found)
+        self._stages += [parser] * (lenient and "--help" in words)
         guard.arm(_between_stages)
-        if not helps:
+        return self._hand_on(parse, parser, words, namespace, helps=helps)
+
+    def _hand_on(self, parse: Any, parser: Any, words: list[str], namespace: Any, *, helps: bool) -> Any:
+        """Where the parser would answer --help itself, the word goes round it to the next one."""
+        if "known" not in parse.__name__:
             return self._let_through(parse, parser, words, namespace)
-        # An early stage would answer --help itself, so the word goes round it to the next one.
-        values, rest = self._let_through(parse, parser, [word for word in words if word != "--help"], namespace)
-        return values, [*rest, "--help"]
+        asked = [word for word in words if word == "--help" and helps]
+        values, rest = self._let_through(parse, parser, [word for word in words if word not in asked], namespace)
+        return values, [stages.LeftOver(word) if word == "--help" else word for word in (*rest, *asked)]
 
     def _let_through(self, parse: Any, parser: Any, words: list[str], namespace: Any) -> Any:
         demands = [each for each in (*parser._actions, *parser._mutually_exclusive_groups) if each.required]
@@ -179,20 +217,6 @@ class Interceptor:
 def _between_stages(program: str) -> bool:
     """A program may ask an interpreter about itself before it builds its next parser."""
     return program.startswith("python") and parser_ahead(sys._getframe())
-
-
-def _is_inside_parse_args(parser: Any, frame: FrameType | None) -> bool:
-    """A subclass's `parse_args` refuses unknown words itself."""
-    while frame is not None and frame.f_locals.get("self") is parser:
-        if frame.f_code.co_name == "parse_args":
-            return True
-        frame = frame.f_back
-    return False
-
-
-def _stubs(parser: Any) -> list[str]:
-    groups = (action.choices for action in parser._actions if isinstance(action, argparse._SubParsersAction))
-    return [name for choices in groups for name, child in choices.items() if not child._actions]
 
 
 def _printed_usage() -> bool:

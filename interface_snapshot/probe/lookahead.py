@@ -23,6 +23,20 @@ def parser_ahead(frame: FrameType | None) -> bool:
     return False
 
 
+def commands_ahead(frame: FrameType | None) -> list[str]:
+    """The words for which a caller can look up a function that builds a parser, in a dict or by `getattr`."""
+    words: list[str] = []
+    for each in _frames(frame):
+        scope, names = {**each.f_globals, **each.f_locals}, _names_in(each.f_code)
+        tables = [scope[name] for name in {*names, *each.f_locals} if type(scope.get(name)) is dict]
+        tables += [vars(type(scope["self"]))] if "getattr" in names and "self" in scope else []
+        for word, function in (entry for table in tables for entry in table.items()):
+            if inspect.isfunction(function) and not str(word).startswith("_") and function.__code__ is not each.f_code:
+                own = {**function.__globals__, "self": scope.get("self")}
+                words += [word] * _reaches({"self", *_names_in(function.__code__)}, own, {each.f_code}, _CALL_DEPTH)
+    return words
+
+
 def is_starting_up(frame: FrameType | None) -> bool:
     """Also true during an import, and before one of the program's own, since either may bring the parser."""
     if any(each.f_code.co_name == "_call_with_frames_removed" for each in _frames(frame, plumbing=True)):

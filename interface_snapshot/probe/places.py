@@ -9,7 +9,7 @@ import sys
 from types import FrameType
 from typing import Any
 
-_FRAMEWORKS = {"click", "_click", "typer", "rich_click", "cloup", "click_option_group", "configargparse"}
+FRAMEWORKS = {"click", "_click", "asyncclick", "typer", "rich_click", "cloup", "click_option_group", "configargparse"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _OURS = (os.path.dirname(__file__), "<")
 # These describe the terminal or the machine, and are no part of a program's interface.
@@ -74,7 +74,7 @@ def _is_setting(name: str) -> bool:
 
 def _caller(frame: FrameType | None, *, skip_frameworks: bool) -> FrameType | None:
     while frame is not None:
-        in_framework = skip_frameworks and _FRAMEWORKS.intersection(str(frame.f_globals.get("__name__")).split("."))
+        in_framework = skip_frameworks and FRAMEWORKS.intersection(str(frame.f_globals.get("__name__")).split("."))
         if not in_framework and not is_plumbing(frame.f_code.co_filename):
             return frame
         frame = frame.f_back

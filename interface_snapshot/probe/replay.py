@@ -15,6 +15,7 @@ from .click_tree import is_group
 from .click_types import runs_foreign_code
 from .describing import Description, Json
 from .intercept import Found
+from .stages import subparsers_of
 
 _COMPUTED = "(computed)"
 
@@ -30,7 +31,7 @@ def replay(found: Found, lines: list[list[str]], description: Description) -> li
     for line in lines:
         reading = _Reading(description)
         try:
-            getattr(reading, found.framework)(found, list(line))
+            reading.read(found, list(line))
             results.append({"accepted": True, **reading.result()})
         except (_Rejected, SystemExit):
             results.append({"accepted": False})
@@ -61,6 +62,14 @@ class _Reading:
             except text.Computed:
                 self._values[dest].append(_COMPUTED)
 
+    def read(self, found: Found, words: list[str]) -> None:
+        for parser in found.earlier:
+            _disarm_argparse(parser, [])
+            namespace, rest = parser.parse_known_args(words)
+            self._note({dest: value for dest, value in vars(namespace).items() if value is not None})
+            words = rest if found.forwarded else words
+        getattr(self, found.framework)(found, words)
+
     def click(self, found: Found, words: list[str]) -> None:
         self._click_command(found.parser, sys.argv[0], words, found.keywords)
 
@@ -88,22 +97,27 @@ class _Reading:
         return []
 
     def argparse(self, found: Found, words: list[str]) -> None:
-        parser = found.parser
+        parser, depth = found.parser, len(self._commands)
         if any(word[:1] in tuple(parser.fromfile_prefix_chars or "") for word in words):
             raise OSError("the line would open a file")
         _disarm_argparse(parser, self._commands)
         parse = getattr(parser, f"parse_{'known_' * found.lenient}{'intermixed_' * found.intermixed}args")
-        namespace, extras = parse(words) if found.lenient else (parse(words), [])
+        own = words[:1] if found.sliced and found.commands else words
+        namespace, extras = parse(own) if found.lenient else (parse(own), [])
         values = vars(namespace)
         dests = [action.dest for action in parser._get_positional_actions()]
-        word = self._commands[-1] if found.stubs and self._commands else str(values.get(dests[0])) if dests else ""
+        announced = len(self._commands) > depth
+        word = self._commands[depth] if announced else str(values.get(dests[0])) if dests else ""
         follower = self._description.dispatched.get((id(parser), word))
-        self._note({dest: value for dest, value in values.items() if not (follower and dest in dests)})
         if follower is None:
+            self._note(values)
             self._extras += extras
             return
-        self._commands += [] if found.stubs else [word]
-        getattr(self, follower.framework)(follower, extras if found.stubs else values[dests[1]])
+        rereads = follower.rereads and follower.framework == "argparse"
+        self._commands[depth:] = [] if rereads and subparsers_of(follower.parser) else [word]
+        self._note({dest: value for dest, value in values.items() if dest not in dests and not rereads})
+        rest = words[1:] if found.sliced else extras if announced or len(dests) == 1 else values[dests[1]]
+        self.read(follower, words if rereads else rest)
 
     def optparse(self, found: Found, words: list[str]) -> None:
         parser = found.parser
@@ -177,4 +191,5 @@ def _announce(parser: Any, name: str, commands: list[str]) -> None:
 
 
 def _store(action: Any, parser: Any, namespace: Any, values: Any, option_string: Any = None) -> None:
-    setattr(namespace, action.dest, True if action.nargs == 0 else values)
+    bare = not str(option_string).startswith("--no-") if action.const is None else action.const
+    setattr(namespace, action.dest, bare if action.nargs == 0 else values)

@@ -10,6 +10,7 @@ import math
 import os
 import re
 import sys
+import zlib
 from collections.abc import Callable, Mapping
 
 from . import places
@@ -72,6 +73,13 @@ def summary(help_text: object) -> str:
     return "" if _is_private(paragraph) else _ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
 
 
+def abridged(text: str) -> str:
+    """Short, but different for every text."""
+    if _is_private(text):
+        return ""
+    return text if len(text) <= 80 else f"{text[:60]}... {zlib.crc32(text.encode()):08x}"
+
+
 def default_fields(value: object, word: Callable[[object], str]) -> dict[str, object]:
     try:
         if callable(value) and not isinstance(value, enum.Enum):
@@ -109,7 +117,7 @@ def plain(value: object) -> str:
     if isinstance(value, (bytes, os.PathLike)):
         return scrub(os.fsdecode(value).replace(os.sep, "/"))
     if any(value is stream for stream in (sys.stdin, sys.stdout, sys.stderr)):
-        return "-"
+        return "<stderr>" if value is sys.stderr else "-"
     if inspect.isroutine(value) or inspect.isclass(value):
         return name_of(value)
     found = str(value)

@@ -32,17 +32,9 @@ def headline(finding: Finding) -> str:
         subject = f"parameter {finding.flag}" if finding.flag else "the tool"
     else:
         subject = finding.spelling or finding.flag
-    before, after = finding.before or "none", finding.after or "none"
     return RULES[finding.kind].headline.format(
-        subject=subject, before=before, after=after, lost=finding.before or subject, dropped=_dropped(before, after)
+        subject=subject, before=finding.before or "none", after=finding.after or "none", lost=finding.before or subject
     )
-
-
-def _dropped(before: str, after: str) -> str:
-    if before.endswith(")") or after.endswith(")"):  # A note, such as "(any case)", is about the whole list.
-        return before
-    kept = set(after.split(", "))
-    return ", ".join(item for item in before.split(", ") if item not in kept) or before
 
 
 def place(finding: Finding) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface import argparse_syntax, getopt_syntax
-from interface_snapshot.surface.level import Level, Problem, Word, normalize
+from interface_snapshot.surface.level import Level, Problem, Word, normalize_command
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.surface.values import COMPUTED, Values
@@ -46,7 +46,15 @@ def bind(surface: Surface, argv: Sequence[str], env: Mapping[str, str] | None = 
 
 
 def subcommand(surface: Surface, group: Command, word: str) -> Command | None:
-    return surface.child(group.path, word) or surface.child(group.path, normalize(word, group.settings))
+    """The command that a word names in full."""
+    return surface.child(group.path, word) or surface.child(group.path, normalize_command(word, group.settings))
+
+
+def _abbreviated(surface: Surface, group: Command, word: str) -> Command | None:
+    if "prefix" not in group.settings.command_matching:
+        return None
+    found = [c for c in surface.children(group.path) if c.name.startswith(normalize_command(word, group.settings))]
+    return found[0] if len(found) == 1 else None
 
 
 class _Binder:
@@ -85,7 +93,7 @@ class _Binder:
     def subcommands(self, group: Command, words: list[Word]) -> None:
         while words:
             position, text = words[0]
-            if child := subcommand(self.surface, group, text):
+            if child := subcommand(self.surface, group, text) or _abbreviated(self.surface, group, text):
                 words = self.enter(child, position, words[1:], chained=group.settings.chain)
             elif default := self.surface.child(group.path, group.settings.default_command):
                 words = self.enter(default, -1, words, chained=False)

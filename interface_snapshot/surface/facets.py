@@ -39,7 +39,7 @@ def _flag(flag: Flag, facets: Collection[Facet]) -> Flag:
             "prompts": False,
         },
         "types": {"type": "bool" if flag.arity == "0" else "string"},
-        "values": {"accepts": ANYTHING, "validated": False},
+        "values": {"accepts": ANYTHING, "validated": False, "custom_arguments": ""},
         "env": {"env": ()},
         "evidence": {"alias_of": "", "dest": ""},
     }

@@ -96,6 +96,12 @@ class Level:
             needed = parameter.required or (isinstance(parameter, Flag) and parameter.prompts)
             if needed and parameter.key not in typed and not (by_slot and parameter.slot in filled):
                 self.refuse("missing_required", label(parameter))
+        for flag in {use.parameter for use in self.uses if use.parameter.type == "count"}:
+            if (
+                flag.accepts.maximum is not None
+                and domains(flag)[0].convert(self.values()[flag.slot][0]) is Refusal.RANGE
+            ):
+                self.refuse("invalid_value", label(flag))
         if self.command.groups:
             self._check_groups({parameter.key: label(parameter) for parameter in parameters})
 
@@ -117,7 +123,8 @@ def _after(use: Use, held: Values) -> Values:
         return use.values
     if flag.repeat == "count" and not use.values:
         so_far = held[0] if held and held[0].isdecimal() and len(held[0]) < 20 else "0"
-        return (str(int(so_far) + 1),)
+        limit = flag.accepts.maximum if flag.accepts.clamp else None
+        return (str(int(so_far) + (limit is None or int(so_far) < limit)),)
     bare = "false" if use.spelling in flag.negations else flag.no_opt
     given = use.values or (() if bare in ("", "none") else (bare,))
     return held + given if flag.repeat == "append" else given
@@ -128,6 +135,13 @@ def label(parameter: Parameter) -> str:
 
 
 def normalize(word: str, settings: Settings) -> str:
-    if "case" in settings.normalizes:
-        word = word.lower()
-    return word.replace("_", "-") if "underscore" in settings.normalizes else word
+    return _normalized(word, settings.normalizes)
+
+
+def normalize_command(word: str, settings: Settings) -> str:
+    return _normalized(word, (*settings.normalizes, *settings.command_matching))
+
+
+def _normalized(word: str, ways: tuple[str, ...]) -> str:
+    word = word.lower() if "case" in ways else word
+    return word.replace("_", "-") if "underscore" in ways else word

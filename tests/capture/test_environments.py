@@ -175,3 +175,10 @@ def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
         for age, entry in enumerate(sorted(tmp_path.iterdir())):
             os.utime(entry, (age, age))
     assert [cache.get(key) is not None for key in "abc"] == [False, True, True]
+
+
+def test_a_script_that_reaches_no_parser_can_give_way_to_a_target(tmp_path):
+    files = {SOURCE: PROGRAM + "\nparser, main = main, lambda: print('Usage: shop')\n"}
+    Repo(tmp_path / "stuck", None, files=files).check().exits(2, "script = false", "only those that keep their table")
+    repo = Repo(tmp_path / "freed", CURRENT + 'script = false\ntarget = "shop.cli:parser"\n', files=files)
+    assert repo.edit(RUSH, "").check().exits(1).kinds()["base"] == ["flag_removed"]

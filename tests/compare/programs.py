@@ -52,7 +52,7 @@ class Program:
 
     @cached_property
     def surface(self):
-        description = Description([], _no_other_parser)
+        description = Description([], _NoOtherParser, {}, argparse_tree.flags_of)
         found = Found(self.framework, self.parser, {}, "known" in self.method, "intermixed" in self.method)
         tree = {"click": click_tree, "argparse": argparse_tree, "optparse": optparse_tree}[self.framework]
         tree.describe(found, "shop", description)
@@ -89,8 +89,10 @@ class Program:
         return [("", vars(values), extras)]
 
 
-def _no_other_parser(words):
-    raise NoParser
+class _NoOtherParser:
+    @staticmethod
+    def find(words):
+        raise NoParser
 
 
 @contextlib.contextmanager

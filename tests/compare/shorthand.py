@@ -51,6 +51,69 @@ class DefaultGroup(click.Group):
         return super().resolve_command(ctx, args if args[0] in self.commands else [self.default_cmd_name, *args])
 
 
+class FallingBack(click.Group):
+    def resolve_command(self, ctx, args):
+        return super().resolve_command(ctx, args if args[0] in self.commands else ["query", *args])
+
+
+class QueryGroup(click.Group):
+    def parse_args(self, ctx, args):
+        return super().parse_args(ctx, args if not args or args[0] in self.commands else ["query", *args])
+
+
+def forgiving(correct):
+    """A group that looks up `correct(word, names)` in place of an unknown word."""
+
+    class Forgiving(click.Group):
+        def get_command(self, ctx, word):
+            return self.commands.get(word) or self.commands.get(correct(word, list(self.commands)))
+
+    return Forgiving
+
+
+def by_prefix(word, names):
+    return "".join(name for name in names if name.startswith(word))
+
+
+def by_part(word, names):
+    return "".join(name for name in names if word in name.split(", "))
+
+
+class AtLeast(click.ParamType):
+    name = "number"
+
+    def __init__(self, least):
+        self.least = least
+
+    def convert(self, value, param, ctx):
+        return int(value) if int(value) >= self.least else self.fail("too small")
+
+
+class Excluding(click.Option):
+    def __init__(self, *arguments, rival, **keywords):
+        super().__init__(*arguments, **keywords)
+        self.rival = rival
+
+    def handle_parse_result(self, ctx, opts, args):
+        if self.name in opts and self.rival in opts:
+            raise click.UsageError("not both")
+        return super().handle_parse_result(ctx, opts, args)
+
+
+def shorter_than(limit):
+    def check(value):
+        if len(value) >= limit:
+            raise typer.BadParameter("too long")
+        return value
+
+    return check
+
+
+class Store(argparse.Action):
+    def __call__(self, parser, namespace, values, option_string=None):
+        setattr(namespace, self.dest, values or self.const or not option_string.startswith("--no-"))
+
+
 def app(signature, **keywords):
     """A typer command from its function's parameters."""
     made, names = typer.Typer(add_completion=False, rich_markup_mode=None), {}

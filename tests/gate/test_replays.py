@@ -1,7 +1,7 @@
 import pytest
 
 from tests.gate.changes import remove
-from tests.support import CURRENT, PROGRAM, SOURCE, Repo, save
+from tests.support import CURRENT, PROGRAM, RUSH, SOURCE, Repo, save
 
 # Each program would touch TRAP in every way that its framework offers, if the replay let it.
 CLICK = """import click
@@ -81,3 +81,10 @@ def test_a_run_starts_each_revision_once_unless_there_is_something_to_replay(tmp
     assert starts.read_text() == "..."
     remove(repo).check().exits(1)
     assert starts.read_text() == "." * 7
+
+
+def test_a_computed_default_confirms_nothing(tmp_path):
+    option = '@click.option("--host", default=lambda: "local")\n'
+    repo = Repo(tmp_path, files={SOURCE: PROGRAM.replace(RUSH, option)})
+    findings = repo.edit('lambda: "local"', '"local"').check().exits(1).findings()
+    assert {(f["kind"], f["witness"]["confirmed"]) for f in findings} == {("flag_default_changed", False)}

@@ -3,9 +3,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger.reading import FLAGS
-from interface_snapshot.report.rulebook import RULES, headline
+from interface_snapshot.report.rulebook import RULES
 from tests.gate.changes import remove, rename
 from tests.ledger.records import RENAME, document
 from tests.support import BIN, PROGRAM, RUSH, SOURCE, Repo, execute, run
@@ -97,8 +96,9 @@ def test_the_changelog_names_the_semver_step(repo):
     remove(repo).commit().run("changelog", "--from=HEAD~1").exits(0, "**major**", "--rush was removed")
 
 
-def test_the_changelog_tells_a_rename_once(repo):
-    out = rename(repo).write(FLAGS, document(RENAME, state="consumed")).commit().run("changelog").exits(0).out
+def test_the_changelog_tells_a_rename_once_even_after_its_cleanup(repo):
+    rename(repo).write(FLAGS, document(RENAME, state="consumed")).merge("v1.1.0")
+    out = repo.write(FLAGS, document()).commit().run("changelog", "--from=v1.0.0").exits(0).out
     [line] = [line for line in out.splitlines() if line.startswith("- ")]
     assert line.endswith("--item to --sku. Agreed.")
 
@@ -114,12 +114,3 @@ def test_explain_knows_every_rule(tmp_path):
     assert set(RULES) <= set(run("explain", cwd=tmp_path).exits(0).out.split())
     run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why[:40], "ledger propose")
     run("explain", "flag_remove", cwd=tmp_path).exits(2, "Did you mean flag_removed?")
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "named"),
-    [("csv, json, xml", "json, yaml", "csv, xml"), ("string", "a, b", "string"), ("a, b (any case)", "a, b", None)],
-)
-def test_narrowed_choices_name_what_was_dropped(before, after, named):
-    finding = Finding("choices_narrowed", "shop", "format", before=before, after=after, spelling="--format")
-    assert headline(finding) == f"--format accepted {named or before}; now only {after}"

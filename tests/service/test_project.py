@@ -51,7 +51,7 @@ def test_edits_and_releases_are_followed(tmp_path, monkeypatch):
 def test_a_released_receipt_still_names_the_replacement_after_its_cleanup(repo, monkeypatch):
     repo.append("@main.command(hidden=True)\ndef log(): ...")
     repo.write(MOVES, {"version": 1, "migrations": [move("shop log", "shop history")]}).merge("v1.1.0")
-    repo.write(MOVES, {"version": 1, "migrations": []})
+    repo.write(MOVES, {"version": 1, "migrations": []}).merge("v1.2.0")
     assert open_project(repo, monkeypatch).call("check_argv", {"argv": ["log"]})["rewritten"] == ["history"]
 
 

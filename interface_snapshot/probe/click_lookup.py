@@ -1,0 +1,83 @@
+"""How a click group with a look-up of its own treats the words that are no command's name. It is asked, not read."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .custom_code import is_foreign, overrides
+
+NO_COMMAND = "no-such-command"
+
+
+class _Passed(BaseException):
+    """Carries the words with which a subclass calls click's own `parse_args`."""
+
+
+def try_word(group: Any, ctx: Any, word: str) -> Any:
+    try:
+        name = group.resolve_command_name(ctx, word) if hasattr(group, "resolve_command_name") else word  # cloup.
+        return group.get_command(ctx, name)
+    except (Exception, SystemExit):
+        return None
+
+
+class Lookup:
+    def __init__(self, group: Any, ctx: Any, children: Mapping[str, Any]) -> None:
+        self._group = group
+        self._ctx = ctx
+        self._children = children
+        self._resolves = bool(children) and overrides(group, "get_command", "resolve_command")
+
+    def default_command(self) -> str:
+        stated = (getattr(self._group, attribute, None) for attribute in ("default_cmd_name", "default_command"))
+        names = (name for name in stated if isinstance(name, str))
+        return next(names, "") or self._inserted([NO_COMMAND]) or self._reached(NO_COMMAND, left=[NO_COMMAND])
+
+    def runs_default_bare(self) -> bool:
+        return bool(getattr(self._group, "default_if_no_args", False) or self._inserted([]))
+
+    def matching(self) -> list[str]:
+        """The ways of misspelling a name that the group itself forgives."""
+        normalize, fallback = self._ctx.token_normalize_func or str, self._reached(NO_COMMAND, left=[])
+        trials = {way: (word, name) for way, word, name in self._misspellings() if name != fallback}
+        found = (way for way, (word, name) in trials.items() if normalize(word) != name == self._reached(word, left=[]))
+        return sorted(found)
+
+    def _misspellings(self) -> Iterator[tuple[str, str, str]]:
+        for name in sorted(self._children, key=len) if self._resolves else ():
+            words = {"case": name.swapcase(), "underscore": name.replace("-", "_"), "prefix": name[:-1]}
+            if sum(other.startswith(name[:-1]) for other in self._children) > 1:
+                del words["prefix"]
+            yield from ((way, word, name) for way, word in words.items() if word and word not in self._children)
+
+    def _reached(self, word: str, *, left: list[str]) -> str:
+        """The command that the word leads to, if it leaves these words for that command."""
+        if not self._resolves:
+            return ""
+        try:
+            _, command, rest = self._group.resolve_command(self._ctx, [word])
+        except (Exception, SystemExit):
+            return ""
+        return next((name for name, child in self._children.items() if child is command and list(rest) == left), "")
+
+    def _inserted(self, words: list[str]) -> str:
+        """The command that the group's `parse_args` puts before these words. click's own is never reached."""
+        if not self._children or not overrides(self._group, "parse_args"):
+            return ""
+        base: Any = next(b for b in type(self._group).__mro__ if not is_foreign(b) and "parse_args" in vars(b))
+        original = base.parse_args
+        base.parse_args = _pass
+        try:
+            with contextlib.suppress(Exception, SystemExit):
+                self._group.parse_args(self._ctx, list(words))
+        except _Passed as passed:
+            return next((word for word in passed.args[:1] if word in self._children), "")
+        finally:
+            base.parse_args = original
+        return ""
+
+
+def _pass(group: Any, ctx: Any, args: list[str]) -> None:
+    raise _Passed(*args)

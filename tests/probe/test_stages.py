@@ -1,0 +1,128 @@
+"""Programs that share one command line among several parsers."""
+
+import pytest
+
+from interface_snapshot.capture import probing
+from tests.support import capture, launch_of
+
+START = """
+import argparse, sys
+def parser(*flags, **keywords):
+    made = argparse.ArgumentParser(**keywords)
+    for flag in flags: made.add_argument(flag)
+    return made
+def pull(rest): parser("--all").parse_args(rest)
+def push(rest): parser("--force").parse_args(rest)
+COMMANDS = {"pull": pull, "push": push}
+"""
+EARLY = 'def main():\n    _, rest = parser("--config", add_help=False).parse_known_args()\n    '
+DISPATCHERS = {
+    "the first word, with choices": """
+def main():
+    p = parser(); p.add_argument("command", choices=["pull", "push"])
+    globals()[p.parse_args(sys.argv[1:2]).command](sys.argv[2:])
+""",
+    "the first word, with subparsers": """
+def main():
+    p = parser(); commands = p.add_subparsers(dest="command")
+    for name in ("pull", "push"): commands.add_parser(name)
+    globals()[p.parse_args(sys.argv[1:2]).command](sys.argv[2:])
+""",
+    "the first word, and methods": """
+class App:
+    def __init__(self): getattr(self, parser("command").parse_args(sys.argv[1:2]).command)()
+    def pull(self): pull(sys.argv[2:])
+    def push(self): push(sys.argv[2:])
+    def tidy(self): raise RuntimeError("It has no parser, so it must not run.")
+def main(): App()
+""",
+    "a remainder, and a dict": """
+def main():
+    p = parser("command"); p.add_argument("rest", nargs=argparse.REMAINDER)
+    args = p.parse_args()
+    COMMANDS[args.command](args.rest)
+""",
+    "unknown words": """
+def main():
+    p = parser(); p.add_argument("command", choices=["pull", "push"])
+    args, rest = p.parse_known_args()
+    (pull if args.command == "pull" else push)(rest)
+""",
+    "a second pass over subparsers": """
+def main():
+    p = parser(); commands = p.add_subparsers(dest="command")
+    stubs = {name: commands.add_parser(name, add_help=False) for name in ("pull", "push")}
+    name = p.parse_known_args()[0].command
+    stubs[name].add_argument({"pull": "--all", "push": "--force"}[name])
+    p.parse_args()
+""",
+    "a second pass over choices": """
+def main():
+    p = parser(); p.add_argument("command", choices=["pull", "push"])
+    parser("command", {"pull": "--all", "push": "--force"}[p.parse_known_args()[0].command]).parse_args()
+""",
+    "subparsers that fill themselves": """
+class Lazy(argparse.ArgumentParser):
+    def parse_known_args(self, args=None, namespace=None):
+        if len(self._actions) == 1: self.add_argument(self.description)
+        return super().parse_known_args(args, namespace)
+def main():
+    p = parser(); commands = p.add_subparsers(parser_class=Lazy)
+    commands.add_parser("pull", description="--all"); commands.add_parser("push", description="--force")
+    p.parse_args()
+""",
+}
+
+
+def keys(surface):
+    return {path: [p.key for p in (*c.flags, *c.positionals)] for path, c in surface.commands.items()}
+
+
+def replay(folder, source, *lines):
+    return probing.replay(launch_of(folder, source), folder, [line.split() for line in lines], {})
+
+
+@pytest.mark.parametrize("dispatcher", DISPATCHERS.values(), ids=DISPATCHERS)
+def test_each_commands_own_parser_is_read_and_replayed(tmp_path, dispatcher):
+    assert keys(capture(tmp_path, START + dispatcher)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
+    right, wrong = replay(tmp_path, START + dispatcher, "push --force yes", "pull --force yes")
+    assert (right.commands, right.values["force"], wrong.accepted) == (["push"], ["yes"], False)
+
+
+def test_a_plain_positional_with_choices_is_no_command(tmp_path):
+    source = """
+def main():
+    p = parser(); p.add_argument("how", choices=list(COMMANDS))
+    COMMANDS[p.parse_args().how]([])
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": ["<how>"]}
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        'parser("--late").parse_args(rest)',
+        'parser("--late").parse_known_args()',
+        'import click; click.Command("shop", params=[click.Option(["--late"])])(rest)',
+        'import optparse; p = optparse.OptionParser(); p.add_option("--late"); p.parse_args(rest)',
+    ],
+)
+def test_an_early_stages_flags_belong_to_the_command(tmp_path, last):
+    assert keys(capture(tmp_path, START + EARLY + last)) == {"shop": ["config", "late"]}
+    [result] = replay(tmp_path, START + EARLY + last, "--config a --late b")
+    assert result.values == {"config": ["a"], "late": ["b"]}
+
+
+def test_an_early_flag_that_the_last_parser_refuses_does_not(tmp_path):
+    assert keys(capture(tmp_path, START + EARLY + 'parser("--late").parse_args()')) == {"shop": ["late"]}
+
+
+def test_a_default_may_be_a_stream_a_builtin_or_already_in_the_namespace(tmp_path):
+    source = """
+def main():
+    p = parser("--level")
+    for name, default in dict(log=sys.stderr, out=sys.stdout, pick=max).items():
+        p.add_argument(f"--{name}", default=default)
+    p.parse_args(namespace=argparse.Namespace(level=2))
+"""
+    assert [flag.default for flag in capture(tmp_path, START + source).root.flags] == ["2", "<stderr>", "-", "max"]
