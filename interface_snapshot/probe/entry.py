@@ -11,6 +11,7 @@ from typing import Any
 
 from . import places
 from .describing import ProbeError
+from .stages import Argv
 
 
 class Absent(ProbeError):
@@ -39,7 +40,7 @@ class Program:
 
     def run(self, argv: list[str]) -> object:
         """Import the entry point and call it. A parser, or a function that returns one, will do too."""
-        sys.argv = [self.name, *argv]
+        sys.argv = Argv([self.name, *argv])
         if self._file and self._module not in sys.modules:
             _import_file(self._module, self._file)
         entry: Any = functools.reduce(getattr, self._attribute.split("."), importlib.import_module(self._module))

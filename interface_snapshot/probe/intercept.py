@@ -20,7 +20,6 @@ _FIX = (
     "Set `script = false` and point `target` at a function that returns the parser, "
     "or describe the CLI with `command` or `file`"
 )
-_HELP = ["--help", "--help"]  # Twice, which shows whether a parser is given only the first word.
 
 
 class Found(NamedTuple):
@@ -54,13 +53,14 @@ class Interceptor:
         self._parsing = False
         self._stops_at_once = False
         self._last: Found | None = None
+        self._asked_last = False  # Whether --help came as far as that parser.
         self._found: Found | None = None
         self._hook_standard_library()
         sys.meta_path.insert(0, _ClickFinder(self._hook_click))
 
     def find(self, words: list[str]) -> Found:
         """The parser that the program reaches after these words."""
-        status = self._search(words, lambda: self._run([*words, *_HELP]))
+        status = self._search(words, lambda: self._run([*words, "--help"]))
         found = self._found or self._after_the_end(status if isinstance(status, (int, str)) else 0)
         if self._passed < len(words):
             raise NoParser(f"no parser took {words[self._passed]} for a command")
@@ -102,7 +102,8 @@ class Interceptor:
             raise ProbeError(f"it exited ({status}) before it reached a parser. {_FIX}")
         if self._last is None:
             raise NoParser(f"it exited (0) before it reached a parser of click, typer, argparse or optparse. {_FIX}")
-        if _printed_usage():
+        printed = _printed()
+        if b"usage:" in printed.lower() or (printed and not self._asked_last):
             raise ProbeError(f"it answers --help by other means than the {self._last.framework} parser it uses. {_FIX}")
         return self._last
 
@@ -132,6 +133,7 @@ class Interceptor:
     def _hook_standard_library(self) -> None:
         for method in ("parse_args", "parse_known_args", "parse_intermixed_args", "parse_known_intermixed_args"):
             self._wrap(argparse.ArgumentParser, method, self._on_argparse)
+        self._wrap(argparse.ArgumentParser, "error", self._on_error)
         self._wrap(optparse.OptionParser, "_process_args", self._on_optparse)
         for owner in (argparse.ArgumentParser, optparse.OptionParser):
             self._wrap(owner, "format_help", self._on_help)
@@ -150,6 +152,7 @@ class Interceptor:
         forwarded = any(isinstance(word, stages.LeftOver) for word in words)
         earlier = [each for each in self._stages if each is not found.parser and (forwarded or found.lenient)]
         rereads = self._passed > 0 and self._words[self._passed - 1] in words
+        self._asked_last = "--help" in words
         self._last = found._replace(earlier=earlier, forwarded=forwarded, rereads=rereads)
         return self._last
 
@@ -168,15 +171,21 @@ class Interceptor:
             self._stop(self._last)
         return format_help(parser, *arguments)
 
+    def _on_error(self, error: Any, parser: Any, message: str) -> Any:
+        """A program that refuses the word that went round its parser has no later stage, and is not lenient."""
+        if self._last and self._last.parser is parser and not self._parsing and "help" in str(message):
+            self._stop(self._last._replace(lenient=False))
+        return error(parser, message)
+
     def _on_argparse(self, parse: Any, parser: Any, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
         if self._parsing:
             return parse(parser, args, namespace)
         if self._stops_at_once:
             self._stop(Found("argparse", parser, {}))
         words, caller = list(sys.argv[1:] if args is None else args), sys._getframe(2)
-        awaited = [*self._words, *_HELP][self._passed]
+        awaited = [*self._words, "--help"][self._passed]
         lenient = "known" in parse.__name__ and not stages.is_inside_parse_args(parser, caller)
-        staged, sliced = lenient and parser_ahead(caller), words == [awaited]
+        staged, sliced = lenient and parser_ahead(caller), words == [awaited] and isinstance(words[0], stages.Cut)
         commands = stages.handed_commands(parser, caller, staged=staged, sliced=sliced)
         helps = "--help" in words and isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
         if awaited in commands and awaited in words:
@@ -219,13 +228,13 @@ def _between_stages(program: str) -> bool:
     return program.startswith("python") and parser_ahead(sys._getframe())
 
 
-def _printed_usage() -> bool:
+def _printed() -> bytes:
     """The gate points standard output at a file that can be read back."""
     sys.stdout.flush()
     os.lseek(1, 0, os.SEEK_SET)
     printed = os.read(1, 65536)
     os.lseek(1, 0, os.SEEK_END)
-    return b"usage:" in printed.lower()
+    return printed
 
 
 class _ClickFinder:

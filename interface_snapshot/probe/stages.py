@@ -13,6 +13,18 @@ class LeftOver(str):
     """Marks a word that an early stage has handed on, so that the stage which receives it can tell."""
 
 
+class Cut(str):
+    """Marks a word that was taken from `sys.argv` without those that would follow it."""
+
+
+class Argv(list[str]):
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        if not isinstance(index, slice):
+            return Cut(part) if index and isinstance(part, str) else part
+        return Argv(part if index.stop is None else map(Cut, part))
+
+
 def subparsers_of(parser: Any) -> Any:
     return next((action for action in parser._actions if isinstance(action, argparse._SubParsersAction)), None)
 

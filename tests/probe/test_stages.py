@@ -3,6 +3,7 @@
 import pytest
 
 from interface_snapshot.capture import probing
+from interface_snapshot.errors import CaptureError
 from tests.support import capture, launch_of
 
 START = """
@@ -26,7 +27,7 @@ def main():
 def main():
     p = parser(); commands = p.add_subparsers(dest="command")
     for name in ("pull", "push"): commands.add_parser(name)
-    globals()[p.parse_args(sys.argv[1:2]).command](sys.argv[2:])
+    globals()[p.parse_args([sys.argv[1]]).command](sys.argv[2:])
 """,
     "the first word, and methods": """
 class App:
@@ -126,3 +127,20 @@ def main():
     p.parse_args(namespace=argparse.Namespace(level=2))
 """
     assert [flag.default for flag in capture(tmp_path, START + source).root.flags] == ["2", "<stderr>", "-", "max"]
+
+
+def test_a_program_that_refuses_unknown_words_itself_has_no_later_stage(tmp_path):
+    source = """
+def main():
+    p = parser("--all")
+    if rest := p.parse_known_args()[1]: p.error(f"Unknown: {rest}")
+    parser().parse_args([])
+"""
+    root = capture(tmp_path, START + source).root
+    assert ([flag.name for flag in root.flags], root.settings.unknown_options) == (["all"], False)
+
+
+def test_a_parser_that_never_sees_the_request_for_help_is_not_the_surface(tmp_path):
+    source = 'def main():\n    parser("--settings").parse_known_args(sys.argv[2:])\n    print("Commands: pull, push")'
+    with pytest.raises(CaptureError, match="by other means"):
+        capture(tmp_path, START + source)
