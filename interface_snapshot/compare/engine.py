@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare import tree_rules
 from interface_snapshot.compare.command_rules import COMMAND_RULES
+from interface_snapshot.compare.default_rules import DEFAULT_RULES
 from interface_snapshot.compare.findings import Finding, Identity
 from interface_snapshot.compare.flag_rules import FLAG_RULES
 from interface_snapshot.compare.matching import same_polarity
@@ -21,7 +22,7 @@ from interface_snapshot.compare.witnesses import find_witness
 from interface_snapshot.compare.word_rules import WORD_RULES
 from interface_snapshot.surface.binder import subcommand
 from interface_snapshot.surface.facets import forget
-from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.model import Command, Parameter
 from interface_snapshot.surface.tree import Surface
 
 _COMMAND_FAMILIES = (COMMAND_RULES, SPELLING_RULES, LAYOUT_RULES, PARSING_RULES, WORD_RULES)
@@ -32,7 +33,7 @@ RULES: tuple[Rule, ...] = (
     tree_rules.COLLISION,
     *(
         rule
-        for family in (BRANCH_RULES, *_COMMAND_FAMILIES, FLAG_RULES, POSITIONAL_RULES, VALUE_RULES)
+        for family in (BRANCH_RULES, *_COMMAND_FAMILIES, FLAG_RULES, POSITIONAL_RULES, VALUE_RULES, DEFAULT_RULES)
         for rule, _ in family.checks
     ),
 )
@@ -50,6 +51,11 @@ def compare(old: Surface, new: Surface) -> list[Finding]:
     if same_format and old.snapshot.rules != new.snapshot.rules:
         findings.append(Finding(tree_rules.RULES_CHANGED.kind, old.root.path))
     return sorted(findings, key=lambda finding: (finding.path, finding.flag, finding.identity))
+
+
+def _shared_hits(pair: ParameterPair[Parameter]) -> Iterator[tuple[Rule, Hit]]:
+    yield from VALUE_RULES.run(pair)
+    yield from DEFAULT_RULES.run(pair)
 
 
 class _Walk:
@@ -105,11 +111,11 @@ class _Walk:
         for old, new in pair.flags.kept:
             if old != new:
                 flags = ParameterPair(pair, old, same_polarity(old, new))
-                hits += [(*found, old.key) for found in (*FLAG_RULES.run(flags), *VALUE_RULES.run(flags))]
+                hits += [(*found, old.key) for found in (*FLAG_RULES.run(flags), *_shared_hits(flags))]
         for was, now in kept_positionals(pair):
             if was != now:
                 both = ParameterPair(pair, was, now)
-                hits += [(*found, was.key) for found in (*POSITIONAL_RULES.run(both), *VALUE_RULES.run(both))]
+                hits += [(*found, was.key) for found in (*POSITIONAL_RULES.run(both), *_shared_hits(both))]
         named = {flag.name: flag for flag in (*pair.new.flags, *pair.old.flags)} if hits else {}
         for rule, hit, key in hits:
             key = hit.flag or key

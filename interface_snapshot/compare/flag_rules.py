@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare import value_rules
+from interface_snapshot.compare import default_rules, value_rules
 from interface_snapshot.compare.lines import example_values, flag_words, plain_flags
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
@@ -60,7 +60,7 @@ def _stores_another_kind(pair: FlagPair) -> bool:
     remedy="Keep the old default, and let callers opt in to the new value.",
 )
 def _default_changed(pair: FlagPair) -> Iterator[Hit]:
-    return iter(()) if _stores_another_kind(pair) else value_rules.default_changed(pair)
+    return iter(()) if _stores_another_kind(pair) else default_rules.default_changed(pair)
 
 
 @FLAG_RULES.rule(

@@ -5,7 +5,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare import value_rules
+from interface_snapshot.compare import default_rules, value_rules
 from interface_snapshot.compare.matching import demanded, places
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
 from interface_snapshot.compare.rules import Family, Hit, Line
@@ -139,4 +139,4 @@ def _type_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
     remedy="Keep the old default.",
 )
 def _default_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
-    return value_rules.default_changed(pair)
+    return default_rules.default_changed(pair)

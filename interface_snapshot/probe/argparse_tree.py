@@ -3,35 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import enum
-import inspect
 import re
-import types
 from collections.abc import Iterator
 from typing import Any
 
-from . import domains, places, text
-from .custom_code import arguments_of
-from .describing import Description, Json, ProbeError, child_path, one_word, settle, spelled, switch_type
-from .domains import Domain
+from . import places, text
+from .argparse_params import describe_flag, describe_positional, is_custom, is_help
+from .describing import Description, Json, ProbeError, child_path, one_word, settle
 from .intercept import Found, NoParser
 from .stages import subparsers_of
-
-_ARITIES = {None: "1", argparse.PARSER: "...", argparse.SUPPRESS: "0"}
 
 
 def describe(found: Found, name: str, description: Description) -> None:
     _walk(found, {"path": name}, [], [], description)
-
-
-def flags_of(parser: Any) -> list[Json]:
-    flags = [_flag(parser, action) for action in parser._actions if action.option_strings and not _is_help(action)]
-    settle(flags)
-    return flags
-
-
-def is_custom(action: argparse.Action) -> bool:
-    return getattr(type(action).__call__, "__module__", "") != "argparse"
 
 
 def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words: list[str], out: Description) -> None:
@@ -41,10 +25,10 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
     subparsers, operands = subparsers_of(parser), parser._get_positional_actions()
     followers = _followers(found, words, path, out)
     dispatched = {} if subparsers else followers
-    helps = [action for action in parser._actions if _is_help(action)]
+    helps = [action for action in parser._actions if is_help(action)]
     own = [a for a in parser._actions if a not in helps and a is not subparsers and a not in operands[: found.rereads]]
     own = [a for a in own if a.option_strings or (a.nargs not in (0, argparse.SUPPRESS) and not dispatched)]
-    described = {a: _flag(parser, a) if a.option_strings else _positional(parser, a) for a in own}
+    described = {a: describe_flag(parser, a) if a.option_strings else describe_positional(parser, a) for a in own}
     flags = [described[action] for action in own if action.option_strings]
     positionals = [described[action] for action in own if not action.option_strings]
     settle(flags, positionals)
@@ -156,10 +140,6 @@ def _subcommands(subparsers: Any, path: str) -> Iterator[tuple[Any, Json]]:
         yield subparsers.choices[name], fields
 
 
-def _is_help(action: argparse.Action) -> bool:
-    return isinstance(action, argparse._HelpAction) or ("--help" in action.option_strings and action.nargs == 0)
-
-
 def _settings(found: Found, helps: list[argparse.Action]) -> Json:
     parser = found.parser
     return {
@@ -190,96 +170,3 @@ def _groups(parser: Any, described: dict[Any, Json]) -> Iterator[Json]:
             yield {"kind": "exclusive", "members": sorted(members)}
         if members and group.required:
             yield {"kind": "one_of", "members": sorted(members)}
-
-
-def _flag(parser: Any, action: Any) -> Json:
-    words, negations = action.option_strings, []
-    domain = _domain(parser, action)
-    fields: Json = {"arity": _arity(action), "no_opt": "", "repeat": "last"}
-    if isinstance(action, argparse.BooleanOptionalAction) or (is_custom(action) and action.nargs == 0):
-        negations = [word for word in words if word.replace("no-", "", 1) in words and "-no-" in word[:5]]
-    if isinstance(action, argparse._CountAction):
-        fields.update(type="count", accepts={}, no_opt="+1", repeat="count")
-    elif fields["arity"] == "0":
-        stores_constant = isinstance(action, (argparse._StoreConstAction, argparse._AppendConstAction))
-        value = action.const if stores_constant or action.const is not None else True
-        fields.update(type=switch_type(value), accepts={}, no_opt=text.constant(value, text.plain))
-    elif fields["arity"] == "?":
-        fields.update(no_opt=text.constant(action.const, domain.word))
-    if isinstance(action, (argparse._AppendAction, argparse._AppendConstAction)):
-        fields.update(repeat="append", flattens=isinstance(action, argparse._ExtendAction))
-    return {
-        **spelled([word for word in words if word not in negations], negations),
-        **_common(parser, action, domain),
-        **fields,
-        "required": bool(action.required),
-        "hidden": action.help is argparse.SUPPRESS,
-        "deprecated": "deprecated" * (getattr(action, "deprecated", False) is True),
-    }
-
-
-def _positional(parser: Any, action: Any) -> Json:
-    arity = _arity(action)
-    return {
-        "name": text.scrub(str(action.dest)),
-        **_common(parser, action, _domain(parser, action)),
-        "arity": {"?": "1", "+": "*"}.get(arity, arity),
-        "required": action.nargs not in ("?", "*", argparse.REMAINDER),  # `required` itself differs by version.
-    }
-
-
-def _arity(action: Any) -> str:
-    return _ARITIES.get(action.nargs, str(action.nargs))
-
-
-def _common(parser: Any, action: Any, domain: Domain) -> Json:
-    stores = action.dest is not argparse.SUPPRESS and not isinstance(action, argparse._VersionAction)
-    stated = (a.default for a in parser._actions if a.dest == action.dest and a.default is not argparse.SUPPRESS)
-    default = next(stated, parser._defaults.get(action.dest)) if stores else None
-    return {
-        **domain.fields(),
-        **text.default_fields(default.__name__ if inspect.isbuiltin(default) else default, domain.word),
-        "env": _variables(parser, action),
-        "dest": action.dest if stores else "",
-        "validated": is_custom(action),
-        "custom_arguments": arguments_of(action.type, action),
-        "summary": "" if action.help is argparse.SUPPRESS else text.summary(action.help),
-        "place": places.of(action),
-    }
-
-
-def _variables(parser: Any, action: Any) -> list[str]:
-    """As ConfigArgParse declares them."""
-    stated, prefix = getattr(action, "env_var", None), getattr(parser, "_auto_env_var_prefix", None)
-    longs = [word for word in action.option_strings if word.startswith("--")]
-    automatic = prefix is not None and longs and (prefix + longs[0][2:].replace("-", "_")).upper()
-    return [name for name in (stated or automatic,) if isinstance(name, str)]
-
-
-def _domain(parser: Any, action: Any) -> Domain:
-    convert = parser._registry_get("type", action.type, action.type) if action.type else None
-    is_file = type(convert).__name__ == "FileType"
-    domain = domains.file(getattr(convert, "_mode", "r")) if is_file else domains.of_function(convert)
-    choices = action.choices
-    if choices is None:
-        return domain
-    if isinstance(choices, range) and choices.step == 1 and choices and domain.type == "int":
-        return domains.number("int", types.SimpleNamespace(min=choices[0], max=choices[-1]))
-    if not hasattr(choices, "__iter__"):
-        return domains.custom(choices)
-    if domain.members:
-        return domain.with_choices(choices, text.plain)
-    if "converter" in domain.accepts:
-        return domain.with_choices(choices, _likely_word)
-    # The converted word is compared with each choice, so text never matches a number.
-    matching = (int, float) if domain.type in ("int", "float") else (str,) if convert in (None, str) else (object,)
-    return domain.with_choices((choice for choice in choices if isinstance(choice, matching)), text.plain)
-
-
-def _likely_word(choice: object) -> str:
-    """A converter finds an enum's member by the word that the help shows, by its text value, or else by its name."""
-    if not isinstance(choice, enum.Enum):
-        return text.plain(choice)
-    if getattr(type(choice).__str__, "__module__", "enum") != "enum":
-        return str(choice)
-    return choice.value if isinstance(choice.value, str) else choice.name

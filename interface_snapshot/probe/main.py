@@ -9,7 +9,7 @@ import sys
 import traceback
 from typing import Any
 
-from . import argparse_tree, click_tree, entry, guard, machine, optparse_tree, places, replay, text
+from . import argparse_params, argparse_tree, click_tree, entry, guard, machine, optparse_tree, places, replay, text
 from .describing import Description, ProbeError
 from .intercept import Found, Interceptor
 
@@ -42,7 +42,7 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     interceptor = Interceptor(program.run)
     found = interceptor.find([])
     text.learn_paths(program.source_roots(), request["checkout"])
-    description = Description(request["exclude"], interceptor, _DESCRIBERS, argparse_tree.flags_of)
+    description = Description(request["exclude"], interceptor, _DESCRIBERS, argparse_params.flags_of)
     description.describe(found, request["name"] or _own_name(found) or program.name)
     program.prove_origin()
     if request["lines"] is not None:

@@ -9,7 +9,7 @@ import sys
 from typing import Any
 
 from . import domains, guard, text
-from .argparse_tree import is_custom
+from .argparse_params import is_custom
 from .click_params import is_forwarder
 from .click_tree import is_group
 from .click_types import runs_foreign_code

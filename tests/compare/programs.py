@@ -17,7 +17,7 @@ import typer
 
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.compare.engine import RULES
-from interface_snapshot.probe import argparse_tree, click_tree, optparse_tree
+from interface_snapshot.probe import argparse_params, argparse_tree, click_tree, optparse_tree
 from interface_snapshot.probe.describing import Description
 from interface_snapshot.probe.intercept import Found, NoParser
 from interface_snapshot.surface.model import Command
@@ -52,7 +52,7 @@ class Program:
 
     @cached_property
     def surface(self):
-        description = Description([], _NoOtherParser, {}, argparse_tree.flags_of)
+        description = Description([], _NoOtherParser, {}, argparse_params.flags_of)
         found = Found(self.framework, self.parser, {}, "known" in self.method, "intermixed" in self.method)
         tree = {"click": click_tree, "argparse": argparse_tree, "optparse": optparse_tree}[self.framework]
         tree.describe(found, "shop", description)
