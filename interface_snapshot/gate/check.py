@@ -1,6 +1,6 @@
 """The gate."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -16,6 +16,8 @@ from interface_snapshot.gate.session import Hearing, hearings
 from interface_snapshot.gate.succession import try_next_policy
 from interface_snapshot.gate.trees import CommitTree
 from interface_snapshot.report.model import Comparison, Report, Revision, SurfaceName, verdict
+
+_MAY_DISPATCH = "{} reads the rest of the line by itself. Any subcommands that it finds there were not compared."
 
 
 def check(
@@ -39,7 +41,7 @@ def _check(
     comparisons: list[Comparison] = []
     with capturer(progress, use_cache=use_cache, with_schema=only != "interface") as captures:
         heard = list(hearings(governance, captures))
-        notes += _ungated(governance, heard)
+        notes += [*_ungated(governance, heard), *map(_MAY_DISPATCH.format, _open_ended(heard))]
         for hearing in heard:
             published = hearing.judgement.case.published
             found = hearing.judgement.comparisons([surface for surface in published if only in (None, surface)])
@@ -69,6 +71,15 @@ def _ungated(governance: Governance, heard: Sequence[Hearing]) -> list[str]:
     projects = (hearing.candidate.capture.project for hearing in heard if hearing.cli.is_python)
     others = sorted({script for project in projects for script in project.scripts} - gated)
     return [f"The script {script} is not gated. To gate it, add a [[cli]] table to {POLICY}." for script in others]
+
+
+def _open_ended(heard: Sequence[Hearing]) -> Iterator[str]:
+    for hearing in heard:
+        surface = hearing.candidate.view.surface
+        if surface and hearing.cli.is_python and len(surface.commands) == 1:
+            settings, takes_rest = surface.root.settings, any(p.arity == "..." for p in surface.root.positionals)
+            if takes_rest or (settings.extra_args and (settings.unknown_options or not settings.interspersed)):
+                yield hearing.cli.name
 
 
 def _caveats(governance: Governance, only: SurfaceName | None) -> list[str]:

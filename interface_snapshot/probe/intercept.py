@@ -92,6 +92,7 @@ class Interceptor:
         finally:
             self._active = False
             guard.disarm()
+            vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
         return status
 
     def _after_the_end(self, status: int | str) -> Found:
@@ -102,7 +103,8 @@ class Interceptor:
             raise ProbeError(f"it exited ({status}) before it reached a parser. {_FIX}")
         if self._last is None:
             raise NoParser(f"it exited (0) before it reached a parser of click, typer, argparse or optparse. {_FIX}")
-        printed = _printed()
+        answers_itself = self._asked_last and "--help" in getattr(self._last.parser, "_option_string_actions", ())
+        printed = b"" if answers_itself else _printed()
         if b"usage:" in printed.lower() or (printed and not self._asked_last):
             raise ProbeError(f"it answers --help by other means than the {self._last.framework} parser it uses. {_FIX}")
         return self._last
@@ -186,8 +188,9 @@ class Interceptor:
         awaited = [*self._words, "--help"][self._passed]
         lenient = "known" in parse.__name__ and not stages.is_inside_parse_args(parser, caller)
         staged, sliced = lenient and parser_ahead(caller), words == [awaited] and isinstance(words[0], stages.Cut)
-        commands = stages.handed_commands(parser, caller, staged=staged, sliced=sliced)
-        helps = "--help" in words and isinstance(parser._option_string_actions.get("--help"), argparse._HelpAction)
+        help_action = parser._option_string_actions.get("--help")
+        commands = stages.handed_commands(parser, caller, staged=staged or (lenient and not help_action), sliced=sliced)
+        helps = "--help" in words and isinstance(help_action, argparse._HelpAction)
         if awaited in commands and awaited in words:
             self._passed, self._last, self._stages = self._passed + 1, None, []
             guard.arm()

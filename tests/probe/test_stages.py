@@ -49,6 +49,12 @@ def main():
     args, rest = p.parse_known_args()
     (pull if args.command == "pull" else push)(rest)
 """,
+    "unknown words, to a parser that is out of sight": """
+def main():
+    p = parser(add_help=False); p.add_argument("command", nargs="?", choices=["pull", "push"])
+    args, rest = p.parse_known_args()
+    globals()[args.command](rest)
+""",
     "a second pass over subparsers": """
 def main():
     p = parser(); commands = p.add_subparsers(dest="command")
@@ -144,3 +150,13 @@ def test_a_parser_that_never_sees_the_request_for_help_is_not_the_surface(tmp_pa
     source = 'def main():\n    parser("--settings").parse_known_args(sys.argv[2:])\n    print("Commands: pull, push")'
     with pytest.raises(CaptureError, match="by other means"):
         capture(tmp_path, START + source)
+
+
+def test_a_parser_whose_own_flag_prints_the_help_is_the_surface(tmp_path):
+    source = """
+def main():
+    p = parser("--all", add_help=False); p.add_argument("--help", action="store_true")
+    if p.parse_known_args()[0].help: print("Usage: shop")
+    del sys.stdout
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": ["all"]}

@@ -110,6 +110,14 @@ def test_what_was_not_judged_is_noted(repo):
     )
 
 
+def test_a_program_that_may_dispatch_by_hand_is_noted(tmp_path):
+    source = "import optparse\ndef main():\n    p = optparse.OptionParser()\n    p.parse_args()\n"
+    repo = Repo(tmp_path, files={SOURCE: source})
+    assert "by itself" not in repo.commit().run("check").exits(0).out
+    repo.edit("    p.parse", "    p.disable_interspersed_args()\n    p.parse").merge("v2.0.0")
+    repo.run("check").exits(0, "shop reads the rest of the line by itself")
+
+
 def test_explain_knows_every_rule(tmp_path):
     assert set(RULES) <= set(run("explain", cwd=tmp_path).exits(0).out.split())
     run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why[:40], "ledger propose")
