@@ -13,10 +13,10 @@ from interface_snapshot.compare.matching import same_polarity
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
 from interface_snapshot.compare.parsing_rules import PARSING_RULES
 from interface_snapshot.compare.positional_rules import LAYOUT_RULES, POSITIONAL_RULES, kept_positionals
+from interface_snapshot.compare.reshaping import reshaped
 from interface_snapshot.compare.rules import Hit, Rule
 from interface_snapshot.compare.spelling_rules import SPELLING_RULES
 from interface_snapshot.compare.tree_rules import BRANCH_RULES, Branch
-from interface_snapshot.compare.unfolding import unfolded
 from interface_snapshot.compare.value_rules import VALUE_RULES
 from interface_snapshot.compare.witnesses import find_witness
 from interface_snapshot.compare.word_rules import WORD_RULES
@@ -45,9 +45,11 @@ def compare(old: Surface, new: Surface) -> list[Finding]:
     if not same_format:
         unknown = {*old.snapshot.unknown, *new.snapshot.unknown}
         old, new = Surface(forget(old.snapshot, unknown)), Surface(forget(new.snapshot, unknown))
-    walk = _Walk(unfolded(old, new), unfolded(new, old))
+    was, now, left_out = reshaped(old, new)
+    walk = _Walk(was, now)
     walk.below("", "")
     findings = [*walk.findings.values(), *(Finding(tree_rules.COLLISION.kind, path) for path in set(new.collisions))]
+    findings += [Finding(kind, path) for path in left_out for kind in ("command_added", "command_takes_data_word")]
     if same_format and old.snapshot.rules != new.snapshot.rules:
         findings.append(Finding(tree_rules.RULES_CHANGED.kind, old.root.path))
     return sorted(findings, key=lambda finding: (finding.path, finding.flag, finding.identity))

@@ -6,7 +6,7 @@ from itertools import count, islice
 
 from msgspec.structs import replace
 
-from interface_snapshot.surface.values import EXISTING, MISSING, Domain, Refusal, dates, near, number_text
+from interface_snapshot.surface.values import DIRECTORY, EXISTING, MISSING, Domain, Refusal, dates, near, number_text
 
 
 def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
@@ -55,7 +55,8 @@ def _probes(old: Domain, new: Domain) -> Iterator[str]:
     yield from old.examples()
     yield from dates(old.accepts.formats) if old.type == "datetime" else ("a", "A", "yes")
     if old.accepts.path or new.accepts.path:
-        yield from EXISTING
+        is_written = old.accepts.path == ("dash",)  # No directory can be opened for that.
+        yield from (path for path in EXISTING if not (is_written and path == DIRECTORY))
     if new.accepts.choices is not None:
         yield _outside(old, new)
 

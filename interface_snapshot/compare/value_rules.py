@@ -7,7 +7,8 @@ from interface_snapshot.compare.lines import Words, example_values, flag_words
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import Family, Hit
 from interface_snapshot.compare.value_probes import describe, differences, lost
-from interface_snapshot.surface.model import Accepts, Flag, Parameter
+from interface_snapshot.surface.level import ADDS_TO_DEFAULTS
+from interface_snapshot.surface.model import ANYTHING, Accepts, Flag, Parameter
 from interface_snapshot.surface.values import Domain, Refusal, domains
 
 Pair = ParameterPair[Parameter]
@@ -27,6 +28,9 @@ def type_changed(pair: Pair) -> Iterator[Hit]:
 
 def _items(pair: Pair) -> Iterator[tuple[int, Domain, Domain]]:
     olds, news = domains(pair.old), domains(pair.new)
+    if pair.old.validated > pair.new.validated and olds != news and "0" not in (pair.old.arity, pair.new.arity):
+        # Its callback was a converter in effect, which the declaration may only have taken over from.
+        olds = [Domain(old.type, Accepts(converter="custom code")) if old.accepts == ANYTHING else old for old in olds]
     for index in range(max(len(olds), len(news)) if 1 in (len(olds), len(news)) else min(len(olds), len(news))):
         yield index, olds[index % len(olds)], news[index % len(news)]
 
@@ -135,12 +139,12 @@ def _custom_code(parameter: Parameter) -> tuple[bool, str]:
 
 
 def repeats_unknowably(pair: Pair) -> bool:
-    """An argparse action of the program's own decides for itself what a second use does."""
+    """An argparse action or optparse callback of the program's own decides for itself what a second use does."""
     old, new, at = pair.old, pair.new, pair.at
     if not (isinstance(old, Flag) and isinstance(new, Flag)) or old.repeat == new.repeat:
         return False
-    sides = ((old, at.old), (new, at.new))
-    return any(f.validated and f.repeat == "last" and command.settings.parser == "argparse" for f, command in sides)
+    sides = ((old, at.old.settings.parser), (new, at.new.settings.parser))
+    return any(flag.validated and flag.repeat == "last" and parser in ADDS_TO_DEFAULTS for flag, parser in sides)
 
 
 @VALUE_RULES.rule(

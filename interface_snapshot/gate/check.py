@@ -1,6 +1,6 @@
 """The gate."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -16,8 +16,7 @@ from interface_snapshot.gate.session import Hearing, hearings
 from interface_snapshot.gate.succession import try_next_policy
 from interface_snapshot.gate.trees import CommitTree
 from interface_snapshot.report.model import Comparison, Report, Revision, SurfaceName, verdict
-
-_MAY_DISPATCH = "{} reads the rest of the line by itself. Any subcommands that it finds there were not compared."
+from interface_snapshot.surface.model import Command
 
 
 def check(
@@ -41,7 +40,7 @@ def _check(
     comparisons: list[Comparison] = []
     with capturer(progress, use_cache=use_cache, with_schema=only != "interface") as captures:
         heard = list(hearings(governance, captures))
-        notes += [*_ungated(governance, heard), *map(_MAY_DISPATCH.format, _open_ended(heard))]
+        notes += [*_ungated(governance, heard), *_open_ended(heard)]
         for hearing in heard:
             published = hearing.judgement.case.published
             found = hearing.judgement.comparisons([surface for surface in published if only in (None, surface)])
@@ -73,13 +72,20 @@ def _ungated(governance: Governance, heard: Sequence[Hearing]) -> list[str]:
     return [f"The script {script} is not gated. To gate it, add a [[cli]] table to {POLICY}." for script in others]
 
 
-def _open_ended(heard: Sequence[Hearing]) -> Iterator[str]:
-    for hearing in heard:
-        surface = hearing.candidate.view.surface
-        if surface and hearing.cli.is_python and len(surface.commands) == 1:
-            settings, takes_rest = surface.root.settings, any(p.arity == "..." for p in surface.root.positionals)
-            if takes_rest or (settings.extra_args and (settings.unknown_options or not settings.interspersed)):
-                yield hearing.cli.name
+def _open_ended(heard: Sequence[Hearing]) -> list[str]:
+    surfaces = (hearing.candidate.view.surface for hearing in heard if hearing.cli.is_python)
+    paths = [c.path for s in surfaces if s for c in s.commands.values() if _reads_on(c) and not s.words(c.path)]
+    named = ", ".join(paths[:5]) + f" and {len(paths) - 5} more" * (len(paths) > 5)
+    note = f"The program reads the rest of the line by itself after: {named}. That part was not compared."
+    return [note] * bool(paths)
+
+
+def _reads_on(command: Command) -> bool:
+    """Whether it may hide subcommands or flags that no parser declares."""
+    settings, is_root = command.settings, not command.parent
+    if any(positional.arity == "..." for positional in command.positionals):
+        return is_root or not command.local_flags
+    return is_root and settings.extra_args and (settings.unknown_options or not settings.interspersed)
 
 
 def _caveats(governance: Governance, only: SurfaceName | None) -> list[str]:

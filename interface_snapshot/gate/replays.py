@@ -107,7 +107,8 @@ def _judged(finding: Finding, witness: Witness, old: Surface, new: Surface, befo
     moved = (before.commands, before.extras) != (after.commands, after.extras) and not own
     if moved or any(_differs(was, now, before, after) for was, now in own or pairs):
         return replace(finding, witness=replace(witness, effect="reparsed", confirmed=True))
-    disarmed = any(p.accepts.converter or p.computed_default or p.validated for pair in own for p in pair if p)
+    involved = (p for pair in own for p in pair if p)
+    disarmed = any(p.accepts.converter or p.accepts.path or p.computed_default or p.validated for p in involved)
     return finding if disarmed else replace(finding, detail=AS_BEFORE)
 
 
@@ -124,4 +125,4 @@ def _differs(was: Parameter, now: Parameter | None, before: Replay, after: Repla
     """A flag that is gone may live on under its destination, if the program rewrites its arguments."""
     values = (replay.values.get(dest, [""]) for replay, dest in ((before, was.dest), (after, (now or was).dest)))
     old, new = ([value if value not in ("false", "[]") else "" for value in side] for side in values)
-    return old != new and COMPUTED not in (*old, *new)
+    return old != new and not any(COMPUTED in value for value in (*old, *new))

@@ -76,14 +76,16 @@ def _common(parser: Any, action: Any, domain: Domain) -> Json:
     stores = action.dest is not argparse.SUPPRESS and not isinstance(action, argparse._VersionAction)
     stated = (a.default for a in parser._actions if a.dest == action.dest and a.default is not argparse.SUPPRESS)
     default = next(stated, parser._defaults.get(action.dest)) if stores else None
+    fields = text.default_fields(default.__name__ if inspect.isbuiltin(default) else default, domain.word)
+    blanks = {"default": fields.get("default") or "none", "choices": ", ".join(domain.accepts.get("choices", ()))}
     return {
         **domain.fields(),
-        **text.default_fields(default.__name__ if inspect.isbuiltin(default) else default, domain.word),
+        **fields,
         "env": _variables(parser, action),
         "dest": action.dest if stores else "",
         "validated": is_custom(action),
         "custom_arguments": arguments_of(action.type, action),
-        "summary": "" if action.help is argparse.SUPPRESS else text.summary(action.help),
+        "summary": "" if action.help is argparse.SUPPRESS else text.filled(text.summary(action.help), blanks),
         "place": places.of(action),
     }
 

@@ -52,7 +52,9 @@ def _walk(found: Found, fields: Json, above: list[tuple[Any, list[Json]]], words
         "bool_const_params": {k: parser._defaults[k] for k in sorted(unowned) if type(parser._defaults[k]) is bool}
         or None,
     }
-    out.note_stages(path, (follower.parser for word, follower in followers.items() if _second_pass(follower, word)))
+    out.note_stages(
+        path, (follower.parser for word, follower in followers.items() if _second_pass(follower, word)), inherited=False
+    )
     out.add(command, flags, positionals, places.of(parser))
     for child, details in _subcommands(subparsers, path) if subparsers else ():
         word = details["path"].rpartition(" ")[2]
@@ -110,7 +112,7 @@ def _followers(found: Found, words: list[str], path: str, description: Descripti
             followers[word] = description.finder.find([*words, word])
         except NoParser:
             continue
-        except ProbeError as error:
+        except Exception as error:
             failures.append(f"its command `{child_path(path, word)}` cannot be loaded: {error}")
     if followers and failures:
         raise ProbeError(failures[0])

@@ -35,6 +35,9 @@ class Lookup:
         names = (name for name in stated if isinstance(name, str))
         return next(names, "") or self._inserted([NO_COMMAND]) or self._reached(NO_COMMAND, left=[NO_COMMAND])
 
+    def forwards_options(self) -> bool:
+        return bool(self._inserted([f"--{NO_COMMAND}"]))
+
     def runs_default_bare(self) -> bool:
         return bool(getattr(self._group, "default_if_no_args", False) or self._inserted([]))
 

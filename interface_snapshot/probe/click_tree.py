@@ -94,7 +94,7 @@ def _settings(command: Any, ctx: Any, parameters: Parameters, lookup: Lookup) ->
     return {
         "parser": "click",
         "interspersed": bool(ctx.allow_interspersed_args),
-        "unknown_options": bool(ctx.ignore_unknown_options),
+        "unknown_options": bool(ctx.ignore_unknown_options) or lookup.forwards_options(),
         "extra_args": bool(ctx.allow_extra_args) and not is_group(command),
         "needs_args": bool(command.no_args_is_help) and _runs_bare(command) and not demands,
         "chain": bool(getattr(command, "chain", False)),

@@ -27,15 +27,15 @@ class Description:
         self._exclude = set(exclude)
         self._describers = describers
         self._flags_of = flags_of
-        self._stages: dict[str, list[Any]] = {}
+        self._stages: list[tuple[str, Any, bool]] = []
 
     def describe(self, found: Any, path: str) -> None:
         self.note_stages(path, found.earlier)
         self._describers[found.framework](found, path, self)
 
-    def note_stages(self, path: str, parsers: Iterable[Any]) -> None:
-        """These parsers read the command's words too, so their flags are its flags."""
-        self._stages.setdefault(path, []).extend(parsers)
+    def note_stages(self, path: str, parsers: Iterable[Any], *, inherited: bool = True) -> None:
+        """These parsers read the command's words too, so their flags are its flags, and perhaps its subcommands'."""
+        self._stages += [(path, parser, inherited) for parser in parsers]
 
     def admits(self, path: str, parser: object, ancestors: Sequence[object]) -> bool:
         if path in self._exclude:
@@ -56,16 +56,41 @@ class Description:
 
     def add(self, command: Json, flags: list[Json], positionals: list[Json], place: tuple[str, int] | None) -> None:
         """Each parameter carries its `place`, which travels beside the snapshot."""
-        for parser in self._stages.pop(command["path"], ()):
-            taken = {word for flag in flags for word in _names(flag)}
-            flags = flags + [flag for flag in self._flags_of(parser) if taken.isdisjoint(_names(flag))]
-        places = {flag["name"]: flag.pop("place") for flag in flags}
+        path, inherited = command["path"], list[Json]()
+        for owner, parser, passes_down in self._stages:
+            if path == owner:
+                flags = flags + _beside(flags, self._flags_of(parser))
+            elif passes_down and path.startswith(f"{owner} "):
+                early = [{**flag, "required": False} for flag in self._flags_of(parser)]
+                flags = _after_losing(flags, early)
+                inherited += _beside(flags + inherited, early)
+        places = {flag["name"]: flag.pop("place") for flag in flags + inherited}
         places.update((f"<{positional['name']}>", positional.pop("place")) for positional in positionals)
-        self.places[command["path"]] = {key: value for key, value in {**places, "": place}.items() if value}
-        flags = sorted(flags, key=lambda flag: flag["name"])
-        for parameter in flags + positionals:
+        self.places[path] = {key: value for key, value in {**places, "": place}.items() if value}
+        for parameter in flags + inherited + positionals:
             _drop_blanks(parameter)
-        self.commands.append({**command, "local_flags": flags, "positionals": positionals})
+        flags, inherited = (sorted(each, key=lambda flag: flag["name"]) for each in (flags, inherited))
+        self.commands.append(
+            {**command, "local_flags": flags, "inherited_flags": inherited, "positionals": positionals}
+        )
+
+
+def _beside(flags: list[Json], others: list[Json]) -> list[Json]:
+    """Those of the others that are not declared again among the flags."""
+    taken = {word for flag in flags for word in _names(flag)}
+    taken |= {other["name"] for other in others if not taken.isdisjoint(_names(other))}
+    return [other for other in others if taken.isdisjoint((other["name"], other.get("alias_of")))]
+
+
+def _after_losing(flags: list[Json], early: list[Json]) -> list[Json]:
+    """An early stage takes its spellings from the line before a subcommand can see them."""
+    owners = {word: flag["name"] for flag in early for word in flag["spellings"]}
+    kept = []
+    for flag in flags:
+        left = [word for word in flag["spellings"] if owners.get(word, flag["name"]) == flag["name"]]
+        shorthand = flag["shorthand"] * (f"-{flag['shorthand']}" in left)
+        kept.append({**flag, "spellings": left, "shorthand": shorthand} if left else flag)
+    return kept
 
 
 def _names(flag: Json) -> list[str]:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from . import guard, places, stages
 from .describing import ProbeError
+from .fence import Fence
 from .lookahead import is_starting_up, parser_ahead
 
 _FIX = (
@@ -55,6 +56,7 @@ class Interceptor:
         self._last: Found | None = None
         self._asked_last = False  # Whether --help came as far as that parser.
         self._found: Found | None = None
+        self._fence = Fence(self._give_up)
         self._hook_standard_library()
         sys.meta_path.insert(0, _ClickFinder(self._hook_click))
 
@@ -64,6 +66,11 @@ class Interceptor:
         found = self._found or self._after_the_end(status if isinstance(status, (int, str)) else 0)
         if self._passed < len(words):
             raise NoParser(f"no parser took {words[self._passed]} for a command")
+        trunk = next(filter(stages.subparsers_of, found.earlier), None)
+        if trunk and found.framework == "argparse" and not stages.subparsers_of(found.parser):
+            # The commands are an early stage's, and the last one only reads what they leave.
+            others = [each for each in (*found.earlier, found.parser) if each is not trunk]
+            return Found("argparse", trunk, {}, lenient=True, earlier=others)
         return found
 
     def reach(self, parse: Callable[[], object]) -> Any:
@@ -90,6 +97,7 @@ class Interceptor:
             if self._found is None and not guard.refused:
                 raise
         finally:
+            self._fence.take_down()
             self._active = False
             guard.disarm()
             vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
@@ -122,6 +130,10 @@ class Interceptor:
         guard.arm()  # In case the program catches even this, and carries on.
         raise _Stop
 
+    def _give_up(self) -> None:
+        guard.refused.append("act")
+        raise _Stop
+
     def _wrap(self, owner: type, method: str, before: Callable[..., Any]) -> None:
         """While a search is on, `before` gets each call together with the real method."""
         original = getattr(owner, method)
@@ -151,6 +163,7 @@ class Interceptor:
 
     def _meet(self, found: Found, words: Sequence[str]) -> Found:
         """Its words show how a parser follows those before it."""
+        self._fence.take_down()
         forwarded = any(isinstance(word, stages.LeftOver) for word in words)
         earlier = [each for each in self._stages if each is not found.parser and (forwarded or found.lenient)]
         rereads = self._passed > 0 and self._words[self._passed - 1] in words
@@ -189,12 +202,16 @@ class Interceptor:
         lenient = "known" in parse.__name__ and not stages.is_inside_parse_args(parser, caller)
         staged, sliced = lenient and parser_ahead(caller), words == [awaited] and isinstance(words[0], stages.Cut)
         help_action = parser._option_string_actions.get("--help")
-        commands = stages.handed_commands(parser, caller, staged=staged or (lenient and not help_action), sliced=sliced)
+        hands_on = staged or (lenient and (not help_action or bool(stages.subparsers_of(parser))))
+        commands = stages.handed_commands(parser, caller, staged=hands_on, sliced=sliced)
         helps = "--help" in words and isinstance(help_action, argparse._HelpAction)
         if awaited in commands and awaited in words:
             self._passed, self._last, self._stages = self._passed + 1, None, []
             guard.arm()
-            return self._hand_on(parse, parser, words, namespace, helps=helps and not stages.takes_the_rest(parser))
+            self._fence.take_down()
+            result = self._hand_on(parse, parser, words, namespace, helps=helps and not stages.takes_the_rest(parser))
+            self._fence.put_up(caller, stages.carriers(parser, sliced=sliced))
+            return result
         found = self._meet(
             Found("argparse", parser, {}, lenient, "intermixed" in parse.__name__, commands, sliced), words
         )

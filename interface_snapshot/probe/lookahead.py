@@ -16,36 +16,45 @@ _CALL_DEPTH = 5
 
 def parser_ahead(frame: FrameType | None) -> bool:
     """Whether any caller, or a function of the program's own that it names, goes on to build or run a parser."""
-    seen: set[CodeType] = set()
-    for each in _frames(frame):
-        if _reaches(_later(each), {**each.f_globals, **each.f_locals}, seen, _CALL_DEPTH):
-            return True
-    return False
+    return any(leads_to_parser(_later(each), each) for each in frames_of(frame))
+
+
+def leads_to_parser(names: set[str], frame: FrameType) -> bool:
+    return _reaches(names, {**frame.f_globals, **frame.f_locals}, set(), _CALL_DEPTH)
 
 
 def commands_ahead(frame: FrameType | None) -> list[str]:
-    """The words for which a caller can look up a function that builds a parser, in a dict or by `getattr`."""
+    """The words for which a caller can look up something that builds a parser, in a dict or by `getattr`."""
     words: list[str] = []
-    for each in _frames(frame):
+    for each in frames_of(frame):
         scope, names = {**each.f_globals, **each.f_locals}, _names_in(each.f_code)
         tables = [scope[name] for name in {*names, *each.f_locals} if type(scope.get(name)) is dict]
-        tables += [vars(type(scope["self"]))] if "getattr" in names and "self" in scope else []
-        for word, function in (entry for table in tables for entry in table.items()):
-            if inspect.isfunction(function) and not str(word).startswith("_") and function.__code__ is not each.f_code:
-                own = {**function.__globals__, "self": scope.get("self")}
-                words += [word] * _reaches({"self", *_names_in(function.__code__)}, own, {each.f_code}, _CALL_DEPTH)
+        tables += [_command_methods(scope["self"], each.f_code)] if "getattr" in names and "self" in scope else []
+        for word, target in (entry for table in tables for entry in table.items()):
+            methods = [name for base in getattr(target, "__mro__", ()) if _is_own(base) for name in vars(base)]
+            words += [word] * _reaches({"it", *methods}, {"it": target}, {each.f_code}, _CALL_DEPTH)
     return words
+
+
+def _command_methods(owner: object, dispatcher: CodeType) -> dict[str, object]:
+    """By their words. A method that another one calls by name is a helper."""
+    methods = {name: member for name, member in vars(type(owner)).items() if inspect.isfunction(member)}
+    prefixes = [each for each in dispatcher.co_consts if isinstance(each, str) and each.endswith("_") and each != "_"]
+    prefix = next((each for each in prefixes if any(name.startswith(each) for name in methods)), "")
+    helpers = {helper for name, method in methods.items() for helper in _names_in(method.__code__) - {name}}
+    chosen = (name for name in methods if name.startswith(prefix) and name not in helpers)
+    return {name[len(prefix) :]: getattr(owner, name) for name in chosen if name[len(prefix) :][:1] != "_"}
 
 
 def is_starting_up(frame: FrameType | None) -> bool:
     """Also true during an import, and before one of the program's own, since either may bring the parser."""
-    if any(each.f_code.co_name == "_call_with_frames_removed" for each in _frames(frame, plumbing=True)):
+    if any(each.f_code.co_name == "_call_with_frames_removed" for each in frames_of(frame, plumbing=True)):
         return True
-    imported = (name.partition(".")[0] for each in _frames(frame) for name in _later(each, "IMPORT_NAME"))
+    imported = (name.partition(".")[0] for each in frames_of(frame) for name in _later(each, "IMPORT_NAME"))
     return not {"", *places.own_packages}.isdisjoint(imported) or parser_ahead(frame)
 
 
-def _frames(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[FrameType]:
+def frames_of(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[FrameType]:
     while frame is not None:
         if plumbing or not places.is_plumbing(frame.f_code.co_filename):
             yield frame
@@ -64,6 +73,8 @@ def _reaches(names: set[str], scope: Mapping[str, Any], seen: set[CodeType], dep
     for owner, value in _referents(names, scope) if depth else ():
         if any(_attribute(value, mark) for mark in ("make_context", "registered_commands")):  # click or typer.
             return True
+        if inspect.ismethod(value):
+            owner, value = value.__self__, value.__func__
         function = inspect.unwrap(value) if inspect.isfunction(value) else None
         if inspect.isfunction(function) and function.__code__ not in seen and _is_own(function):
             seen.add(function.__code__)

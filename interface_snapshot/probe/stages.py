@@ -33,6 +33,11 @@ def takes_the_rest(parser: Any) -> bool:
     return any(action.nargs in (argparse.REMAINDER, argparse.PARSER) for action in parser._get_positional_actions())
 
 
+def carriers(parser: Any, *, sliced: bool) -> set[str]:
+    """The names under which the program finds the words that this parser leaves, where they are known beforehand."""
+    return {"argv"} if sliced else {action.dest for action in parser._actions if action.nargs == argparse.REMAINDER}
+
+
 def handed_commands(parser: Any, caller: FrameType, *, staged: bool, sliced: bool) -> list[str]:
     """The words that may pick another parser. `staged`: unknown words go on. `sliced`: it sees only the first word."""
     if subparsers := subparsers_of(parser):

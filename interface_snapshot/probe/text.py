@@ -73,6 +73,12 @@ def summary(help_text: object) -> str:
     return "" if _is_private(paragraph) else _ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
 
 
+def filled(help_text: str, blanks: Mapping[str, object]) -> str:
+    """With argparse's `%(name)s` blanks filled in."""
+    text = re.sub(r"%%|%\((\w+)\)[a-z]", lambda blank: str(blanks.get(blank[1], blank[1] or "%")), help_text)
+    return text[:_SUMMARY_LENGTH]
+
+
 def abridged(text: str) -> str:
     """Short, but different for every text."""
     if _is_private(text):
@@ -81,6 +87,7 @@ def abridged(text: str) -> str:
 
 
 def default_fields(value: object, word: Callable[[object], str]) -> dict[str, object]:
+    value = () if any(value is kind for kind in (list, tuple, set)) else value  # As a factory, each gives nothing.
     try:
         if callable(value) and not isinstance(value, enum.Enum):
             raise Computed

@@ -15,6 +15,7 @@ from interface_snapshot.surface.level import Problem
 from interface_snapshot.surface.model import Command, Flag
 
 _RESULT_BYTES = 24_576
+_UNFINISHED = ("not_runnable", "missing_required", "missing_one_of")  # Like --help, --version needs no more.
 _ADVISED = 10  # Later problems mostly follow from these.
 
 
@@ -28,6 +29,9 @@ class CheckArgv(Arguments):
 def check_argv(call: Call, arguments: CheckArgv) -> Json:
     served, argv = call.only(), arguments.argv
     call.budgets["bytes"] = _RESULT_BYTES
+    if subtree := _excluded_subtree(served.edition, argv):
+        call.omit(warning("unchecked_arguments", f"The snapshot leaves out `{subtree}`. Ask it for its --help."))
+        return {"valid": True, "problems": []}
     line = _Line(served.edition, served.predecessor, argv)
     refused, legacy = line.refusals(), list(line.legacy_spellings())
     problems = [
@@ -43,12 +47,20 @@ def check_argv(call: Call, arguments: CheckArgv) -> Json:
         hint = hints.command_hint(served.edition, None, f"{path} {line.unchecked[0]}")
         advice = hint or "Check them against its documents."
         call.warn("unchecked_arguments", f"The snapshot does not say whether `{path}` takes `{words}`. {advice}")
+    if not refused and (doubtful := line.doubtful_values()):
+        words = shorten(", ".join(doubtful), 200)
+        call.warn("unchecked_arguments", f"Not among the declared choices, unless the program converts it: {words}.")
     if legacy and not refused:
         try:
             result["rewritten"] = rewrite(served.edition, argv, line.binding)
         except Unrewritable as reason:
             call.omit(warning("not_rewritten", f"The line works, but {reason}. Rewrite it with get_commands."))
     return result
+
+
+def _excluded_subtree(edition: Edition, argv: list[str]) -> str:
+    line, rules = " ".join((edition.surface.root.path, *argv, "")), edition.surface.snapshot.rules
+    return next((path for path in rules.excluded_command_subtrees if line.startswith(f"{path} ")), "")
 
 
 class _Line:
@@ -61,6 +73,8 @@ class _Line:
 
     def refusals(self) -> list[Problem]:
         problems = list(dict.fromkeys(self.binding.problems))
+        if any(use.spelling == "--version" and not use.values for level in self.binding.levels for use in level.uses):
+            problems = [problem for problem in problems if problem.code not in _UNFINISHED]
         if self.binding.command.settings.parser != "cobra":
             return problems
         if self._misses_subcommand():
@@ -71,6 +85,10 @@ class _Line:
         # Cobra parses every flag at the last command, so what follows an unknown one cannot be judged.
         earlier = {word.partition("=")[0] for word in self.argv[: self.argv.index(lost.token)]}
         return [*(problem for problem in problems if problem.token in earlier), lost]
+
+    def doubtful_values(self) -> list[str]:
+        uses = (use for level in self.binding.levels for use in level.uses if use.parameter.accepts.choices)
+        return [value for use in uses for value in use.values if value not in (use.parameter.accepts.choices or ())]
 
     def _misses_subcommand(self) -> bool:
         """The binder lets a Cobra command take any word. Cobra's root does not, and a lost command is no data."""

@@ -48,6 +48,8 @@ class Index:
         former: dict[str, list[str]] = defaultdict(list)
         for path in replacements.moves:
             former[(replacements.command(path) or surface.root).path].append(path.partition(" ")[2])
+        for (_, flag), extraction in replacements.extractions.items():
+            former[(replacements.destination(extraction.replacement.command) or surface.root).path].append(flag)
         split = cache(words_of)
         for number, command in enumerate(commands):
             fields = _fields(command, summaries[command.path], former[command.path])

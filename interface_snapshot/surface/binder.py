@@ -84,6 +84,8 @@ class _Binder:
             return []
         if not command.runnable:
             level.refuse("not_runnable", command.name)
+        elif not words and (default := self.surface.child(command.path, command.settings.default_command)):
+            return self.enter(default, -1, [], chained=False)
         if rest and not chained:
             level.extras += [word.text for word in rest]
             if not command.settings.extra_args:

@@ -37,6 +37,33 @@ class App:
     def tidy(self): raise RuntimeError("It has no parser, so it must not run.")
 def main(): App()
 """,
+    "methods with a prefix, and a helper": """
+class App:
+    def __init__(self): getattr(self, "do_" + parser("command").parse_args(sys.argv[1:2]).command)()
+    def do_parse(self, flag): parser(flag).parse_args(sys.argv[2:])
+    def do_pull(self): self.do_parse("--all")
+    def do_push(self): self.do_parse("--force")
+def main(): App()
+""",
+    "a dict of classes": """
+class Pull:
+    def run(self, rest): pull(rest)
+class Push:
+    def run(self, rest): push(rest)
+CLASSES = {"pull": Pull, "push": Push}
+def main():
+    p = parser("command"); p.add_argument("rest", nargs=argparse.REMAINDER)
+    args = p.parse_args()
+    command = CLASSES[args.command]()
+    command.run(args.rest)
+""",
+    "functions as the subparsers' defaults": """
+def main():
+    p = parser(); commands = p.add_subparsers()
+    for function in (pull, push): commands.add_parser(function.__name__, add_help=False).set_defaults(func=function)
+    args, rest = p.parse_known_args()
+    args.func(rest)
+""",
     "a remainder, and a dict": """
 def main():
     p = parser("command"); p.add_argument("rest", nargs=argparse.REMAINDER)
@@ -160,3 +187,56 @@ def main():
     del sys.stdout
 """
     assert keys(capture(tmp_path, START + source)) == {"shop": ["all"]}
+
+
+@pytest.mark.parametrize(
+    "dispatch",
+    [
+        'if args.command == "wipe": log.write("ran")',
+        'if args.command == "wipe":\n        log.write("ran")\n    else:\n        push(args.rest)',
+        'if args.command == "wipe":\n        log.write("ran")\n        sys.exit(0)\n    push(args.rest)',
+        'table = {"push": push, "wipe": lambda rest: log.write("ran")}\n    sys.exit(table[args.command](args.rest))',
+    ],
+)
+def test_a_command_with_no_parser_is_stopped_before_it_acts(tmp_path, dispatch):
+    source = f"""
+log = open({str(tmp_path / "log")!r}, "w", buffering=1)
+log.write = lambda text, write=log.write: write(text + "\\n")
+def main():
+    p = parser(); p.add_argument("command", choices=["push", "wipe"]); p.add_argument("rest", nargs=argparse.REMAINDER)
+    args = p.parse_args()
+    {dispatch}
+"""
+    found = keys(capture(tmp_path, START + source))
+    assert (tmp_path / "log").read_text() == ""
+    assert found.get("shop push") == (["force"] if "push" in dispatch else None)
+
+
+def test_an_early_flag_is_taken_from_every_subcommand(tmp_path):
+    source = """
+def main():
+    early = parser(add_help=False); early.add_argument("-c", "--config")
+    p = parser(); p.add_subparsers().add_parser("run").add_argument("-c", "--count")
+    p.parse_args(early.parse_known_args()[1])
+"""
+    run = capture(tmp_path, START + source).commands["shop run"]
+    assert [flag.spellings for flag in (*run.local_flags, *run.inherited_flags)] == [("--count",), ("--config", "-c")]
+
+
+def test_a_last_parser_for_the_left_over_words_does_not_hide_the_commands(tmp_path):
+    source = """
+def main():
+    p = parser(); p.add_subparsers().add_parser("run").add_argument("--jobs")
+    _, rest = p.parse_known_args()
+    parser("--fast").parse_args(rest)
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": ["fast"], "shop run": ["jobs", "fast"]}
+
+
+def test_the_blanks_in_a_help_text_are_filled_in(tmp_path):
+    source = """
+def main():
+    p = parser(); p.add_argument("--how", choices=["a", "b"], default="a", help="%(choices)s; 99%% use %(default)s")
+    p.parse_args()
+"""
+    assert capture(tmp_path, START + source).root.flags[0].summary == "a, b; 99% use a"

@@ -115,7 +115,7 @@ def test_a_program_that_may_dispatch_by_hand_is_noted(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: source})
     assert "by itself" not in repo.commit().run("check").exits(0).out
     repo.edit("    p.parse", "    p.disable_interspersed_args()\n    p.parse").merge("v2.0.0")
-    repo.run("check").exits(0, "shop reads the rest of the line by itself")
+    repo.run("check").exits(0, "reads the rest of the line by itself after: shop.")
 
 
 def test_explain_knows_every_rule(tmp_path):

@@ -181,3 +181,26 @@ def test_too_many_alternatives_are_undecidable():
 def test_an_output_may_narrow_or_gain_properties_but_not_widen(narrow, wide, kind, before, after):
     assert output_findings(narrow, wide) == [(f"output_{kind}", "", before, after)]
     assert output_findings(wide, narrow) == []
+
+
+def test_a_closed_branch_of_an_output_union_may_gain_a_required_property_but_not_lose_one():
+    fuller = record(["kind", "area"], kind={"const": "circle"}, radius=NUMBER, area=NUMBER)
+    lean, full = ({"oneOf": [circle | CLOSED, SQUARE | CLOSED]} for circle in (CIRCLE, fuller))
+    assert output_findings(lean, full) == []
+    assert output_findings(full, lean) != []
+
+
+def test_an_object_may_be_split_by_its_tag():
+    whole = record(["kind"], kind={"enum": ["a", "b"]}, size=NUMBER)
+
+    def split(size):
+        first, second = (record(["kind"], kind={"const": tag}, size=each) for tag, each in (("a", NUMBER), ("b", size)))
+        return {"oneOf": [first, second]}
+
+    assert blocking(input_findings(whole, split(NUMBER))) == []
+    assert blocking(input_findings(whole, split(INTEGER))) != []
+
+
+def test_a_format_that_every_string_has_is_no_limit():
+    assert input_findings(STRING, STRING | {"format": "password"}) == []
+    assert blocking(input_findings(STRING, STRING | {"format": "email"})) != []

@@ -139,7 +139,7 @@ def test_a_selection_that_resolves_to_too_many_fails(tmp_path):
         ("send a parcel", ["ship", "task start"]),
         ("--item", ["ship"]),
         ("credent", ["ship"]),
-        ("thread", []),
+        ("thread", ["reply"]),
     ],
 )
 def test_search_ranks_paths_aliases_former_names_summaries_and_flags(acme, text, expected):

@@ -1,7 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
+from interface_snapshot.surface.model import Accepts
 from tests.service.builders import (
+    CLICK,
     CURRENT,
     DIALECTS,
     Served,
@@ -160,3 +162,23 @@ def test_cobra_takes_no_stray_word_at_its_root_or_for_a_lost_command(tmp_path):
 
 def test_an_answer_over_the_budget_fails(acme):
     assert acme.check_argv(argv=["x" * 25_000])["error"]["code"] == "CG_BUDGET_EXCEEDED"
+
+
+def test_asking_for_the_version_needs_no_subcommand(tmp_path):
+    served = Served.of(tmp_path, acme=[group("acme", switch("version"), switch("quiet")), command("acme run")])
+    assert (check(served, "--version")["valid"], check(served, "--quiet")["valid"]) == (True, False)
+
+
+def test_an_empty_line_goes_to_the_default_command(tmp_path):
+    root = command("acme", settings=replace(CLICK, default_command="run"))
+    served = Served.of(tmp_path, acme=[root, command("acme run", option("queue", required=True))])
+    assert [problem["code"] for problem in check(served, "")["problems"]] == ["missing_required"]
+
+
+def test_what_the_snapshot_cannot_judge_is_valid_with_a_warning(tmp_path):
+    stage = option("stage", accepts=Accepts(choices=("push",), converter="stage_name"))
+    converting = Served.of(tmp_path, acme=[command("acme", stage)])
+    excluding = Served.of(tmp_path, go=cobra("go", "go run") | {"rules": {"excluded_command_subtrees": ["go help"]}})
+    for result in (check(converting, "--stage nope"), check(excluding, "help run")):
+        assert (result["valid"], warnings(result)) == (True, ["unchecked_arguments"])
+    assert warnings(check(converting, "--stage push")) == []

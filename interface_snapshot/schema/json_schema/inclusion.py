@@ -15,6 +15,8 @@ from interface_snapshot.schema.json_schema.shapes import NO_LIMIT, SIZE_NOUNS, L
 from interface_snapshot.schema.values import canonical
 
 MOST_STEPS = 200_000
+_MOST_TAGS = 64
+_COMBINERS = ("$ref", "allOf", "anyOf", "oneOf")
 
 # "exact" is plain inclusion. The other two let properties be added, and never let a declared one go.
 Mode = Literal["input", "output", "exact"]
@@ -82,16 +84,28 @@ class Inclusion:
                 homeless.append(shape)
             elif not _fits_by_count(shape, outer):
                 is_branch = sum(other.type == shape.type for other in shapes) > 1
-                yield from self._compare_with_closest(shape, alike, mode, is_branch)
+                found = self._compare_with_closest(shape, alike, mode, is_branch)
+                yield from () if found and len(alike) > 1 and self._fits_case_by_case(shape, outer, mode) else found
         if lost:
             yield Difference("values", ", ".join(sorted(lost)), "", list(lost.values()))
         if homeless:
             guesses = chain.from_iterable(map(self._samples.guesses, homeless))
             yield Difference("type", _type_names(shapes), _type_names(hosts), guesses)
 
+    def _fits_case_by_case(self, shape: Shape, outer: Node, mode: Mode) -> bool:
+        """An object with a few possible tags may fit a union that has a branch for each of them."""
+        parts = [{k: v for k, v in part.items() if k not in _COMBINERS} for part in shape.alternative.parts]
+        for name in shape.alternative.required if shape.type == "object" else ():
+            tags = [member.listed for member in shapes_of(shape.member(name))]
+            if len(tags) == 1 and tags[0] and 1 < len(tags[0]) <= _MOST_TAGS:
+                narrowings = ({"type": "object", "properties": {name: {"enum": [tag]}}} for tag in tags[0])
+                cases = (shape.node.reader.node([*parts, narrowing]) for narrowing in narrowings)
+                return not any(self.differences(case, outer, mode) for case in cases)
+        return False
+
     def _compare_with_closest(self, shape: Shape, hosts: list[Shape], mode: Mode, is_branch: bool) -> list[Difference]:
         if is_branch or len(hosts) > 1:
-            hosts = [host for host in hosts if not are_disjoint(shape, host)]
+            hosts = [host for host in hosts if not are_disjoint(shape, host, may_gain=mode == "output")]
         if not hosts:
             own_keywords = shape.node.reader.node(shape.alternative.parts[-1:])
             branch = shape.tag or own_keywords.fingerprint

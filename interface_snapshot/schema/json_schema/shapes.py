@@ -14,6 +14,7 @@ MOST_ENUMERATED = 256
 SIZE_NOUNS = {"string": "Length", "array": "Items", "object": "Properties"}
 
 _ALL_VALUES: dict[str, list[Any]] = {"null": [None], "boolean": [False, True]}
+_HINTS = ("password", "path")  # Formats that say how to show a string, and that every string has.
 _TEXT: Schema = {"type": "string"}
 # Assertions that are only ever compared for equality. Each group is read together.
 _OPAQUE: dict[str, list[tuple[str, ...]]] = {
@@ -135,7 +136,7 @@ class Shape:
         found = []
         for part in self.alternative.parts:
             for group in [*_OPAQUE.get(self.type, ()), ("if", "then", "else")]:
-                if group[0] in part:
+                if group[0] in part and not (group == ("format",) and part["format"] in _HINTS):
                     # What is left unevaluated depends on every keyword around it.
                     keywords = part if group[0].startswith("unevaluated") else [k for k in group if k in part]
                     found.append(self.node.reader.essence({keyword: part[keyword] for keyword in keywords}))
@@ -167,8 +168,8 @@ def shapes_of(node: Node) -> list[Shape]:
     return [shape for shape in _all_shapes(node) if shape.listed != [] and not _cross(shape.lower, shape.upper)]
 
 
-def are_disjoint(first: Shape, second: Shape, depth: int = 3) -> bool:
-    """True only if no value fits both."""
+def are_disjoint(first: Shape, second: Shape, depth: int = 3, *, may_gain: bool = False) -> bool:
+    """True only if no value fits both. With `may_gain`, not even one with properties that only the first declares."""
     if first.type != second.type or _cross(first.lower, second.upper) or _cross(second.lower, first.upper):
         return True
     for finite, other in ((first, second), (second, first)):
@@ -178,13 +179,15 @@ def are_disjoint(first: Shape, second: Shape, depth: int = 3) -> bool:
             return True
     if first.type == "object":
         names = first.alternative.required + second.alternative.required
-        pairs = [(first.member(name), second.member(name)) for name in names]
+        gained = set(first.alternative.declared) - set(second.alternative.declared) if may_gain else set()
+        pairs = [(first.member(name), second.member(name)) for name in names if name not in gained]
     elif first.type == "array" and max(first.lower, second.lower).value:
         pairs = [(first.item(0), second.item(0))]
     else:
         return False
     return depth > 0 and any(
-        all(are_disjoint(a, b, depth - 1) for a in shapes_of(one) for b in shapes_of(other)) for one, other in pairs
+        all(are_disjoint(a, b, depth - 1, may_gain=may_gain) for a in shapes_of(one) for b in shapes_of(other))
+        for one, other in pairs
     )
 
 
