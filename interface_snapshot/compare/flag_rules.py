@@ -74,8 +74,14 @@ def _default_changed(pair: FlagPair) -> Iterator[Hit]:
 def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new = pair.old, pair.new
     now_empty = old.no_opt == "none" and new.arity == "*"
-    if old.no_opt and not now_empty and not (new.no_opt and _same_bare_value(old, new)):
+    if old.no_opt and not now_empty and not _counts_or_not(pair) and not (new.no_opt and _same_bare_value(old, new)):
         yield Hit(old.no_opt, new.no_opt, pair.given(()), "values")
+
+
+def _counts_or_not(pair: FlagPair) -> bool:
+    """A Python switch that starts or stops counting is told once, as a change of type."""
+    kinds = {(flag.type, flag.arity, flag.no_opt) for flag in (pair.old, pair.new)}
+    return kinds == {("bool", "0", "true"), ("count", "0", "+1")} and pair.at.old.settings.parser != "cobra"
 
 
 def _same_bare_value(old: Flag, new: Flag) -> bool:

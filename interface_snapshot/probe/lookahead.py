@@ -9,6 +9,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from . import places
+from .bytecode import ahead
 
 _PARSER_WORK = {"add_argument", "add_option", "add_parser", "add_subparsers", "parse_args", "parse_known_args"}
 _CALL_DEPTH = 5
@@ -16,7 +17,7 @@ _CALL_DEPTH = 5
 
 def parser_ahead(frame: FrameType | None) -> bool:
     """Whether any caller, or a function of the program's own that it names, goes on to build or run a parser."""
-    return any(leads_to_parser(_later(each), each) for each in frames_of(frame))
+    return any(leads_to_parser(ahead(each).names, each) for each in frames_of(frame))
 
 
 def leads_to_parser(names: set[str], frame: FrameType) -> bool:
@@ -50,7 +51,7 @@ def is_starting_up(frame: FrameType | None) -> bool:
     """Also true during an import, and before one of the program's own, since either may bring the parser."""
     if any(each.f_code.co_name == "_call_with_frames_removed" for each in frames_of(frame, plumbing=True)):
         return True
-    imported = (name.partition(".")[0] for each in frames_of(frame) for name in _later(each, "IMPORT_NAME"))
+    imported = (name for each in frames_of(frame) for name in ahead(each).imports)
     return not {"", *places.own_packages}.isdisjoint(imported) or parser_ahead(frame)
 
 
@@ -59,12 +60,6 @@ def frames_of(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[Fr
         if plumbing or not places.is_plumbing(frame.f_code.co_filename):
             yield frame
         frame = frame.f_back
-
-
-def _later(frame: FrameType, operation: str = "") -> set[str]:
-    steps = (step for step in dis.get_instructions(frame.f_code) if step.offset > frame.f_lasti)
-    named = (step.argval for step in steps if step.opname.startswith(operation or ("LOAD", "IMPORT")))
-    return {name for value in named for name in (value if type(value) is tuple else [value]) if isinstance(name, str)}
 
 
 def _reaches(names: set[str], scope: Mapping[str, Any], seen: set[CodeType], depth: int) -> bool:

@@ -1,9 +1,7 @@
-import sys
-from pathlib import Path
-
 import pytest
 
-from tests.support import BIN, execute, run, save
+from tests.probe.interpreters import pythons
+from tests.support import run, save
 
 VOLATILE = """
 import argparse, datetime, getpass, os, pathlib, random, secrets, socket, sys, tempfile, time, uuid
@@ -60,16 +58,6 @@ def main():
     run.add_argument("rest", nargs=argparse.REMAINDER)
     p.parse_args()
 """
-
-
-def pythons():
-    """The oldest and the newest interpreters that this machine has and the probe supports."""
-    listed = execute(BIN / "uv", "python", "list", "--only-installed", "--output-format=json", cwd=Path.home()).json
-    found = {tuple(each["version_parts"].values())[:2]: each["path"] for each in listed}
-    for python in (Path.home() / ".pyenv/versions").glob("3.*/bin/python"):
-        found[3, int(python.parts[-3].split(".")[1])] = python
-    usable = sorted(version for version in found if version >= (3, 9))
-    return (found[usable[0]], found[usable[-1]]) if usable else (sys.executable, sys.executable)
 
 
 def test_no_secret_path_or_time_reaches_a_snapshot(tmp_path):

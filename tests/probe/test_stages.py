@@ -1,9 +1,12 @@
 """Programs that share one command line among several parsers."""
 
+import sys
+
 import pytest
 
 from interface_snapshot.capture import probing
 from interface_snapshot.errors import CaptureError
+from tests.probe.interpreters import pythons
 from tests.support import capture, launch_of
 
 START = """
@@ -108,18 +111,25 @@ def main():
 }
 
 
+@pytest.fixture(params=[0, 1], ids=["oldest", "newest"])
+def python(request):
+    """The probe reads bytecode, which every version changes."""
+    return pythons()[request.param]
+
+
 def keys(surface):
     return {path: [p.key for p in (*c.flags, *c.positionals)] for path, c in surface.commands.items()}
 
 
-def replay(folder, source, *lines):
-    return probing.replay(launch_of(folder, source), folder, [line.split() for line in lines], {})
+def replay(folder, source, *lines, python=sys.executable):
+    return probing.replay(launch_of(folder, source, python), folder, [line.split() for line in lines], {})
 
 
 @pytest.mark.parametrize("dispatcher", DISPATCHERS.values(), ids=DISPATCHERS)
-def test_each_commands_own_parser_is_read_and_replayed(tmp_path, dispatcher):
-    assert keys(capture(tmp_path, START + dispatcher)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
-    right, wrong = replay(tmp_path, START + dispatcher, "push --force yes", "pull --force yes")
+def test_each_commands_own_parser_is_read_and_replayed(tmp_path, dispatcher, python):
+    found = keys(capture(tmp_path, START + dispatcher, python))
+    assert found == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
+    right, wrong = replay(tmp_path, START + dispatcher, "push --force yes", "pull --force yes", python=python)
     assert (right.commands, right.values["force"], wrong.accepted) == (["push"], ["yes"], False)
 
 
@@ -198,7 +208,7 @@ def main():
         'table = {"push": push, "wipe": lambda rest: log.write("ran")}\n    sys.exit(table[args.command](args.rest))',
     ],
 )
-def test_a_command_with_no_parser_is_stopped_before_it_acts(tmp_path, dispatch):
+def test_a_command_with_no_parser_is_stopped_before_it_acts(tmp_path, dispatch, python):
     source = f"""
 log = open({str(tmp_path / "log")!r}, "w", buffering=1)
 log.write = lambda text, write=log.write: write(text + "\\n")
@@ -207,7 +217,7 @@ def main():
     args = p.parse_args()
     {dispatch}
 """
-    found = keys(capture(tmp_path, START + source))
+    found = keys(capture(tmp_path, START + source, python))
     assert (tmp_path / "log").read_text() == ""
     assert found.get("shop push") == (["force"] if "push" in dispatch else None)
 
@@ -240,3 +250,19 @@ def main():
     p.parse_args()
 """
     assert capture(tmp_path, START + source).root.flags[0].summary == "a, b; 99% use a"
+
+
+def test_a_parser_in_another_branch_is_no_later_stage(tmp_path):
+    source = """
+def pull(rest):
+    parser("--all").parse_known_args(rest)
+    raise RuntimeError("pull")
+def main():
+    p = parser(); p.add_argument("command", choices=["pull", "push"]); p.add_argument("rest", nargs=argparse.REMAINDER)
+    args = p.parse_args()
+    if args.command == "pull":
+        pull(args.rest)
+    else:
+        push(args.rest)
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
