@@ -96,11 +96,9 @@ class Level:
             needed = parameter.required or (isinstance(parameter, Flag) and parameter.prompts)
             if needed and parameter.key not in typed and not (by_slot and parameter.slot in filled):
                 self.refuse("missing_required", label(parameter))
-        for flag in {use.parameter for use in self.uses if use.parameter.type == "count"}:
-            if (
-                flag.accepts.maximum is not None
-                and domains(flag)[0].convert(self.values()[flag.slot][0]) is Refusal.RANGE
-            ):
+        counters = (use.parameter for use in self.uses if use.parameter.type == "count")
+        for flag in dict.fromkeys(each for each in counters if each.accepts.maximum is not None):
+            if Refusal.RANGE in map(domains(flag)[0].convert, self.values()[flag.slot]):
                 self.refuse("invalid_value", label(flag))
         if self.command.groups:
             self._check_groups({parameter.key: label(parameter) for parameter in parameters})

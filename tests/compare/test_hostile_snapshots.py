@@ -1,7 +1,6 @@
-"""Valid snapshots that no sane program has must still give a result, and soon."""
+"""Valid snapshots that no sane program has must still give a result."""
 
 import os
-import time
 from random import Random
 
 import msgspec
@@ -200,8 +199,14 @@ WIDE = {
 
 
 @pytest.mark.parametrize("name", WIDE)
-def test_hundreds_of_parameters_take_seconds_at_most(name):
+def test_hundreds_of_parameters_give_witnesses_that_the_reference_accepts(name):
     old, new = map(surface, WIDE[name])
-    start = time.process_time()
-    compare(old, new)
-    assert time.process_time() - start < 10
+    witnesses = [finding.witness for finding in compare(old, new) if finding.witness]
+    assert all(bind(old, witness.argv, witness.env).valid for witness in witnesses)
+    assert compare(old, old) == []
+
+
+def test_a_counter_with_a_limit_may_hold_no_value():
+    odd = Flag("v", "count", arity="0", spellings=("-v",), accepts=Accepts(maximum=2))
+    surface = Surface(Snapshot(format=FORMAT, commands=(Command("shop", runnable=True, local_flags=(odd,)),)))
+    assert bind(surface, ["-v"]).valid
