@@ -38,12 +38,13 @@ def with_variables(commands: Sequence[Command], marked: Sequence[Command], marks
 def _combine(
     commands: Sequence[Command], others: Sequence[Command], combine: Callable[[Any, Any], Any]
 ) -> list[Command]:
-    twins = {(other.path, each.key): each for other in others for each in (*other.local_flags, *other.positionals)}
+    twins = {(other.path, each.key): each for other in others for each in (*other.flags, *other.positionals)}
 
-    def combined(path: str, parameters: Sequence[Parameter]) -> tuple[Any, ...]:
-        return tuple(combine(each, twins.get((path, each.key), each)) for each in parameters)
+    def combined(command: Command) -> Command:
+        fields = {
+            field: tuple(combine(each, twins.get((command.path, each.key), each)) for each in getattr(command, field))
+            for field in ("local_flags", "inherited_flags", "positionals")
+        }
+        return replace(command, **fields)
 
-    return [
-        replace(c, local_flags=combined(c.path, c.local_flags), positionals=combined(c.path, c.positionals))
-        for c in commands
-    ]
+    return list(map(combined, commands))

@@ -266,3 +266,18 @@ def main():
         push(args.rest)
 """
     assert keys(capture(tmp_path, START + source)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
+
+
+def test_an_early_flags_default_is_judged_alike_wherever_it_is_inherited(tmp_path):
+    source = """
+import os, time
+def main():
+    early = parser(add_help=False)
+    early.add_argument("--at", default=time.time())
+    early.add_argument("--port", default=os.environ.get("SHOP_PORT"))
+    p = parser(); p.add_subparsers().add_parser("run")
+    p.parse_args(early.parse_known_args()[1])
+"""
+    surface = capture(tmp_path, START + source)
+    assert [(flag.computed_default, flag.env) for flag in surface.root.flags] == [(True, ()), (False, ("SHOP_PORT",))]
+    assert surface.commands["shop run"].inherited_flags == surface.root.local_flags
