@@ -32,6 +32,10 @@ def is_help(action: argparse.Action) -> bool:
     return isinstance(action, argparse._HelpAction) or ("--help" in action.option_strings and action.nargs == 0)
 
 
+def converter_of(parser: Any, action: Any) -> Any:
+    return parser._registry_get("type", action.type, action.type) if action.type else None
+
+
 def describe_flag(parser: Any, action: Any) -> Json:
     words, negations = action.option_strings, []
     domain = _domain(parser, action)
@@ -99,7 +103,7 @@ def _variables(parser: Any, action: Any) -> list[str]:
 
 
 def _domain(parser: Any, action: Any) -> Domain:
-    convert = parser._registry_get("type", action.type, action.type) if action.type else None
+    convert = converter_of(parser, action)
     is_file = type(convert).__name__ == "FileType"
     domain = domains.file(getattr(convert, "_mode", "r")) if is_file else domains.of_function(convert)
     choices = action.choices

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import places, text
 from .argparse_params import describe_flag, describe_positional, is_custom, is_help
-from .describing import Description, Json, ProbeError, child_path, one_word, settle
+from .describing import Description, Json, child_path, one_word, settle, unloadable
 from .intercept import Found, NoParser
 from .stages import subparsers_of
 
@@ -76,7 +76,7 @@ def _filled(subparsers: Any, child: Any, path: str, out: Description) -> Any:
     try:
         return out.finder.reach(lambda: subparsers(argparse.ArgumentParser(), argparse.Namespace(), [name])) or child
     except Exception as error:
-        raise ProbeError(f"its command `{path}` cannot be loaded: {type(error).__name__}: {error}") from error
+        raise unloadable(path, f"{type(error).__name__}: {error}") from error
 
 
 def _second_pass(follower: Found, word: str) -> Any:
@@ -113,9 +113,9 @@ def _followers(found: Found, words: list[str], path: str, description: Descripti
         except NoParser:
             continue
         except Exception as error:
-            failures.append(f"its command `{child_path(path, word)}` cannot be loaded: {error}")
+            failures.append(unloadable(child_path(path, word), error))
     if followers and failures:
-        raise ProbeError(failures[0])
+        raise failures[0]
     for word in choices if followers else ():
         if word not in followers:
             anything = argparse.ArgumentParser(add_help=False)

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from .custom_code import is_foreign, overrides
 
 NO_COMMAND = "no-such-command"
+_MISSPELL: dict[str, Callable[[str], str]] = {
+    "case": str.swapcase,
+    "prefix": lambda name: name[:-1],
+    "underscore": lambda name: name.replace("-", "_"),
+}
 
 
 class _Passed(BaseException):
@@ -44,16 +49,20 @@ class Lookup:
     def matching(self) -> list[str]:
         """The ways of misspelling a name that the group itself forgives."""
         normalize, fallback = self._ctx.token_normalize_func or str, self._reached(NO_COMMAND, left=[])
-        trials = {way: (word, name) for way, word, name in self._misspellings() if name != fallback}
-        found = (way for way, (word, name) in trials.items() if normalize(word) != name == self._reached(word, left=[]))
-        return sorted(found)
+        names = [name for name in sorted(self._children, key=len)[::-1] if name != fallback and self._resolves]
+        trials = {way: next(self._misspellings(way, names), None) for way in _MISSPELL}
+        return [way for way, trial in trials.items() if trial and self._forgives(*trial, normalize)]
 
-    def _misspellings(self) -> Iterator[tuple[str, str, str]]:
-        for name in sorted(self._children, key=len) if self._resolves else ():
-            words = {"case": name.swapcase(), "underscore": name.replace("-", "_"), "prefix": name[:-1]}
-            if sum(other.startswith(name[:-1]) for other in self._children) > 1:
-                del words["prefix"]
-            yield from ((way, word, name) for way, word in words.items() if word and word not in self._children)
+    def _forgives(self, word: str, name: str, normalize: Callable[[str], str]) -> bool:
+        return normalize(word) != name == self._reached(word, left=[])
+
+    def _misspellings(self, way: str, names: list[str]) -> Iterator[tuple[str, str]]:
+        """Each word that could mean only the name beside it."""
+        for name in names:
+            word = _MISSPELL[way](name)
+            rivals = (other for other in self._children if other != name and other.startswith(word))
+            if word and word not in self._children and (way != "prefix" or not any(rivals)):
+                yield word, name
 
     def _reached(self, word: str, *, left: list[str]) -> str:
         """The command that the word leads to, if it leaves these words for that command."""

@@ -8,9 +8,9 @@ from typing import Any
 
 from . import places, text
 from .click_groups import groups
-from .click_types import converters_of, domain_of
+from .click_types import converters_of, core_module, domain_of
 from .custom_code import arguments_of, overrides
-from .describing import Json, settle, spelled, switch_type
+from .describing import Json, deprecation, settle, spelled, switch_type
 
 _CHECKING_METHODS = ("handle_parse_result", "process_value", "type_cast_value")
 
@@ -57,7 +57,7 @@ class Parameters:
         owner = option if option.expose_value or len(sharing) != 1 else sharing[0]
         # Every option of a destination converts its value, whichever spelling gave it.
         namesakes = (other for other in self._options if other.name == option.name and not other.is_flag)
-        domains = [domain_of(each, self._ctx) for each in (option, owner, *namesakes)]
+        domains = [domain_of(each, self._ctx) for each in dict.fromkeys((option, owner, *namesakes))]
         domain = next((each for each in domains if each.type != "string" or any(each.accepts.values())), domains[0])
         fields: Json = {**domain.fields(), "arity": str(entry.nargs), "no_opt": "", "repeat": "last"}
         if entry.action == "count":
@@ -76,7 +76,6 @@ class Parameters:
             fields.update(repeat="append")
         default = self._shared_default(sharing or [option])
         prompts = option.prompt is not None and (option.required or option.prompt_required)
-        deprecated = getattr(option, "deprecated", False)
         flag = {
             **spelled(spellings, negations),
             **fields,
@@ -84,7 +83,7 @@ class Parameters:
             "required": not prompts and self._required(option, default),
             "prompts": bool(prompts),
             "hidden": bool(option.hidden),
-            "deprecated": deprecated.strip() if isinstance(deprecated, str) else "deprecated" * bool(deprecated),
+            "deprecated": deprecation(getattr(option, "deprecated", False)),
             "summary": text.summary(option.help),
             "place": self._place(option),
         }
@@ -119,8 +118,7 @@ class Parameters:
     def _shared_default(self, options: list[Any]) -> object:
         """The value of a destination when none of its options is given."""
         defaults = [self._default(option) for option in options]
-        core = next(base for base in type(options[0]).__mro__ if base.__name__ == "Parameter").__module__
-        if not hasattr(sys.modules[core], "UNSET") and not any(option.is_flag for option in options):
+        if not hasattr(sys.modules[core_module(options[0])], "UNSET") and not any(option.is_flag for option in options):
             return defaults[-1]  # Before click 8.3, the last option overwrites the others even with no default.
         stated = [value for value in defaults if not text.is_unset(value) and value is not False]
         return (stated or defaults)[-1]

@@ -14,7 +14,7 @@ from . import places, text
 from .click_lookup import NO_COMMAND, Lookup, try_word
 from .click_params import Parameters
 from .click_types import is_framework
-from .describing import Description, Json, ProbeError, child_path, one_word
+from .describing import Description, Json, ProbeError, child_path, deprecation, one_word, unloadable
 from .intercept import Found
 
 _SEPARATOR = re.compile(r"\s*[|,]\s*")
@@ -62,13 +62,12 @@ def _walk(command: Any, ctx: Any, path: str, aliases: list[str], above: list[Any
         children = _children(command, ctx, path, description) if is_group(command) else {}
         lookup = Lookup(command, ctx, {name: child for name, (child, _) in children.items()})
         settings = _settings(command, ctx, parameters, lookup)
-        deprecated = command.deprecated
         fields = {
             "path": path,
             "aliases": sorted(map(one_word, aliases)),
             "runnable": _runs_bare(command) or lookup.runs_default_bare(),
             "hidden": bool(command.hidden),
-            "deprecated": deprecated.strip() if isinstance(deprecated, str) else "deprecated" * bool(deprecated),
+            "deprecated": deprecation(command.deprecated),
             "summary": text.summary(command.short_help or command.help),
             "settings": settings,
             "groups": parameters.groups(),
@@ -151,9 +150,9 @@ def _resolve(group: Any, ctx: Any, name: str, path: str) -> Any:
     try:
         command = _awaited(group.resolve_command(ctx, [name]))[1]
     except Exception as error:
-        raise ProbeError(f"its command `{path}` cannot be loaded: {type(error).__name__}: {error}") from error
+        raise unloadable(path, f"{type(error).__name__}: {error}") from error
     if command is None or type(command).__name__ == "BrokenCommand":  # How click-plugins hides a failed import.
-        raise ProbeError(f"its command `{path}` cannot be loaded: {getattr(command, 'help', 'it is only listed')}")
+        raise unloadable(path, getattr(command, "help", "it is only listed"))
     return command
 
 

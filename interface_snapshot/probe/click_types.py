@@ -23,6 +23,11 @@ def is_framework(subject: object) -> bool:
     return module.startswith(("typer.", "rich_click.")) or module.rpartition(".")[0].endswith("click")
 
 
+def core_module(param: Any) -> str:
+    """The name of `click.core` in the copy of click that the parameter belongs to."""
+    return next(base for base in type(param).__mro__ if base.__name__ == "Parameter").__module__
+
+
 def domain_of(param: Any, ctx: Any) -> Domain:
     descriptor = getattr(param, "type_descriptor", None)
     domain = _of_type(param.type, ctx) if descriptor is None else _of_descriptor(descriptor)

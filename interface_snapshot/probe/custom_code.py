@@ -25,8 +25,8 @@ def arguments_of(*subjects: object) -> str:
 
 
 def is_foreign(owner: object) -> bool:
-    module = str(getattr(owner, "__module__", "")).split(".")
-    return places.FRAMEWORKS.isdisjoint(module) and module[0] not in ("argparse", "optparse", "builtins")
+    module = str(getattr(owner, "__module__", ""))
+    return not places.in_framework(module) and module.partition(".")[0] not in ("argparse", "optparse", "builtins")
 
 
 def _arguments(subject: object) -> Iterator[tuple[str, object]]:

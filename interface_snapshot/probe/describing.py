@@ -15,6 +15,10 @@ class ProbeError(Exception):
     pass
 
 
+def unloadable(path: str, cause: object) -> ProbeError:
+    return ProbeError(f"its command `{path}` cannot be loaded: {cause}")
+
+
 class Description:
     def __init__(
         self, exclude: Sequence[str], finder: Any, describers: Mapping[str, Any], flags_of: Callable[[Any], list[Json]]
@@ -152,3 +156,8 @@ def _behaviour(flag: Json) -> object:
 
 def switch_type(constant: object) -> str:
     return {bool: "bool", int: "int", float: "float"}.get(type(constant), "string")
+
+
+def deprecation(stated: object) -> str:
+    """click takes a message, or just True."""
+    return stated.strip() if isinstance(stated, str) else "deprecated" * bool(stated)

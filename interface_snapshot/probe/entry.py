@@ -53,8 +53,7 @@ class Program:
 
     def borrowed_files(self) -> list[str]:
         """The modules that came from outside the revision, on which a cached capture depends too."""
-        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
-        outside = (file for file in files if isinstance(file, str) and not file.startswith(self._checkout))
+        outside = (file for file in places.imported_files().values() if not file.startswith(self._checkout))
         return [file for file in outside if not places.is_plumbing(file)] if self._from_sources else []
 
     def prove_origin(self) -> None:
@@ -62,9 +61,8 @@ class Program:
         if not self._checkout:
             return
         namespace = getattr(sys.modules.get(self.package), "__file__", None) is None
-        for name, module in list(sys.modules.items()):
-            file = getattr(module, "__dict__", {}).get("__file__")
-            if not isinstance(file, str) or name.partition(".")[0] == __package__:
+        for name, file in places.imported_files().items():
+            if name.partition(".")[0] == __package__:
                 continue
             is_own = name == self._module or (not namespace and name.startswith(f"{self.package}."))
             strayed = self._from_sources and is_own and not _within(file, self._checkout)

@@ -9,7 +9,8 @@ from typing import Any
 
 from . import places
 from .bytecode import ahead, starts_statement
-from .lookahead import frames_of, leads_to_parser
+from .lookahead import leads_to_parser
+from .places import frames_of
 
 # With these, what is called next is not in the code.
 _LOOKUPS = {"getattr", "globals", "import_module", "__import__", "load", "func", "super"}
@@ -36,10 +37,10 @@ class Fence:
 
     def _on_call(self, frame: FrameType, event: str, _: object) -> Any:
         """What is called while a caller still has hope is only preparation."""
-        caller, package = frame.f_back, str(frame.f_globals.get("__name__")).split(".")
+        caller, module = frame.f_back, frame.f_globals.get("__name__")
         if not caller or not caller.f_trace or places.is_plumbing(frame.f_code.co_filename):
             return None
-        return None if places.FRAMEWORKS.intersection(package) or self._has_hope(caller) else self._on_line
+        return None if places.in_framework(module) or self._has_hope(caller) else self._on_line
 
     def _on_line(self, frame: FrameType, event: str, _: object) -> Any:
         if event == "line" and starts_statement(frame) and not self._has_hope(frame):

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import dis
 import inspect
 from collections.abc import Iterator, Mapping
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from . import places
 from .bytecode import ahead
+from .places import frames_of
 
 _PARSER_WORK = {"add_argument", "add_option", "add_parser", "add_subparsers", "parse_args", "parse_known_args"}
 _CALL_DEPTH = 5
@@ -55,13 +55,6 @@ def is_starting_up(frame: FrameType | None) -> bool:
     return not {"", *places.own_packages}.isdisjoint(imported) or parser_ahead(frame)
 
 
-def frames_of(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[FrameType]:
-    while frame is not None:
-        if plumbing or not places.is_plumbing(frame.f_code.co_filename):
-            yield frame
-        frame = frame.f_back
-
-
 def _reaches(names: set[str], scope: Mapping[str, Any], seen: set[CodeType], depth: int) -> bool:
     if names & _PARSER_WORK:
         return True
@@ -98,7 +91,7 @@ def _attribute(value: object, name: str) -> object:
 
 def _is_own(value: Any) -> bool:
     holder = value if inspect.isfunction(value) or issubclass(type(value), type) else type(value)
-    module = _attribute(value, "__name__") if issubclass(type(value), type(dis)) else holder.__module__
+    module = _attribute(value, "__name__") if issubclass(type(value), ModuleType) else holder.__module__
     return str(module).partition(".")[0] in places.own_packages
 
 

@@ -41,8 +41,7 @@ def pin(*, elsewhere: bool) -> None:
 
 def may_vary() -> bool:
     """Whether a second capture is worth its time."""
-    own = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] in places.own_packages]
-    files = [file for module in own if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)]
+    files = (file for name, file in places.imported_files().items() if name.partition(".")[0] in places.own_packages)
     return _counted_processors or any(map(_mentions_change, files))
 
 

@@ -6,10 +6,11 @@ import functools
 import inspect
 import os
 import sys
+from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
-FRAMEWORKS = {"click", "_click", "asyncclick", "typer", "rich_click", "cloup", "click_option_group", "configargparse"}
+_FRAMEWORKS = {"click", "_click", "asyncclick", "typer", "rich_click", "cloup", "click_option_group", "configargparse"}
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _OURS = (os.path.dirname(__file__), "<")
 # These describe the terminal or the machine, and are no part of a program's interface.
@@ -25,13 +26,32 @@ def is_plumbing(filename: str) -> bool:
     return filename.startswith(_OURS) or (filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename)
 
 
+def in_framework(module: object) -> bool:
+    """Whether this is the name of a framework's module, vendored or not."""
+    return not _FRAMEWORKS.isdisjoint(str(module).split("."))
+
+
+def frames_of(frame: FrameType | None, *, plumbing: bool = False) -> Iterator[FrameType]:
+    while frame is not None:
+        if plumbing or not is_plumbing(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back
+
+
+def imported_files() -> dict[str, str]:
+    """By module name. A lazy module is not woken by the question."""
+    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in list(sys.modules.items())}
+    return {name: file for name, file in files.items() if isinstance(file, str)}
+
+
 def track(owner: type, method: str, argument: int = 0) -> None:
     """Remember who called this method, as the place of the given argument."""
     original = getattr(owner, method)
 
     @functools.wraps(original)
     def tracked(*arguments: Any, **keywords: Any) -> Any:
-        frame = _caller(sys._getframe(1), skip_frameworks=True)
+        callers = frames_of(sys._getframe(1))
+        frame = next((each for each in callers if not in_framework(each.f_globals.get("__name__"))), None)
         if frame is not None:
             subject = arguments[argument]
             _places.setdefault(id(subject), (subject, _place(frame.f_globals, frame.f_lineno)))
@@ -54,7 +74,7 @@ def watch_the_environment() -> None:
     original = environ.__getitem__
 
     def read(self: Any, name: str) -> Any:
-        frame = _caller(sys._getframe(1), skip_frameworks=False)
+        frame = next(frames_of(sys._getframe(1)), None)
         if frame is not None and isinstance(name, str):
             _reads.pop(name, None)
             _reads[name] = str(frame.f_globals.get("__name__")).partition(".")[0]
@@ -70,15 +90,6 @@ def variables_read() -> list[str]:
 
 def _is_setting(name: str) -> bool:
     return name.isidentifier() and not name.startswith(_AMBIENT)
-
-
-def _caller(frame: FrameType | None, *, skip_frameworks: bool) -> FrameType | None:
-    while frame is not None:
-        in_framework = skip_frameworks and FRAMEWORKS.intersection(str(frame.f_globals.get("__name__")).split("."))
-        if not in_framework and not is_plumbing(frame.f_code.co_filename):
-            return frame
-        frame = frame.f_back
-    return None
 
 
 def _place(module: dict[str, Any], line: int) -> tuple[str, int]:

@@ -9,10 +9,10 @@ import sys
 from typing import Any
 
 from . import domains, guard, text
-from .argparse_params import is_custom
+from .argparse_params import converter_of, is_custom
 from .click_params import is_forwarder
 from .click_tree import is_group
-from .click_types import runs_foreign_code
+from .click_types import core_module, runs_foreign_code
 from .describing import Description, Json
 from .intercept import Found
 from .stages import subparsers_of
@@ -155,8 +155,7 @@ def _disarm_click(param: Any) -> None:
 def _read_as_text(param: Any) -> None:
     descriptor = getattr(param, "type_descriptor", None)
     if descriptor is None:
-        core = next(base for base in type(param).__mro__ if base.__name__ == "Parameter").__module__
-        param.type = sys.modules[core.rpartition(".")[0] + ".types"].UNPROCESSED
+        param.type = sys.modules[core_module(param).rpartition(".")[0] + ".types"].UNPROCESSED
         return
     info = type(descriptor.parameter_info)()
     param.type_descriptor = dataclasses.replace(
@@ -172,8 +171,7 @@ def _disarm_argparse(parser: Any, commands: list[str]) -> None:
             for name, child in reversed(list(action.choices.items())):
                 _announce(child, name, commands)
             continue
-        converter = parser._registry_get("type", action.type, action.type) if action.type else None
-        if "converter" in domains.of_function(converter).accepts:
+        if "converter" in domains.of_function(converter_of(parser, action)).accepts:
             action.type = action.choices = None
         if is_custom(action) or isinstance(action, argparse._VersionAction):
             type(action).__call__ = _store
