@@ -37,6 +37,7 @@ class FlagMatch:
             for spelling in self.old_spellings:
                 if found := normal.get(normalize(spelling, new.settings)):
                     self.new_spellings[spelling] = found
+        self.added_spellings = {s: flag for s, flag in self.new_spellings.items() if s not in self.old_spellings}
         self.pairs = [(flag, self._counterpart(flag)) for flag in olds]
         self.kept = [(flag, found) for flag, found in self.pairs if found]
         claimed = {found.name for _, found in self.kept}

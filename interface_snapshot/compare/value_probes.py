@@ -15,7 +15,7 @@ def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
         if old.accepts.converter or old.accepts.choices is not None or new.accepts.choices is None:
             return {}  # A converter can map any word to any value, so nothing is certain.
         return {Refusal.CHOICE: _outside(old, new)}
-    old, new = (Domain(domain.type, replace(domain.accepts, converter="")) for domain in (old, new))
+    old, new = _without_converter(old), _without_converter(new)
     found: dict[Refusal | None, str] = {}
     for word in _probes(old, new):
         was, now = old.convert(word), new.convert(word)
@@ -28,6 +28,10 @@ def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
         if "exists" in new.accepts.path and "exists" not in old.accepts.path and word not in EXISTING:
             found.setdefault(Refusal.PATH, word)
     return found
+
+
+def _without_converter(domain: Domain) -> Domain:
+    return Domain(domain.type, replace(domain.accepts, converter=""))
 
 
 def _equivalent(old: Domain, new: Domain, was: str, now: str) -> bool:
@@ -87,7 +91,7 @@ def lost(old: Domain, new: Domain) -> str:
     """What is no longer a choice. It leaves out what still is, so that an approval outlives later additions."""
     if old.accepts.choices is None:
         return f"any {describe(old)} but {describe(new)}"
-    was, now = (Domain(domain.type, replace(domain.accepts, converter="")) for domain in (old, new))
+    was, now = _without_converter(old), _without_converter(new)
     accepted = (word for word in dict.fromkeys(_probes(was, now)) if isinstance(was.convert(word), str))
     refused = [word for word in accepted if isinstance(now.convert(word), Refusal)]
     return ", ".join([word for word in refused if word in old.accepts.choices] or refused)

@@ -18,11 +18,6 @@ from interface_snapshot.surface.values import NEGATIVE_NUMBER
 WORD_RULES: Family[CommandPair] = Family()
 
 
-def _new_spellings(pair: CommandPair) -> dict[str, Flag]:
-    known = pair.flags.old_spellings
-    return {spelling: flag for spelling, flag in pair.flags.new_spellings.items() if spelling not in known}
-
-
 def _with_spellings(command: Command, spellings: Mapping[str, Flag]) -> Command:
     newcomers = (Flag(word, "string", arity=flag.arity, spellings=(word,)) for word, flag in spellings.items())
     return replace(command, local_flags=(*command.local_flags, *newcomers))
@@ -37,7 +32,7 @@ def _with_spellings(command: Command, spellings: Mapping[str, Flag]) -> Command:
     remedy="Give the new flag two dashes, or another letter.",
 )
 def _takes_old_word(pair: CommandPair) -> Iterator[Hit]:
-    for spelling, flag in _new_spellings(pair).items():
+    for spelling, flag in pair.flags.added_spellings.items():
         samples: list[Iterator[Line]] = []
         if NEGATIVE_NUMBER.fullmatch(spelling) and not any(map(NEGATIVE_NUMBER.fullmatch, pair.flags.old_spellings)):
             samples.append(negative_numbers(pair, text_too=True))
@@ -74,7 +69,7 @@ def _shadowed(pair: CommandPair) -> Iterator[Hit]:
     settings = replace(old, parser=new.parser, abbreviations=new.abbreviations, help=new.help)
     survivors = tuple(flag for flag in pair.old.local_flags if flag.spelling not in ambiguous)
     hybrid = replace(pair.old, local_flags=survivors, groups=(), settings=settings)
-    hybrid = _with_spellings(hybrid, _new_spellings(pair))
+    hybrid = _with_spellings(hybrid, pair.flags.added_spellings)
     below = list(pair.old_surface.children(pair.old.path)) if ambiguous else []
     for command in below:
         below += pair.old_surface.children(command.path)
@@ -97,7 +92,7 @@ def _shadowed(pair: CommandPair) -> Iterator[Hit]:
 )
 def _takes_data_word(pair: CommandPair) -> Iterator[Hit]:
     if pair.old.settings.unknown_options and not pair.old.settings.default_command:
-        for spelling, flag in _new_spellings(pair).items():
+        for spelling, flag in pair.flags.added_spellings.items():
             if spelling == flag.spelling and _was_data(pair, spelling):
                 yield Hit(after=spelling, lines=pair.lines.around((spelling,)))
 
@@ -112,13 +107,15 @@ def _takes_data_word(pair: CommandPair) -> Iterator[Hit]:
 )
 def _takes_help_word(pair: CommandPair) -> Iterator[Hit]:
     for word in pair.old.settings.help:
-        if word not in pair.flags.old_spellings and (flag := pair.flags.new_spellings.get(word)):
+        if flag := pair.flags.added_spellings.get(word):
             yield Hit(word, flag=flag.name)
 
 
 def _was_data(pair: CommandPair, spelling: str) -> bool:
+    if not pair.old.settings.unknown_options:
+        return False
     uses = bind(pair.old_surface, [spelling], start=pair.old.path).levels[0]
-    return pair.old.settings.unknown_options and bool(uses.extras or any(not use.spelling for use in uses.uses))
+    return bool(uses.extras or any(not use.spelling for use in uses.uses))
 
 
 @WORD_RULES.rule(
@@ -157,7 +154,7 @@ def _flag_abbreviations(pair: CommandPair) -> Iterator[Hit]:
         if lines := pair.broken(hybrid, samples):
             yield Hit("of any flag", "that flag", lines)
         return
-    newcomers = _new_spellings(pair)
+    newcomers = pair.flags.added_spellings
     ordered = sorted(newcomers)
     for flag, spelling in longs if newcomers else ():
         at = bisect_left(ordered, spelling)  # The longest shared prefixes are with its neighbours.
