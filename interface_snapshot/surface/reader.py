@@ -56,9 +56,8 @@ class SnapshotReader:
         try:
             return self._read(data.removeprefix(BOM_UTF8), source, root)
         except InputError:
-            check_depth(
-                data, source
-            )  # A snapshot that fits its shape cannot be too deep, so only now is it worth a look.
+            # A snapshot that fits its shape cannot be too deep, so only now is it worth a look.
+            check_depth(data, source)
             raise
 
     def _read(self, data: bytes, source: str, root: str) -> Snapshot:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from interface_snapshot.schema.codegen.spelling import Names, is_plain_name, literal
 from interface_snapshot.schema.json_schema.node import Node, Undecidable
-from interface_snapshot.schema.json_schema.shapes import Shape, shapes_of
+from interface_snapshot.schema.json_schema.shapes import Shape, shapes_of, span_every_type
 
 DEEPEST = 12
 
@@ -33,8 +33,7 @@ class Annotations:
             self._members[node] = ["Any"]
             try:
                 shapes = shapes_of(node)
-                is_anything = len({shape.type for shape in shapes}) == 6
-                if shapes and not is_anything and depth < DEEPEST:
+                if shapes and not span_every_type(shapes) and depth < DEEPEST:
                     self._members[node] = [each for shape in shapes for each in self._spell(shape, hint, depth + 1)]
             except (Undecidable, RecursionError):
                 pass

@@ -11,7 +11,15 @@ from typing import Any, Literal, NamedTuple
 from interface_snapshot.schema.json_schema.keywords import KNOWN, is_annotation
 from interface_snapshot.schema.json_schema.node import Node, Undecidable
 from interface_snapshot.schema.json_schema.samples import LONGEST_MATCHED, Sampler, around
-from interface_snapshot.schema.json_schema.shapes import NO_LIMIT, SIZE_NOUNS, Limit, Shape, are_disjoint, shapes_of
+from interface_snapshot.schema.json_schema.shapes import (
+    NO_LIMIT,
+    SIZE_NOUNS,
+    Limit,
+    Shape,
+    are_disjoint,
+    shapes_of,
+    span_every_type,
+)
 from interface_snapshot.schema.values import canonical
 
 MOST_STEPS = 200_000
@@ -94,10 +102,10 @@ class Inclusion:
 
     def _fits_case_by_case(self, shape: Shape, outer: Node, mode: Mode) -> bool:
         """An object with a few possible tags may fit a union that has a branch for each of them."""
-        parts = [{k: v for k, v in part.items() if k not in _COMBINERS} for part in shape.alternative.parts]
         for name in shape.alternative.required if shape.type == "object" else ():
             tags = [member.listed for member in shapes_of(shape.member(name))]
             if len(tags) == 1 and tags[0] and 1 < len(tags[0]) <= _MOST_TAGS:
+                parts = [{k: v for k, v in part.items() if k not in _COMBINERS} for part in shape.alternative.parts]
                 narrowings = ({"type": "object", "properties": {name: {"enum": [tag]}}} for tag in tags[0])
                 cases = (shape.node.reader.node([*parts, narrowing]) for narrowing in narrowings)
                 return not any(self.differences(case, outer, mode) for case in cases)
@@ -261,7 +269,7 @@ def _joined(items: list[Any]) -> Any:
 
 
 def _type_names(shapes: list[Shape]) -> str:
-    if len({shape.type for shape in shapes}) == 6:
+    if span_every_type(shapes):
         return "anything"
     return " or ".join(sorted({shape.type_name for shape in shapes})) or "nothing"
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from interface_snapshot.schema.json_schema.keywords import Schema, is_number, type_of
+from interface_snapshot.schema.json_schema.keywords import TYPES, Schema, is_number, type_of
 from interface_snapshot.schema.json_schema.node import Alternative, Node
 from interface_snapshot.schema.values import canonical
 
@@ -166,6 +166,10 @@ class Shape:
 
 def shapes_of(node: Node) -> list[Shape]:
     return [shape for shape in _all_shapes(node) if shape.listed != [] and not _cross(shape.lower, shape.upper)]
+
+
+def span_every_type(shapes: list[Shape]) -> bool:
+    return len({shape.type for shape in shapes}) == len(TYPES) - 1  # An integer has the shape of a number.
 
 
 def are_disjoint(first: Shape, second: Shape, depth: int = 3, *, may_gain: bool = False) -> bool:
