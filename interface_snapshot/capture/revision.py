@@ -138,11 +138,18 @@ class RevisionCapture:
         checkout = self.workspace.checkout()
         folder = checkout / project.directory
         targets = [str(folder / t) if ".py:" in t else t for t in (wanted if isolated else list(roots)[:1])]
-        launch = Launch("", cli.name, "", targets, (), str(checkout), str(self.tree.repository), cli.exclude, cli.env)
-        launch = launch._replace(python=self._python(), seconds=cli.timeout)
-        if not isolated:
-            return launch._replace(paths=self._source_paths())
-        return launch._replace(script=self.cli.script_name) if project.may_compute_scripts else launch
+        return Launch(
+            self._python(),
+            cli.name,
+            script=cli.script_name if isolated and project.may_compute_scripts else "",
+            targets=targets,
+            paths=() if isolated else self._source_paths(),
+            checkout=str(checkout),
+            repository=str(self.tree.repository),
+            exclude=cli.exclude,
+            env=cli.env,
+            seconds=cli.timeout,
+        )
 
     def _python(self) -> str:
         if self.cli.environment == "current":

@@ -14,7 +14,7 @@ from interface_snapshot.gate.receipts import ever_consumed
 from interface_snapshot.gate.refs import policy_for, working_tree
 from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.trees import WorkingTree
-from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.ledger.reading import COMMANDS, FLAGS, Ledger
 from interface_snapshot.schema.model import Catalog
 from interface_snapshot.surface.tree import Surface
 
@@ -38,7 +38,7 @@ class ProjectClis:
 
     def files(self) -> list[str]:
         """Any file that git does not ignore may shape a CLI."""
-        return [f"{self._git.root}/{file}" for file in self._tree("").files()]
+        return [f"{self._git.root}/{file}" for file in WorkingTree(self._git, "").files()]
 
     def refs(self) -> str:
         """All that decides which release is stable."""
@@ -61,7 +61,7 @@ class ProjectClis:
         return self._git.root / self._folders[name] / "docs"
 
     def capture(self, name: str, *, with_stable: bool) -> tuple[Published, Published | None]:
-        tree = self._tree(self._git.find("HEAD"))
+        tree = WorkingTree(self._git, self._git.find("HEAD"))
         policy = policy_for([tree])
         cli = policy.entry(name)
         if cli is None:
@@ -70,15 +70,12 @@ class ProjectClis:
         ledger, released = ledger_of(tree), ledger_of(stable) if stable else Ledger()
         # Callers need to hear what replaces what for as long as they use the old spelling.
         known = {migration.key for migration in ledger.migrations}
-        receipts = [each for each in ever_consumed(tree).migrations if each.key not in known]
+        receipts = [each for each in ever_consumed(tree, [FLAGS, COMMANDS]).migrations if each.key not in known]
+        ledger = ledger._replace(migrations=(*receipts, *ledger.migrations))
         with capturer(lambda _: None) as captures:
             was = captures.reference(stable, cli, "stable") if stable else None
             now = _published(captures.candidate(tree, cli), ledger, policy)
-            now = now._replace(ledger=ledger._replace(migrations=(*receipts, *ledger.migrations)))
             return now, _published(was, released, policy) if was else None
-
-    def _tree(self, commit: str) -> WorkingTree:
-        return WorkingTree(self._git, commit, "the working tree")
 
 
 def _published(taken: Taken, ledger: Ledger, policy: Policy) -> Published:

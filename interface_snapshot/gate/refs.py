@@ -31,7 +31,7 @@ def policy_for(trees: Sequence[CommitTree]) -> Policy:
 
 def working_tree() -> WorkingTree:
     git = Repository(Path.cwd())
-    return WorkingTree(git, git.find("HEAD"), "the working tree")
+    return WorkingTree(git, git.find("HEAD"))
 
 
 def choose(policy: Policy, name: str, option: str) -> Cli:

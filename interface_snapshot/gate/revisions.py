@@ -47,11 +47,7 @@ def find_fork(git: Repository, refs: Refs, names: dict[str, str]) -> Fork:
     """`names` has the refs that a handed-over commit came from."""
     ref = refs.candidate or "HEAD"
     commit = git.resolve(ref)
-    candidate = (
-        WorkingTree(git, commit, "the working tree")
-        if refs.working_tree
-        else CommitTree(git, commit, names.get("candidate", ref))
-    )
+    candidate = WorkingTree(git, commit) if refs.working_tree else CommitTree(git, commit, names.get("candidate", ref))
     name, tip = (refs.base, _branch_first(git, refs.base)) if refs.base else _usual_base(git)
     name = names.get("base", name)
     merge_base = git.text("merge-base", commit, tip, tolerate=1)
@@ -87,12 +83,11 @@ def find_stable(base: CommitTree, prefix: str) -> CommitTree | None:
     git = base.git
     if git.hides_history_of(base.commit):
         raise GitError(f"This clone is shallow, which could hide the last stable release. Run `{FETCH_ALL}`.")
-    listing = ("for-each-ref", "--format=%(refname:strip=2)")
-    withdrawn = set(git.text(*listing, "refs/tags/withdrawn").split())
+    withdrawn = set(_tags(git, "refs/tags/withdrawn"))
     final = re.compile(rf"{re.escape(prefix)}v?([0-9]+(\.[0-9]+)*(\.post[0-9]+)?)(\+[0-9A-Za-z.-]+)?")
     releases = [
         (Version(found[1]), tag)
-        for tag in git.text(*listing, f"--merged={base.commit}", "refs/tags").split()
+        for tag in _tags_in(base)
         if (found := final.fullmatch(tag)) and f"withdrawn/{tag}" not in withdrawn
     ]
     # A bare number is more often a build number or a date, so it counts only where nothing else does.
@@ -105,9 +100,16 @@ def find_stable(base: CommitTree, prefix: str) -> CommitTree | None:
 
 def release_prefixes(tree: CommitTree) -> list[str]:
     """What stands before the version in tags such as `shop-v1.2.0`."""
-    tags = tree.git.text("for-each-ref", "--format=%(refname:strip=2)", f"--merged={tree.commit}", "refs/tags").split()
-    found = (re.fullmatch(r"(?!withdrawn/)(.*?[-_/@])v?[0-9]+(\.[0-9]+)+", tag) for tag in tags)
+    found = (re.fullmatch(r"(?!withdrawn/)(.*?[-_/@])v?[0-9]+(\.[0-9]+)+", tag) for tag in _tags_in(tree))
     return sorted({match[1] for match in found if match})
+
+
+def _tags_in(tree: CommitTree) -> list[str]:
+    return _tags(tree.git, f"--merged={tree.commit}", "refs/tags")
+
+
+def _tags(git: Repository, *selection: str) -> list[str]:
+    return git.text("for-each-ref", "--format=%(refname:strip=2)", *selection).split()
 
 
 def later_of(first: CommitTree | None, second: CommitTree | None) -> CommitTree | None:

@@ -103,6 +103,9 @@ class WorkingTree(CommitTree):
 
     immutable = False
 
+    def __init__(self, git: Repository, commit: str) -> None:
+        super().__init__(git, commit, "the working tree")
+
     @cached_property
     def _files(self) -> frozenset[str]:
         listed = self.git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
