@@ -11,7 +11,18 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from bench_support import REVISIONS, Goals, Json, command, flag, own_format, tree, write_snapshot, write_snapshots
+from bench_support import (
+    METER,
+    REVISIONS,
+    Goals,
+    Json,
+    command,
+    flag,
+    own_format,
+    tree,
+    write_snapshot,
+    write_snapshots,
+)
 from sample_project import GATE, Sample
 from uv import find_uv_bin
 
@@ -33,12 +44,6 @@ class Snapshot(msgspec.Struct):
 kept = [msgspec.json.decode(open(f"{n}.json", "rb").read(), type=Snapshot) for n in ("stable", "base", "current")]
 """
 DECODE_CATALOGS = "import msgspec; kept = [msgspec.json.decode(open(n, 'rb').read()) for n in ('old.json', 'new.json')]"
-# A small parent, so that the peak is the child's own and not inherited from this process.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
-"""
 
 
 def job(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None, *, exits: int = 0) -> Job:
@@ -60,7 +65,8 @@ def race(goals: Goals, label: str, ours: Job, yardstick: Job, limit: float) -> N
 
 
 def peak(argv: Argv, cwd: Path) -> float:
-    return float(subprocess.run([sys.executable, "-c", PEAK, *argv], cwd=cwd, capture_output=True, check=True).stdout)
+    subprocess.run([sys.executable, "-c", METER, *argv], cwd=cwd, capture_output=True, check=True)
+    return float((cwd / "peak").read_text())
 
 
 def folder_in(scratch: Path) -> Path:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench_support import Goals, Json, own_format, write_snapshots
+from bench_support import METER, Goals, Json, own_format, write_snapshots
 from mcp import Client, StdioServerParameters
 from sample_project import Sample
 
@@ -22,13 +22,6 @@ PROJECT_FILES = 300
 
 SERVE_FILES = ["serve", "--provider", "acme=current.json", "--previous", "acme=stable.json"]
 POLICY = '[[cli]]\nname = "acme"\nfile = "cli.json"\n'
-# A child's peak memory starts at its parent's size, so a small parent does the measuring.
-METER = """
-import pathlib, resource, subprocess, sys
-subprocess.run(sys.argv[1:])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-pathlib.Path("peak").write_text(str(peak))
-"""
 EMPTY_SERVER = """
 import anyio
 from mcp import types
@@ -118,8 +111,8 @@ def record(goals: Goals, source: str, folder: Path, serve: list[str]) -> None:
         label = f"{source}, {label}: {seconds * 1000:.1f} ms, against {empty * 1000:.1f} ms empty"
         goals.record(label, seconds / empty, TIMES_EMPTY)
     goals.record(f"{source}, the last page against the first", medians["last page"] / medians["first page"], NOISE)
-    peak = int((folder / "peak").read_text())
-    goals.record(f"{source}, peak memory with {COMMANDS:,} commands", peak / 1e6, MEGABYTES, "MB")
+    peak = float((folder / "peak").read_text())
+    goals.record(f"{source}, peak memory with {COMMANDS:,} commands", peak, MEGABYTES, "MB")
 
 
 def main() -> int:

@@ -11,6 +11,13 @@ from interface_snapshot.surface.reader import SnapshotReader
 Json = dict[str, Any]
 
 REVISIONS = ("stable", "base", "current")
+# A child's peak memory starts at its parent's size, so a small parent measures it, in MB, into the file `peak`.
+METER = """
+import pathlib, resource, subprocess, sys
+subprocess.run(sys.argv[1:])
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+pathlib.Path("peak").write_text(str(peak / 1e6))
+"""
 _VERBS = ("add", "copy", "get", "list", "move", "remove", "set", "show", "watch")
 
 
