@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from interface_snapshot.documents import encode_json
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 
 Json = dict[str, Any]
 

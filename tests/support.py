@@ -10,7 +10,7 @@ from pathlib import Path
 
 from interface_snapshot.capture import probing
 from interface_snapshot.capture.revision import encode_commands
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
 ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ import runpy
 
 import pytest
 
-from interface_snapshot.gate.policy import parse_policy
+from interface_snapshot.policy.file import parse_policy
 from tests.support import CURRENT, ROOT, SOURCE, Repo, execute
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

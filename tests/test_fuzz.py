@@ -13,10 +13,10 @@ from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import GateError
 from interface_snapshot.gate.case import Case, View
 from interface_snapshot.gate.judging import Judgement
-from interface_snapshot.gate.policy import parse_policy
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import COMMANDS, FLAGS, REVIEWED, read_ledger
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.policy.file import parse_policy
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 from tests.gate.test_trust import FULL
 from tests.ledger.records import EXTRACTION, MOVE, RENAME, REQUIREDNESS, REVIEW, document

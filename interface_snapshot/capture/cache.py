@@ -32,7 +32,7 @@ def capturer_version() -> str:
     """A hash of the code that makes captures, so that one version of it captures all three revisions."""
     package = Path(__file__).parents[1]
     code = hashlib.sha256()
-    for file in sorted(file for part in ("probe", "capture", "surface") for file in (package / part).glob("*.py")):
+    for file in sorted(file for part in ("probe", "capture", "surface") for file in (package / part).rglob("*.py")):
         code.update(file.read_bytes())
     return code.hexdigest()
 

@@ -3,8 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,10 +13,12 @@ from msgspec import Struct
 
 from interface_snapshot import limits
 from interface_snapshot.capture import environments, probing, processes
-from interface_snapshot.capture.cache import Cache, capturer_version, digest
-from interface_snapshot.capture.probing import Absent, Launch, Places, Replay
+from interface_snapshot.capture.cache import capturer_version, digest
+from interface_snapshot.capture.launching import Launch
+from interface_snapshot.capture.probing import Absent, Places, Replay
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
-from interface_snapshot.capture.sources import Cli, SchemaSource, Tree
+from interface_snapshot.capture.sources import Cli, SchemaSource
+from interface_snapshot.capture.workspace import Workspace
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
 
@@ -40,36 +40,6 @@ def _stamps(files: Iterable[str]) -> dict[str, int]:
     return {file: os.stat(file).st_mtime_ns for file in files if os.path.exists(file)}
 
 
-class Workspace:
-    """One revision's checkout and environments, which its CLIs share."""
-
-    def __init__(self, tree: Tree, scratch: Path, cache: Cache | None, *, may_date: bool) -> None:
-        self.tree = tree
-        self.scratch = scratch
-        self.cache = cache if tree.immutable else None
-        self.may_date = may_date
-        self.lock = threading.RLock()
-        self._made: dict[object, Path] = {}
-
-    def checkout(self) -> Path:
-        return self._once("checkout", self.tree.check_out)
-
-    def venv(self, project: Project, cli: Cli, *, dated: bool) -> Path:
-        def install(venv: Path) -> None:
-            as_of = self.tree.date() if dated else ""
-            environments.install_project(venv, project, self.checkout(), cli, as_of=as_of)
-
-        return self._once(digest(project.directory, cli.extras, cli.python, cli.env, dated), install)
-
-    def _once(self, key: object, make: Callable[[Path], None]) -> Path:
-        with self.lock:
-            if key not in self._made:
-                folder = Path(tempfile.mkdtemp(prefix="", dir=self.scratch)) / "it"
-                make(folder)
-                self._made[key] = folder
-            return self._made[key]
-
-
 class RevisionCapture:
     def __init__(self, workspace: Workspace, cli: Cli) -> None:
         self.workspace = workspace
@@ -83,14 +53,14 @@ class RevisionCapture:
     def snapshot(self) -> Captured:
         if self.cli.file:
             return Captured(self._file(self.cli.file))
-        captured = self._cached(Captured, self._capture, "snapshot")
+        captured = self.cached(Captured, self._capture, "snapshot")
         self._dated = captured.dated
         return captured
 
     def catalog(self, source: SchemaSource) -> bytes:
         if source.file:
             return self._file(source.file)
-        return self._cached(
+        return self.cached(
             bytes, lambda: self._serve_catalog(source), "catalog", self._tool(source.command or source.mcp)
         )
 
@@ -98,7 +68,7 @@ class RevisionCapture:
         def ask() -> list[Replay]:
             return probing.replay(self._launch(), self.workspace.scratch, lines, env)
 
-        return self._cached(list[Replay], ask, "replay", lines, env)
+        return self.cached(list[Replay], ask, "replay", lines, env)
 
     def _file(self, name: str) -> bytes:
         data = self.tree.read(self.project.path(name), limits.SNAPSHOT_BYTES)
@@ -198,7 +168,7 @@ class RevisionCapture:
             return self._output_of(source.command)
         return list_tools(source.mcp, *self._program_context(), self.cli.timeout)
 
-    def _cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
+    def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
         cache = self.workspace.cache
         if cache is None:
             return make()

@@ -20,6 +20,7 @@ InsidePath = Annotated[
 ]
 Target = Annotated[str, Meta(pattern=r"^[^:\x00]+:[\w.]+$", description="module:attr or file.py:attr")]
 Argv = tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...]
+Variables = dict[Annotated[str, Meta(pattern=r"^[^=\x00]+$")], str]
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,6 +37,17 @@ class SchemaSource(Table, frozen=True):
     mcp: Argv = ()
 
 
+class Example(Table, frozen=True):
+    """Command lines that `check` really runs at each revision."""
+
+    run: str | tuple[str, ...]
+    name: str = ""
+    files: InsidePath = ""
+    stdin: str = ""
+    env: Variables = {}
+    output: Literal["shape", "exact", "none"] = "shape"
+
+
 class Cli(Table, frozen=True):
     """One gated program."""
 
@@ -45,13 +57,19 @@ class Cli(Table, frozen=True):
     directory: InsidePath | tuple[InsidePath, ...] = "."
     extras: tuple[Word, ...] = ()
     python: str = ""
-    env: dict[Annotated[str, Meta(pattern=r"^[^=\x00]+$")], str] = {}
+    env: Variables = {}
     target: Target | tuple[Target, ...] = ()
     command: Argv = ()
     file: InsidePath = ""
+    adapter: InsidePath = ""
+    build: Argv = ()
+    executable: Argv = ()
+    writable: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     timeout: Annotated[int, Meta(ge=1, le=86_400)] = limits.PROBE_SECONDS
     schema: SchemaSource | None = None
+    docs: tuple[InsidePath, ...] | None = None
+    example: tuple[Example, ...] = ()
 
     @property
     def directories(self) -> tuple[str, ...]:
@@ -59,7 +77,9 @@ class Cli(Table, frozen=True):
 
     @property
     def script_name(self) -> str:
-        return self.script if isinstance(self.script, str) else self.name * self.script
+        if isinstance(self.script, str):
+            return self.script
+        return self.name if self.script else ""
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -67,7 +87,7 @@ class Cli(Table, frozen=True):
 
     @property
     def is_python(self) -> bool:
-        return not (self.command or self.file)
+        return not (self.command or self.file or self.executable)
 
 
 class Tree(Protocol):

@@ -33,9 +33,9 @@ def check(
     from interface_snapshot.gate import check as gate
     from interface_snapshot.gate import handover
     from interface_snapshot.gate.governance import last_readable
-    from interface_snapshot.gate.policy import checker_of
-    from interface_snapshot.gate.repository import Repository
-    from interface_snapshot.gate.revisions import Refs, find_fork
+    from interface_snapshot.git.repository import Repository
+    from interface_snapshot.git.revisions import Refs, find_fork
+    from interface_snapshot.policy.file import checker_of
 
     if working_tree and candidate_ref:
         raise click.UsageError("Give either --working-tree or --candidate-ref.")

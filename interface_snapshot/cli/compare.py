@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from interface_snapshot.cli.output import FILE, Function, conclude, progress, report_options
-from interface_snapshot.gate import comparing
+from interface_snapshot.commands import compare as comparing
 from interface_snapshot.gate.case import View
 from interface_snapshot.report.model import Report
 
@@ -39,7 +39,7 @@ def compare(
         if all(map(comparing.is_file, given.values())):
             surfaces = comparing.read_surfaces({role: Path(name) for role, name in given.items()})
             return comparing.compare_views({role: View(each) for role, each in surfaces.items()}, "interface", pairs)
-        from interface_snapshot.gate.refs import compare_refs
+        from interface_snapshot.commands.refs import compare_refs
 
         with progress() as doing:
             return compare_refs(given, pairs, doing)

@@ -18,7 +18,7 @@ def generate(target: str, python: str, packages: tuple[str, ...], name: str, out
 
     TARGET is a console script, module:attr or file.py:attr. By default it is this project's own script.
     """
-    from interface_snapshot.gate import generating
+    from interface_snapshot.commands import generate as generating
 
     with progress() as doing:
         snapshot = generating.generate(target, python, packages, name, doing)

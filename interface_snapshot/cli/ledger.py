@@ -8,13 +8,13 @@ import click
 from interface_snapshot.cli.output import base_ref_option, progress, say
 
 if TYPE_CHECKING:
-    from interface_snapshot.gate.bookkeeping import Books
+    from interface_snapshot.commands.ledger import Books
 
 
 @click.command()
 def init() -> None:
     """Write the policy, empty ledgers and a CI workflow. Nothing is overwritten."""
-    from interface_snapshot.gate.adoption import adopt
+    from interface_snapshot.commands.init import adopt
 
     say(adopt())
 
@@ -54,9 +54,9 @@ def status(base_ref: str) -> None:
 
 
 def _books(base_ref: str) -> "Books":
-    from interface_snapshot.gate.bookkeeping import Books
-    from interface_snapshot.gate.repository import Repository
-    from interface_snapshot.gate.revisions import Refs, find_fork
+    from interface_snapshot.commands.ledger import Books
+    from interface_snapshot.git.repository import Repository
+    from interface_snapshot.git.revisions import Refs, find_fork
 
     with progress() as doing:
         return Books(find_fork(Repository(Path.cwd()), Refs(base_ref, working_tree=True), {}), doing)

@@ -8,9 +8,9 @@ import click
 from interface_snapshot import limits
 from interface_snapshot.cli.compare import ledger_options
 from interface_snapshot.cli.output import FILE, conclude, emit, output_option, progress, report_options
+from interface_snapshot.commands import compare as comparing
 from interface_snapshot.errors import InputError
 from interface_snapshot.files import read_file
-from interface_snapshot.gate import comparing
 from interface_snapshot.gate.case import Case, View
 from interface_snapshot.report.model import AUDIT, Report, verdict
 
@@ -28,7 +28,7 @@ def schema() -> None:
 @output_option
 def export(name: str, output: Path | None) -> None:
     """Print the working tree's catalog."""
-    from interface_snapshot.gate.refs import export_schema
+    from interface_snapshot.commands.refs import export_schema
 
     with progress() as doing:
         catalog = export_schema(name, doing)

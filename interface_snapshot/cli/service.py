@@ -55,7 +55,7 @@ def _open(options: dict[str, Any]) -> "Service":
     from interface_snapshot.service.configuration import Options, open_service
 
     def find_project() -> "Project":
-        from interface_snapshot.gate.providers import ProjectClis
+        from interface_snapshot.commands.serve import ProjectClis
 
         return ProjectClis()
 

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare import tree_rules
-from interface_snapshot.compare.command_rules import COMMAND_RULES
-from interface_snapshot.compare.default_rules import DEFAULT_RULES
+from interface_snapshot.compare.declaration import Hit, Rule
 from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.compare.flag_rules import FLAG_RULES
 from interface_snapshot.compare.matching import same_polarity
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
-from interface_snapshot.compare.parsing_rules import PARSING_RULES
-from interface_snapshot.compare.positional_rules import LAYOUT_RULES, POSITIONAL_RULES, kept_positionals
 from interface_snapshot.compare.reshaping import reshaped
-from interface_snapshot.compare.rules import Hit, Rule
-from interface_snapshot.compare.spelling_rules import SPELLING_RULES
-from interface_snapshot.compare.tree_rules import BRANCH_RULES, Branch
-from interface_snapshot.compare.value_rules import VALUE_RULES
-from interface_snapshot.compare.witnesses import find_witness
-from interface_snapshot.compare.word_rules import WORD_RULES
-from interface_snapshot.surface.binder import subcommand
+from interface_snapshot.compare.rules import tree_rules
+from interface_snapshot.compare.rules.command_rules import COMMAND_RULES
+from interface_snapshot.compare.rules.default_rules import DEFAULT_RULES
+from interface_snapshot.compare.rules.flag_rules import FLAG_RULES
+from interface_snapshot.compare.rules.parsing_rules import PARSING_RULES
+from interface_snapshot.compare.rules.positional_rules import LAYOUT_RULES, POSITIONAL_RULES, kept_positionals
+from interface_snapshot.compare.rules.spelling_rules import SPELLING_RULES
+from interface_snapshot.compare.rules.tree_rules import BRANCH_RULES, Branch
+from interface_snapshot.compare.rules.value_rules import VALUE_RULES
+from interface_snapshot.compare.rules.word_rules import WORD_RULES
+from interface_snapshot.compare.witness.search import find_witness
+from interface_snapshot.surface.binding.binder import subcommand
 from interface_snapshot.surface.facets import forget
 from interface_snapshot.surface.model import Command, Parameter
 from interface_snapshot.surface.tree import Surface

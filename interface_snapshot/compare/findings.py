@@ -37,6 +37,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     location: Location | None = None
     reason: str = ""  # From the ledger record that authorizes it.
     self_approved: bool = False
+    inherited: bool = False  # The base already has it against stable.
 
     @property
     def identity(self) -> Identity:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from interface_snapshot.surface.argparse_syntax import refuses_nothing_given
-from interface_snapshot.surface.level import normalize
+from interface_snapshot.surface.binding.argparse_syntax import refuses_nothing_given
+from interface_snapshot.surface.binding.level import normalize
 from interface_snapshot.surface.model import Command, Flag, Positional
 
 Place = tuple[Positional, int]  # One word's place in a positional; a variadic positional has a single place.

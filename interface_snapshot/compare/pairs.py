@@ -6,11 +6,11 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.lines import Lines, Words, example_values, flag_words
+from interface_snapshot.compare.declaration import Line
 from interface_snapshot.compare.matching import FlagMatch, Place, demanded, match_places
-from interface_snapshot.compare.rules import Line
-from interface_snapshot.compare.witnesses import effect
-from interface_snapshot.surface.binder import bind
+from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words
+from interface_snapshot.compare.witness.search import effect
+from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.model import Command, Flag, Parameter, Positional
 from interface_snapshot.surface.tree import Surface
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.compare.tree_rules import COLLISION, RULES_CHANGED
+from interface_snapshot.compare.rules.tree_rules import COLLISION, RULES_CHANGED
 from interface_snapshot.surface.tree import Surface
 
 

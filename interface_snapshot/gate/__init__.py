@@ -1,1 +1,1 @@
-"""Resolve revisions, read the policy, hand over to the merge-base's checker and run the comparison."""
+"""Judge one change: trust, then findings, then authorizations."""

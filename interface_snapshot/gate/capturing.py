@@ -11,14 +11,15 @@ from msgspec.structs import replace
 from interface_snapshot.capture import processes
 from interface_snapshot.capture.cache import Cache, cache_home
 from interface_snapshot.capture.probing import Absent, Places
-from interface_snapshot.capture.revision import RevisionCapture, Workspace
+from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Progress, SchemaSource
+from interface_snapshot.capture.workspace import Workspace
 from interface_snapshot.errors import CaptureError, GateError, InputError, LimitError, PolicyError
 from interface_snapshot.gate.case import View
-from interface_snapshot.gate.discovery import scripts_of
-from interface_snapshot.gate.policy import POLICY, read_policy
-from interface_snapshot.gate.trees import CommitTree
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.policy.discovery import scripts_of
+from interface_snapshot.policy.file import POLICY, read_policy
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface, exclude
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.compare.repairs import repairs
-from interface_snapshot.compare.rules import Severity
-from interface_snapshot.compare.tree_rules import SCRIPT_REMOVED
+from interface_snapshot.compare.rules.tree_rules import SCRIPT_REMOVED
 from interface_snapshot.report.model import Comparison, SurfaceName
 from interface_snapshot.report.rulebook import severity
 from interface_snapshot.surface.tree import Surface

@@ -7,7 +7,7 @@ from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import SchemaSource
 from interface_snapshot.gate.receipts import ever_consumed
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.migrations import Grant
 from interface_snapshot.ledger.reading import COMMANDS

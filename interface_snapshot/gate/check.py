@@ -9,9 +9,9 @@ from interface_snapshot.gate.capturing import capturer
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.locations import locate
 from interface_snapshot.gate.notes import caveats, open_ended, uncommitted, ungated
-from interface_snapshot.gate.revisions import Fork
 from interface_snapshot.gate.session import hearings
 from interface_snapshot.gate.succession import try_next_policy
+from interface_snapshot.git.revisions import Fork
 from interface_snapshot.report.model import Comparison, Report, Revision, SurfaceName, verdict
 
 

@@ -4,9 +4,9 @@ from fnmatch import fnmatchcase
 
 from interface_snapshot import limits
 from interface_snapshot.errors import LifecycleError
-from interface_snapshot.gate.policy import Evidence
-from interface_snapshot.gate.revisions import Fork
+from interface_snapshot.git.revisions import Fork
 from interface_snapshot.ledger.reading import COMMANDS
+from interface_snapshot.policy.file import Evidence
 
 _EXEMPT_PATHS = ("policy/*", "ledgers/*.json", "tests/*", "*/tests/*", "test/*", "*/test/*")
 _TEST_FILES = ("test_*.py", "*_test.py", "*_test.go", "conftest.py")

@@ -12,13 +12,13 @@ from interface_snapshot.capture.cache import digest
 from interface_snapshot.capture.sources import Cli, Tree
 from interface_snapshot.compare.findings import Finding, Location
 from interface_snapshot.errors import GitError, LedgerError, LifecycleError, PolicyError
-from interface_snapshot.gate.discovery import discover, scripts_of
 from interface_snapshot.gate.evidence import check_evidence
-from interface_snapshot.gate.policy import POLICY, Policy, read_policy
-from interface_snapshot.gate.revisions import Fork, confirm_stable, find_stable, later_of, release_prefixes
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.revisions import Fork, confirm_stable, find_stable, later_of, release_prefixes
+from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.lifecycle import CLEAN_UP
 from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS, Ledger, file_of, read_ledger, root_of
+from interface_snapshot.policy.discovery import discover, scripts_of
+from interface_snapshot.policy.file import POLICY, Policy, read_policy
 from interface_snapshot.report.rulebook import POLICY_CHANGED
 
 T = TypeVar("T")

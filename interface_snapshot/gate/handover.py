@@ -8,9 +8,9 @@ from interface_snapshot import __version__
 from interface_snapshot.capture import environments, processes
 from interface_snapshot.capture.projects import Project
 from interface_snapshot.errors import CaptureError, PolicyError
-from interface_snapshot.gate.policy import POLICY, is_pinned
-from interface_snapshot.gate.revisions import Fork, Refs
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.revisions import Fork, Refs
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.policy.file import POLICY, is_pinned
 
 # Set for the checker that is handed to. It holds the merge-base, so that it means nothing to any other run.
 JUDGE = "INTERFACE_SNAPSHOT_JUDGE"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.governance import Governance
-from interface_snapshot.gate.policy import POLICY
 from interface_snapshot.gate.session import Hearing
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.policy.file import POLICY
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.model import Command
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from interface_snapshot import limits
 from interface_snapshot.errors import LedgerError, LimitError
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import FILES, Ledger, read_ledger
 
 

@@ -7,18 +7,18 @@ from msgspec.structs import replace
 
 from interface_snapshot.capture.probing import Replay
 from interface_snapshot.compare.findings import Finding, Witness
-from interface_snapshot.compare.lines import Lines, Words, example_values, flag_words, whole_argv
 from interface_snapshot.compare.matching import FlagMatch, match_places
+from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words, whole_argv
 from interface_snapshot.errors import CaptureError, LifecycleError, LimitError
 from interface_snapshot.gate.capturing import Taken, in_parallel
 from interface_snapshot.gate.session import Hearing
 from interface_snapshot.ledger.flag_rename import FlagRename
 from interface_snapshot.ledger.reading import FLAGS
 from interface_snapshot.report.model import Comparison
-from interface_snapshot.surface.binder import bind
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.binding.values import COMPUTED
 from interface_snapshot.surface.model import Parameter
 from interface_snapshot.surface.tree import Surface
-from interface_snapshot.surface.values import COMPUTED
 
 ENVIRONMENTS = 8  # Each set of variables costs a start of the program, since defaults may be read at import.
 AS_BEFORE = "The candidate's real parser binds this line as before. If nothing else breaks, record a reviewed change."

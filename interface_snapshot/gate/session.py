@@ -12,7 +12,7 @@ from interface_snapshot.gate.capturing import Capturer, Taken, in_parallel
 from interface_snapshot.gate.case import Case
 from interface_snapshot.gate.governance import Governance, ledger_of
 from interface_snapshot.gate.judging import Judgement
-from interface_snapshot.gate.trees import CommitTree
+from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import Ledger
 
 

@@ -6,9 +6,9 @@ from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate import handover
 from interface_snapshot.gate.capturing import Capturer
 from interface_snapshot.gate.governance import Governance
-from interface_snapshot.gate.policy import POLICY
-from interface_snapshot.gate.revisions import find_stable
 from interface_snapshot.gate.session import Hearing
+from interface_snapshot.git.revisions import find_stable
+from interface_snapshot.policy.file import POLICY
 
 
 def try_next_policy(governance: Governance, hearings: Sequence[Hearing], captures: Capturer) -> Iterator[str]:

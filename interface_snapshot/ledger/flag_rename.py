@@ -8,8 +8,8 @@ from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger import states
 from interface_snapshot.ledger.entries import NO_FLAG, FlagEntry
 from interface_snapshot.ledger.states import Defect, Excuse, Side, Subject, require
+from interface_snapshot.surface.binding.values import same_default
 from interface_snapshot.surface.tree import Surface
-from interface_snapshot.surface.values import same_default
 
 
 class FlagRename(FlagEntry, frozen=True):

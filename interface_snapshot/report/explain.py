@@ -3,7 +3,7 @@
 import textwrap
 from difflib import get_close_matches
 
-from interface_snapshot.compare.rules import Rule
+from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.errors import InputError
 from interface_snapshot.report.rulebook import INTERFACE_RULES, RULES, SCHEMA_RULES
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from interface_snapshot.compare.findings import Finding
 
 Level = Literal["blocking", "warnings", "additions", "authorized"]
-SurfaceName = Literal["interface", "schema"]
+SurfaceName = Literal["interface", "schema", "docs", "examples"]
 
 AUDIT = "its own declarations"  # The reference of an audit, which compares a catalog with nothing else.
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from interface_snapshot.compare import engine
+from interface_snapshot.compare.declaration import Rule, Severity
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.compare.rules import Rule, Severity
 from interface_snapshot.schema import rules as schema_rules
 
 POLICY_CHANGED = Rule(

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.compare.rules import Rule
 from interface_snapshot.schema.model import Tool
 from interface_snapshot.schema.values import abridged
 

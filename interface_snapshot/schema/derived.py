@@ -14,9 +14,9 @@ from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.tool_ids import derived_ids
 from interface_snapshot.schema.model import SAFETY_FIELDS, GroupKind, Usage, tidy_groups, without_empty
 from interface_snapshot.schema.overlay import Entry, check_paths, read_overlay
+from interface_snapshot.surface.binding.values import Domain
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag, Positional
 from interface_snapshot.surface.tree import Surface
-from interface_snapshot.surface.values import Domain
 
 _GROUP_KINDS: dict[str, GroupKind] = {
     "exclusive": "mutually_exclusive",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from interface_snapshot.compare.rules import Rule
+from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.schema import rules
 from interface_snapshot.schema.changes import Change
 from interface_snapshot.schema.json_schema.document import Document

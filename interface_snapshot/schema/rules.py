@@ -1,6 +1,6 @@
 """Every kind of Schema finding. The checks are in checker, constraints, json_changes and audit."""
 
-from interface_snapshot.compare.rules import Rule, Severity
+from interface_snapshot.compare.declaration import Rule, Severity
 
 _declared: list[Rule] = []
 

@@ -17,7 +17,7 @@ from interface_snapshot.service.call import Call, present
 from interface_snapshot.service.edition import Contents, Edition
 from interface_snapshot.service.errors import Code, Json, QueryError, size_of, warning, within
 from interface_snapshot.service.paging import ROWS, Budget, PageArguments, page
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
 _OBSERVED = Budget(100, 524_288, default_items=50)

@@ -10,8 +10,8 @@ from interface_snapshot.service.call import Arguments, Call, present
 from interface_snapshot.service.edition import Edition
 from interface_snapshot.service.errors import Json, shorten, warning
 from interface_snapshot.service.rewriting import Unrewritable, extractions, flag_uses, respelling, rewrite
-from interface_snapshot.surface.binder import bind
-from interface_snapshot.surface.level import Problem
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.binding.level import Problem
 from interface_snapshot.surface.model import Command, Flag
 
 _RESULT_BYTES = 24_576

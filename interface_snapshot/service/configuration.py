@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from interface_snapshot import limits
-from interface_snapshot.compare.rules import Severity
+from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.errors import InputError
 from interface_snapshot.files import read_file
 from interface_snapshot.ledger.reading import FILES, Ledger, read_ledger
@@ -16,7 +16,7 @@ from interface_snapshot.service.edition import Contents
 from interface_snapshot.service.library import Library
 from interface_snapshot.service.providers import Provider, Source
 from interface_snapshot.service.watching import stamps, until_changed
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
 Parts = tuple[Surface, Catalog | None, Ledger, Mapping[str, Severity]]

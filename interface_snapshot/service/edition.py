@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.compare.rules import Severity
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.ledger.tool_ids import derived_ids
 from interface_snapshot.report.rulebook import severity

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 
 from interface_snapshot.service.edition import Edition
 from interface_snapshot.service.errors import shorten
-from interface_snapshot.surface.binder import Binding
-from interface_snapshot.surface.level import label
+from interface_snapshot.surface.binding.binder import Binding
+from interface_snapshot.surface.binding.level import label
+from interface_snapshot.surface.binding.values import Refusal, domains
 from interface_snapshot.surface.model import Parameter
-from interface_snapshot.surface.values import Refusal, domains
 
 _COMPARED = 30
 _LISTED = 10

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from interface_snapshot.ledger.flag_extraction import FlagExtraction
 from interface_snapshot.service.edition import Edition
 from interface_snapshot.service.replacements import Replacements
-from interface_snapshot.surface.binder import Binding, bind
-from interface_snapshot.surface.level import Level, Use, normalize
+from interface_snapshot.surface.binding.binder import Binding, bind
+from interface_snapshot.surface.binding.level import Level, Use, normalize
 from interface_snapshot.surface.model import Command, Flag
 
 _STEPS = 64

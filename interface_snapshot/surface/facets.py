@@ -4,8 +4,9 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from interface_snapshot.surface.cobra import implied_arity, implied_repeat
-from interface_snapshot.surface.model import ANYTHING, COBRA_SETTINGS, Command, Facet, Flag, Snapshot
+from interface_snapshot.surface.formats.cobra import implied_arity, implied_repeat
+from interface_snapshot.surface.model import ANYTHING, Command, Facet, Flag, Snapshot
+from interface_snapshot.surface.settings import COBRA_SETTINGS
 
 
 def forget(snapshot: Snapshot, facets: Collection[Facet]) -> Snapshot:

@@ -2,24 +2,36 @@
 
 from typing import Annotated, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+
+from interface_snapshot.surface.part import Part
+from interface_snapshot.surface.settings import COBRA_SETTINGS, Settings
 
 FORMAT: Final = "interface-snapshot/1"
 
 # How many words follow: a number, "?" (at most one), "*" (any), "+" (at least one) or "..." (all that are left).
 Arity = Annotated[str, Meta(pattern=r"\A(0|[1-9][0-9]{0,2}|[?*+]|\.\.\.)\Z")]
 Repeat = Literal["last", "append", "count"]
-Dialect = Literal["click", "argparse", "optparse", "cobra"]
 PathCheck = Literal["exists", "not-file", "not-directory", "dash", "executable", "resolve"]
-# What a format may be unable to express.
-Facet = Literal["spellings", "arity", "types", "values", "env", "positionals", "groups", "settings", "evidence"]
+# What a source may be unable to express. It is unknown for a snapshot, a command or one parameter.
+Facet = Literal[
+    "spellings",
+    "arity",
+    "types",
+    "values",
+    "env",
+    "positionals",
+    "groups",
+    "settings",
+    "evidence",
+    "defaults",  # A stated default is known, but a missing one says nothing.
+    "required",
+    "hidden",  # Only what is visible is described.
+    "flags",  # Nothing is known of a command but its path.
+]
 
 # Defaults that all mean "nothing was given". Only the first is no default at all.
 EMPTY_DEFAULTS = frozenset({"", '""', "false", "[]", "{}"})
-
-
-class Part(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
-    pass
 
 
 class Accepts(Part, frozen=True):
@@ -54,6 +66,8 @@ class Parameter(Part, frozen=True):
     env: tuple[str, ...] = ()
     dest: str = ""
     summary: str = ""
+    unknown: tuple[Facet, ...] = ()
+    from_help: bool = False  # Only the help declares it, although its command's parser was read.
 
     @property
     def key(self) -> str:
@@ -76,6 +90,7 @@ class Flag(Parameter, frozen=True):
     prompts: bool = False
     hidden: bool = False
     deprecated: str = ""
+    experimental: bool = False
     alias_of: str = ""
 
     @property
@@ -104,26 +119,6 @@ class Group(Part, frozen=True):
     members: tuple[str, ...]
 
 
-class Settings(Part, frozen=True):
-    parser: Dialect
-    interspersed: bool = True
-    intermixed: bool = False
-    abbreviations: bool = False
-    unknown_options: bool = False
-    extra_args: bool = False
-    needs_args: bool = False
-    chain: bool = False
-    default_command: str = ""
-    command_matching: tuple[Literal["case", "prefix", "underscore"], ...] = ()  # For commands' names, and not flags'.
-    normalizes: tuple[Literal["case", "underscore"], ...] = ()
-    prefix_chars: str = "-"
-    fromfile_chars: str = ""
-    help: tuple[str, ...] = ()
-
-
-COBRA_SETTINGS = Settings("cobra", extra_args=True, help=("--help", "-h"))
-
-
 class Command(Part, frozen=True):
     path: str
     runnable: bool = False
@@ -139,6 +134,10 @@ class Command(Part, frozen=True):
     resets: tuple[str, ...] = ()  # Ancestors' flags whose value this command overwrites with its own default.
     reset_values: dict[str, str] | None = None  # What it gives those of them that it has no flag for.
     bool_const_params: dict[str, bool] | None = None
+    experimental: bool = False
+    unknown: tuple[Facet, ...] = ()
+    from_help: bool = False  # No parser was in reach, so its help is the only source.
+    help_page: Literal["", "works", "crashes"] = ""  # "" where it was not rendered.
 
     @property
     def name(self) -> str:
@@ -165,4 +164,5 @@ class Snapshot(Part, frozen=True, kw_only=True):
     format: Literal["interface-snapshot/1"]
     unknown: tuple[Facet, ...] = ()
     rules: Rules = Rules()
+    module_entry: str | None = None  # The package that `python -m` runs as this CLI; "" for none, None if not tried.
     commands: tuple[Command, ...]

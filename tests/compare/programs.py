@@ -20,8 +20,8 @@ from interface_snapshot.compare.engine import RULES
 from interface_snapshot.probe import argparse_params, argparse_tree, click_tree, optparse_tree
 from interface_snapshot.probe.describing import Description
 from interface_snapshot.probe.intercept import Found, NoParser
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import Command
-from interface_snapshot.surface.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
 SEVERITY = {rule.kind: rule.severity for rule in RULES}

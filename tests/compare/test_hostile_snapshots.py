@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.errors import InputError
-from interface_snapshot.surface.binder import bind
-from interface_snapshot.surface.model import FORMAT, Accepts, Command, Flag, Group, Positional, Settings, Snapshot
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.formats.reader import SnapshotReader
+from interface_snapshot.surface.model import FORMAT, Accepts, Command, Flag, Group, Positional, Snapshot
+from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 
 WORDS = ["", " ", "-", "--", "---", "-a", "-ab", "--a", "--ab", "--a=b", "-=", "-1", "-1.5", "+a", "/", "a", "é", "ß"]

@@ -9,7 +9,7 @@ import pytest
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Witness
 from interface_snapshot.compare.repairs import repairs
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 from tests.compare.table import real, told
 

@@ -6,8 +6,8 @@ import jsonschema
 import pytest
 
 from interface_snapshot.errors import PolicyError
-from interface_snapshot.gate.policy import parse_policy
 from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS, REVIEWED
+from interface_snapshot.policy.file import parse_policy
 from tests.gate.changes import remove, rename
 from tests.ledger.records import MOVE, RENAME, REVIEW, document
 from tests.support import CURRENT, POLICY, PROGRAM, PYPROJECT, ROOT, Repo

@@ -13,7 +13,8 @@ from interface_snapshot.gate.proposing import propose
 from interface_snapshot.ledger.entries import ReviewedChange
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import Ledger, check_records
-from interface_snapshot.surface.model import FORMAT, Command, Flag, Settings, Snapshot
+from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
+from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 
 CLICK = Settings("click")

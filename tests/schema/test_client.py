@@ -10,7 +10,8 @@ import pytest
 from interface_snapshot.errors import InputError
 from interface_snapshot.schema.client import generate_client
 from interface_snapshot.schema.derived import derive_catalog
-from interface_snapshot.surface.model import FORMAT, Command, Flag, Positional, Settings, Snapshot
+from interface_snapshot.surface.model import FORMAT, Command, Flag, Positional, Snapshot
+from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 from tests.schema import paged_cli
 from tests.schema.builders import INTEGER, NULL, STRING, array, mcp, parameter, raw, read, record, tool

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 from interface_snapshot.errors import InputError
 from interface_snapshot.schema.audit import audit
 from interface_snapshot.schema.derived import derive_catalog
-from interface_snapshot.surface.model import FORMAT, Accepts, Command, Flag, Group, Positional, Settings, Snapshot
+from interface_snapshot.surface.model import FORMAT, Accepts, Command, Flag, Group, Positional, Snapshot
+from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 from tests.schema.builders import (
     blocking,

@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from interface_snapshot import __version__
-from interface_snapshot.gate import revisions
+from interface_snapshot.git import revisions
 from tests.gate.changes import remove
 from tests.support import BIN, ROOT, Repo, execute
 

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.service.configuration import Options, open_service
-from interface_snapshot.surface.model import COBRA_SETTINGS, Accepts, Command, Flag, Group, Positional, Settings
+from interface_snapshot.surface.model import Accepts, Command, Flag, Group, Positional
+from interface_snapshot.surface.settings import COBRA_SETTINGS, Settings
 from tests.support import save
 
 CLICK = Settings("click", help=("--help",))

@@ -1,7 +1,7 @@
 import pytest
 
 from interface_snapshot.schema.derived import derive_catalog
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 from tests.service.builders import Served, code, command, group, ids, option, size, slots, warnings, write_acme
 from tests.support import save

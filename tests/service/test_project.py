@@ -2,7 +2,7 @@
 
 import json
 
-from interface_snapshot.gate.providers import ProjectClis
+from interface_snapshot.commands.serve import ProjectClis
 from interface_snapshot.service.configuration import Options, open_service
 from tests.service.builders import code, ids, move
 from tests.support import BIN, CURRENT, ITEM, RENAMED_ITEM, RUSH, SOURCE, Repo

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from interface_snapshot.surface.binder import bind
+from interface_snapshot.surface.binding.binder import bind
 from tests.compare.programs import STRICT_ARGPARSE, flat
 from tests.compare.sketches import FRAMEWORKS, command_line, sketch
 from tests.compare.sources import program

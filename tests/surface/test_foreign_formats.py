@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from interface_snapshot.compare.engine import RULES, compare
 from interface_snapshot.errors import GateError, InputError, LimitError
-from interface_snapshot.surface.binder import bind
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 from tests.support import ROOT, Repo
 from tests.surface.oclif_cases import BOOLEAN, OCLIF_COMMANDS, OCLIF_FLAGS, OPTION, manifest

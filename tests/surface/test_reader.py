@@ -5,7 +5,7 @@ import pytest
 
 from interface_snapshot.documents import check_depth, encode_json
 from interface_snapshot.errors import InputError, LimitError
-from interface_snapshot.surface.reader import SnapshotReader
+from interface_snapshot.surface.formats.reader import SnapshotReader
 from tests.support import PROGRAM, capture
 
 FLAG = {"name": "item", "type": "string"}

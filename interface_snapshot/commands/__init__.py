@@ -1,0 +1,1 @@
+"""One module per user command, each a short list of steps."""

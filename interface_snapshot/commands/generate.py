@@ -1,0 +1,107 @@
+"""`generate`: one canonical snapshot, of the project at hand or of any installed program."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture import environments, probing, processes
+from interface_snapshot.capture.launching import Launch
+from interface_snapshot.capture.probing import Absent
+from interface_snapshot.capture.revision import encode_commands
+from interface_snapshot.capture.sources import Progress
+from interface_snapshot.documents import encode_json
+from interface_snapshot.errors import CaptureError, GitError, InputError, PolicyError
+from interface_snapshot.surface.formats.reader import SnapshotReader
+from interface_snapshot.surface.model import Snapshot
+from interface_snapshot.surface.tree import with_root
+
+_FIX = "Make sure that it starts with --help there. --python chooses the interpreter; --package adds a package."
+
+
+def generate(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> bytes:
+    if name != "".join(name.split()):
+        raise InputError(f"--name is the root command, so it must be one word, not {name!r}.")
+    own = None if packages or ":" in target or (target and python) else _of_project(target, python, progress)
+    snapshot = own or _of_installed(target, python, packages, name, progress)
+    return encode_json(replace(snapshot, commands=with_root(snapshot.commands, name)) if name else snapshot)
+
+
+def _of_project(name: str, python: str, progress: Progress) -> Snapshot | None:
+    """As the gate would capture the working tree. None if the project has no CLI of that name."""
+    from interface_snapshot.commands.refs import choose, policy_for, working_tree
+    from interface_snapshot.gate.capturing import capturer
+    from interface_snapshot.policy.file import read_policy
+
+    try:
+        tree = working_tree()
+    except GitError as error:
+        if name:
+            return None
+        raise GitError(
+            f"Name the program to capture, as a console script, module:attr or file.py:attr. {error}"
+        ) from None
+    try:
+        policy = policy_for([tree])
+    except PolicyError:
+        if name and not read_policy(tree):
+            return None
+        raise
+    if name and not policy.entry(name):
+        return None
+    cli = choose(policy, name, "as the argument")
+    with capturer(progress, with_schema=False) as captures:
+        surface = captures.candidate(
+            tree, replace(cli, environment="current", python=python) if python else cli
+        ).view.surface
+    return surface.snapshot if surface else None
+
+
+def _of_installed(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> Snapshot:
+    with processes.scratch_folder() as scratch:
+        try:
+            if packages:
+                progress(f"Installing {' '.join(packages)}")
+                python = str(
+                    environments.script_in(environments.packages_environment(packages, python, scratch), "python")
+                )
+                target = target or _project_name(packages[0])
+            progress(f"Capturing {target}")
+            commands = probing.describe(_launch(target, python, name), scratch).commands
+        except Absent as error:
+            raise CaptureError(
+                f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "
+                "or install it with --package."
+            ) from None
+        except CaptureError as error:
+            raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
+    return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
+
+
+def _launch(target: str, python: str, name: str) -> Launch:
+    module, _, attribute = target.rpartition(":")
+    if not module:
+        executable = environments.interpreter(python or _python_beside(target)).executable
+        return Launch(executable, name or target, script=target)
+    executable = environments.interpreter(python).executable
+    if module.endswith(".py"):
+        return Launch(executable, name, targets=[f"{os.path.abspath(module)}:{attribute}"])
+    return Launch(executable, name, targets=[target], paths=[os.getcwd(), os.path.abspath("src")])
+
+
+def _python_beside(script: str) -> str:
+    """The interpreter of the virtual environment that the script on PATH belongs to, if it has one."""
+    found = shutil.which(script)
+    beside = found and environments.script_in(Path(found).resolve().parents[1], "python")
+    return str(beside) if beside and beside.exists() else ""
+
+
+def _project_name(requirement: str) -> str:
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return Requirement(requirement).name
+    except InvalidRequirement:
+        raise InputError(f"Name the console script of {requirement} as the argument.") from None

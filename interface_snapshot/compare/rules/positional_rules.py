@@ -1,0 +1,142 @@
+"""Rules for positionals. Their names are internal; their order and number are not."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.matching import demanded, places
+from interface_snapshot.compare.pairs import CommandPair, ParameterPair
+from interface_snapshot.compare.rules import default_rules, value_rules
+from interface_snapshot.compare.witness.samples import operand_samples
+from interface_snapshot.surface.binding.values import Values, default_values, domains
+from interface_snapshot.surface.model import ANYTHING, Accepts, Positional
+
+LAYOUT_RULES: Family[CommandPair] = Family()
+POSITIONAL_RULES: Family[ParameterPair[Positional]] = Family()
+
+
+def kept_positionals(pair: CommandPair) -> Iterator[tuple[Positional, Positional]]:
+    """Each old positional with its successor. One that was split up is compared with each of its parts."""
+    seen = set()
+    for (old, old_index), (new, new_index) in pair.places.items():
+        was, now = domains(old), domains(new)
+        whole = old.arity == new.arity and old_index == new_index
+        key = (old.name, new.name, None if whole else (old_index % len(was), new_index % len(now)))
+        if key in seen:
+            continue
+        seen.add(key)
+        if whole:
+            yield old, new
+            continue
+        items = [now[new_index % len(now)] if index == old_index % len(was) else kind for index, kind in enumerate(was)]
+        accepts = Accepts(items=tuple(item.accepts for item in items)) if len(items) > 1 else items[0].accepts
+        default = new.default
+        if not (old.variadic or new.variadic) and _default_at(old, old_index) == _default_at(new, new_index):
+            default = old.default
+        kind = ",".join(item.type for item in items)
+        yield old, replace(new, type=kind, accepts=accepts, default=default)
+
+
+def _default_at(positional: Positional, index: int) -> Values:
+    return default_values(positional)[index : index + 1]
+
+
+def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Line]) -> Hit:
+    return Hit(*pair.layouts, lines, flag=positional.key)
+
+
+@LAYOUT_RULES.rule(
+    "positional_removed",
+    "block",
+    headline="{subject} was removed",
+    why="A line that gives it is refused, or the word lands in another positional.",
+    example="`acme copy SRC DST` becomes `acme copy SRC --to DST`.",
+    remedy="Keep it as an optional positional.",
+)
+def _removed(pair: CommandPair) -> Iterator[Hit]:
+    for old in dict.fromkeys(place[0] for place in places(pair.old.positionals) if place not in pair.places):
+        yield _hit(pair, old, ParameterPair(pair, old, old).given())
+
+
+@LAYOUT_RULES.rule(
+    "positional_became_required",
+    "block",
+    headline="{subject} is now required",
+    why="Every line that leaves it out is refused.",
+    example='`nargs="*"` becomes `nargs="+"`, or a new positional has no default.',
+    remedy="Make it optional, with a default that keeps the old behaviour.",
+)
+def _became_required(pair: CommandPair) -> Iterator[Hit]:
+    before = {new: old[0] for old, new in pair.places.items()}
+    was_needed, is_needed = demanded(pair.old), demanded(pair.new)
+    needed = (before.get(place) or place[0] for place in places(pair.new.positionals) if place[0] in is_needed)
+    grown = {place[0] for place in places(pair.new.positionals) if place not in before}
+    for positional in dict.fromkeys(p for p in needed if p not in was_needed or p in grown):
+        yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
+
+
+@LAYOUT_RULES.rule(
+    "positionals_rebound",
+    "block",
+    headline="the positionals changed from {before} to {after}, so old words land elsewhere",
+    why="An old command line is refused, or its words trade meanings.",
+    example="`SRC DST` becomes `DST SRC`, or an optional positional takes the last of `FILES...`.",
+    remedy="Keep the order, and add a flag instead of a positional.",
+)
+def _rebound(pair: CommandPair) -> Iterator[Hit]:
+    # The other two rules name both layouts, so whoever reviews one of their findings has reviewed this too.
+    if pair.layouts[0] == pair.layouts[1] or any(_removed(pair)) or any(_became_required(pair)):
+        return
+    hybrid = replace(pair.old, positionals=untyped(pair), groups=())
+    if lines := pair.broken(hybrid, operand_samples(pair)):
+        yield Hit(*pair.layouts, lines)
+
+
+def untyped(pair: CommandPair) -> tuple[Positional, ...]:
+    """The new layout with the old types, so that only the sharing out of words is on trial."""
+    before = {new[0]: old[0] for old, new in pair.places.items()}
+
+    def retyped(new: Positional, old: Positional) -> Positional:
+        fits = old.arity == new.arity or not old.accepts.items
+        return replace(new, type=old.type if fits else "string", accepts=old.accepts if fits else ANYTHING)
+
+    return tuple(retyped(new, before[new]) if new in before else new for new in pair.new.positionals)
+
+
+@LAYOUT_RULES.rule(
+    "positional_added",
+    "addition",
+    headline="new optional positional {subject}",
+    why="Old command lines leave it empty.",
+    example='`@click.argument("dst", required=False)` after the existing ones.',
+    remedy="Nothing to do.",
+)
+def _added(pair: CommandPair) -> Iterator[Hit]:
+    kept = {new for new, _ in pair.places.values()}
+    return (Hit(flag=new.key) for new in pair.new.positionals if new not in kept and not new.required)
+
+
+@POSITIONAL_RULES.rule(
+    "positional_type_changed",
+    "block",
+    headline="{subject} changed type from {before} to {after}",
+    why="Old values are refused or mean something else. Widening passes, as for flags.",
+    example='`add_argument("id")` gains `type=int`.',
+    remedy="Keep the old type.",
+)
+def _type_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
+    return value_rules.type_changed(pair)
+
+
+@POSITIONAL_RULES.rule(
+    "positional_default_changed",
+    "block",
+    headline="the default of {subject} changed from {before} to {after}",
+    why="Every line that leaves it out now means something else.",
+    example='`default="."` becomes `default="src"`.',
+    remedy="Keep the old default.",
+)
+def _default_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
+    return default_rules.default_changed(pair)

@@ -1,0 +1,1 @@
+"""Sample command lines, and the search for one that shows a break."""

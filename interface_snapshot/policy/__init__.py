@@ -1,0 +1,1 @@
+"""The policy file, and what holds without one."""
