@@ -95,7 +95,7 @@ def match_places(old: Sequence[Positional], new: Sequence[Positional]) -> dict[P
 def demanded(command: Command) -> set[Positional]:
     """The positionals that no line can leave out, whatever their declarations say."""
     positionals = command.positionals
-    if command.settings.parser == "argparse":
+    if command.settings.two_pass:
         return {p for p in positionals if p.required or refuses_nothing_given(p)}
     # Words are dealt out in this order, so a required positional is reached only through all that come before it.
     middle = next((index for index, p in enumerate(positionals) if p.variadic), len(positionals))

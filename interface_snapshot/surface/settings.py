@@ -1,27 +1,92 @@
-"""How a parser reads words, apart from the flags that it declares."""
+"""How a parser reads words, apart from the flags that it declares.
 
-from typing import Literal
+The binder and the rules know a parser by these traits alone. The defaults describe GNU getopt without abbreviations:
+flags and positionals in any order, `-abc` for three switches, `-n5`, `--name=value`, and `--` to end the flags.
+An adapter states only what differs.
+"""
+
+from typing import Any, Literal
+
+from msgspec.structs import force_setattr, replace
 
 from interface_snapshot.surface.part import Part
 
-Dialect = Literal["click", "argparse", "optparse", "cobra"]
-
 
 class Settings(Part, frozen=True):
-    parser: Dialect
-    interspersed: bool = True
-    intermixed: bool = False
-    abbreviations: bool = False
-    unknown_options: bool = False
-    extra_args: bool = False
-    needs_args: bool = False
-    chain: bool = False
-    default_command: str = ""
-    command_matching: tuple[Literal["case", "prefix", "underscore"], ...] = ()  # For commands' names, and not flags'.
-    normalizes: tuple[Literal["case", "underscore"], ...] = ()
-    prefix_chars: str = "-"
-    fromfile_chars: str = ""
-    help: tuple[str, ...] = ()
+    parser: Literal["", "click", "argparse", "optparse", "cobra"] = ""  # On its way out: state the traits instead.
+    framework: str = ""  # Names the parser in a finding about a port. No behaviour depends on it.
+
+    # What a program usually chooses.
+    interspersed: bool = True  # Flags may follow positionals. False for a group whose flags end at its subcommand.
+    intermixed: bool = False  # With `two_pass`: all flags are taken out before any positional is filled.
+    abbreviations: bool = False  # `--verb` means `--verbose`, if it begins no other flag.
+    unknown_options: bool = False  # An unknown flag is kept as data.
+    extra_args: bool = False  # Words that no positional takes are accepted.
+    needs_args: bool = False  # A line with no word after the command is refused.
+    chain: bool = False  # Several of this group's subcommands may follow each other.
+    default_command: str = ""  # The subcommand that gets the words when none is named.
+    command_matching: tuple[Literal["case", "prefix", "underscore"], ...] = ()  # What may vary in a subcommand's name.
+    normalizes: tuple[Literal["case", "underscore"], ...] = ()  # What may vary in flags and subcommands alike.
+    prefix_chars: str = "-"  # The characters that start a flag.
+    fromfile_chars: str = ""  # With `two_pass`: `@file` stands for the words in that file.
+    help: tuple[str, ...] = ()  # The spellings that print the help. They are not listed among the flags.
+
+    # How the framework splits a line.
+    two_pass: bool = False  # Words are sorted into flags and values first; positionals then match run by run.
+    finds_command_first: bool = False  # The last command reads every flag, also those before its own name.
+    clusters: bool = True  # `-abc` is `-a -b -c`, and `-n5` is `-n 5`.
+    any_dashes: bool = False  # `-name` and `--name` are the same flag.
+    short_equals: bool = False  # `-n=5` gives `5`, and not `=5`.
+    switch_values: bool = False  # A flag of arity "0" takes an attached value of its type: `--color=false`.
+    optional_values_attached: bool = False  # A flag of arity "?" takes `--color=never`, but never the next word.
+    dash_values: bool = True  # `--name -x` gives the value `-x`. Never so with `two_pass`.
+    # Which words with a dash are numbers and not flags: none, `-5` and `-.5`, or all that begin so (`-1e3`, `-5x`).
+    negative_numbers: Literal["", "plain", "prefix"] = ""
+
+    # How the framework treats values.
+    adds_to_default: bool = False  # A repeatable flag adds to its default. Otherwise its first use replaces it.
+    checks_last_value_only: bool = False  # Of a flag that is given twice, only the value that wins is converted.
+    # Only a required flag itself will do. Otherwise any flag or positional with the same `dest` does.
+    requires_exact_flag: bool = False
+
+    def __post_init__(self) -> None:
+        if self.parser and not self.framework:
+            for trait, value in {"framework": self.parser, **FORMAT_1_TRAITS[self.parser]}.items():
+                force_setattr(self, trait, value)
+        elif self.framework in FORMAT_1_TRAITS:
+            force_setattr(self, "parser", self.framework)
 
 
-COBRA_SETTINGS = Settings("cobra", extra_args=True, help=("--help", "-h"))
+# The fields that come with a framework, as against those that a program chooses.
+TRAITS = Settings.__struct_fields__[Settings.__struct_fields__.index("two_pass") :]
+
+
+def with_traits_of(settings: Settings, other: Settings) -> Settings:
+    """The same program's choices, on the other's framework."""
+    traits = {trait: getattr(other, trait) for trait in TRAITS}
+    return replace(settings, framework=other.framework, **traits)
+
+
+FORMAT_1_TRAITS: dict[str, dict[str, Any]] = {
+    "click": {"checks_last_value_only": True},
+    "optparse": {"adds_to_default": True},
+    "cobra": {"finds_command_first": True, "short_equals": True, "switch_values": True},
+    "argparse": {
+        "two_pass": True,
+        "short_equals": True,
+        "dash_values": False,
+        "negative_numbers": "plain",
+        "adds_to_default": True,
+        "requires_exact_flag": True,
+    },
+}
+
+# Also assumed of a command whose source says nothing of its parser.
+COBRA_SETTINGS = Settings(
+    framework="cobra",
+    extra_args=True,
+    help=("--help", "-h"),
+    finds_command_first=True,
+    short_equals=True,
+    switch_values=True,
+)

@@ -77,7 +77,7 @@ def _required_added(pair: CommandPair) -> Iterator[Hit]:
     # In click, any flag that fills the destination will do. A legacy alias is left for the ledger to approve.
     filled = {new.dest for old, new in pair.flags.kept if old.required and new.dest and not new.alias_of}
     for flag in pair.flags.added:
-        if flag.required and not (flag.dest in filled and pair.new.settings.parser == "click"):
+        if flag.required and not (flag.dest in filled and not pair.new.settings.requires_exact_flag):
             yield Hit(lines=pair.lines.around(), flag=flag.name)
 
 

@@ -10,7 +10,7 @@ from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import example_values, flag_words
 from interface_snapshot.compare.witness.samples import as_values, syntax_samples
 from interface_snapshot.surface.model import Flag, Group, Parameter, Positional
-from interface_snapshot.surface.settings import Settings
+from interface_snapshot.surface.settings import TRAITS, Settings, with_traits_of
 
 PARSING_RULES: Family[CommandPair] = Family()
 
@@ -106,6 +106,8 @@ def _setting_changed(pair: CommandPair) -> Iterator[Hit]:
 def _settings_text(settings: Settings, other: Settings) -> str:
     theirs = asdict(other)
     differing = {key: value for key, value in asdict(settings).items() if value != theirs[key] and key != "help"}
+    if differing.pop("framework", None) is not None:
+        differing = {key: value for key, value in differing.items() if key not in TRAITS}
     return ", ".join(f"{key}={_setting_text(value)}" for key, value in differing.items())
 
 
@@ -124,7 +126,7 @@ def _setting_text(value: object) -> str:
 )
 def _dash_value(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.settings, pair.new.settings
-    if old.parser != new.parser:
-        hybrid = replace(pair.old, settings=replace(old, parser=new.parser))
+    if old.framework != new.framework:
+        hybrid = replace(pair.old, settings=with_traits_of(old, new))
         if lines := pair.broken(hybrid, chain(as_values(pair, "-text"), as_values(pair, "-5"))):
-            yield Hit(old.parser, new.parser, lines)
+            yield Hit(old.framework, new.framework, lines)

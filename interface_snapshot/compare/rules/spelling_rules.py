@@ -46,7 +46,7 @@ def _stands_in(pair: CommandPair, old: Flag, new: Flag, other: Flag) -> bool:
         return False
     if other.accepts != new.accepts and any(map(differences, domains(old), domains(other))):
         return False
-    if pair.new.settings.parser != "argparse" or other.alias_of:
+    if not pair.new.settings.requires_exact_flag or other.alias_of:
         return True
     # argparse asks for the very option that is required or grouped, and not for its destination.
     return not new.required and all(other.name in g.members for g in pair.new.groups if _needs(g, new))

@@ -103,7 +103,7 @@ def _takes_data(branch: Branch) -> Iterator[Hit]:
     parent = branch.old_surface.commands.get(branch.old_parent)
     if parent and not branch.old:
         takes_anything = parent.settings.extra_args and not branch.old_surface.children(parent.path)
-        if parent.settings.default_command or (takes_anything and parent.settings.parser != "cobra"):
+        if parent.settings.default_command or (takes_anything and not parent.settings.finds_command_first):
             yield Hit()
 
 

@@ -14,6 +14,7 @@ from interface_snapshot.compare.witness.samples import negative_numbers
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import NEGATIVE_NUMBER
 from interface_snapshot.surface.model import Command, Flag
+from interface_snapshot.surface.settings import with_traits_of
 
 WORD_RULES: Family[CommandPair] = Family()
 
@@ -61,12 +62,12 @@ def _clusters(pair: CommandPair, first: Flag, spelling: str) -> Iterator[Line]:
 )
 def _shadowed(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.settings, pair.new.settings
-    if new.parser != "argparse" or not pair.old_surface.children(pair.old.path):
+    if not new.two_pass or not pair.old_surface.children(pair.old.path):
         return
     spellings = sorted({*pair.flags.new_spellings, *new.help})
     shared = (_common_prefix(*neighbours) for neighbours in pairwise(spellings))
     ambiguous = {prefix[:end] for prefix in shared for end in range(2, len(prefix) + 1)} - {"--", *spellings}
-    settings = replace(old, parser=new.parser, abbreviations=new.abbreviations, help=new.help)
+    settings = replace(with_traits_of(old, new), abbreviations=new.abbreviations, help=new.help)
     survivors = tuple(flag for flag in pair.old.local_flags if flag.spelling not in ambiguous)
     hybrid = replace(pair.old, local_flags=survivors, groups=(), settings=settings)
     hybrid = _with_spellings(hybrid, pair.flags.added_spellings)

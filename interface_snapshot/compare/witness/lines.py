@@ -118,7 +118,7 @@ class Lines:
     def needed_flags(self, given: Collection[Parameter] = ()) -> Words:
         taken = {parameter.key for parameter in given} | {p.alias_of for p in given if isinstance(p, Flag)}
         # Outside argparse, any flag that fills a destination will do for the one that requires it.
-        slots = {parameter.slot for parameter in given if self.command.settings.parser != "argparse"}
+        slots = {parameter.slot for parameter in given if not self.command.settings.requires_exact_flag}
         wanted = {f.name for f in self.command.flags if (f.required or f.prompts) and f.slot not in slots} - taken
         groups = self.command.groups
         for group in groups:
@@ -142,7 +142,7 @@ class Lines:
         positionals = self.command.positionals
         shares = {p: _width(p) * (p in self._demanded) for p in positionals}
         spare = count - sum(shares.values())
-        variadic_last = self.command.settings.parser != "argparse"
+        variadic_last = not self.command.settings.two_pass
         for positional in sorted(positionals, key=lambda p: p.variadic and variadic_last):
             extra = max(spare if positional.variadic else min(spare, _width(positional) - shares[positional]), 0)
             shares[positional] += extra
@@ -174,7 +174,7 @@ def whole_argv(surface: Surface, command: Command, line: Line, word: str = "", s
         argv.append(ancestor.name)
         if ancestor.path in earlier:
             argv += earlier[ancestor.path]
-        elif ancestor.settings.parser != "cobra":  # Cobra asks for required flags only at the last command.
+        elif not ancestor.settings.finds_command_first:  # Cobra asks for required flags only at the last command.
             argv += Lines(surface, ancestor).opening()
     return (*argv, word or command.name, *line.words)[1:]
 

@@ -36,7 +36,7 @@ def operand_samples(pair: CommandPair) -> Iterator[Line]:
     grouped = {key for group in pair.old.groups for key in group.members}
     kept = plain_flags([old for old, new in pair.flags.kept if old.arity == new.arity])
     betweens = [flag_words(flag) for flag in sorted(kept, key=lambda flag: flag.name in grouped)[:3]]
-    betweens += [("-x",)] + [("--",), ("-5",)] * (pair.old.settings.parser == pair.new.settings.parser)
+    betweens += [("-x",)] + [("--",), ("-5",)] * (pair.old.settings.framework == pair.new.settings.framework)
     for between in betweens:
         for operands in samples:
             for gap in _ends(range(len(operands) - (between == ("--",)), -1, -1)):
@@ -75,7 +75,7 @@ def syntax_samples(pair: CommandPair) -> Iterator[Line]:
         yield from lines.around((mark + EMPTY_FILE,))
     for mark in dict.fromkeys(new.prefix_chars + new.fromfile_chars):
         yield from as_values(pair, f"{mark}word") if mark != "-" else ()
-    yield from negative_numbers(pair, text_too=old.parser == new.parser)
+    yield from negative_numbers(pair, text_too=old.framework == new.framework)
     yield from _command_samples(pair)
 
 

@@ -67,10 +67,10 @@ class _Binder:
         """Bind a command and those below it. A chained command hands back the words that it does not need."""
         level = Level(command, position, self.binding.problems)
         self.binding.levels.append(level)
-        is_group, parser = bool(self.surface.words(command.path)), command.settings.parser
-        if parser == "cobra" and is_group and self._descend_as_cobra(level, words):
+        is_group, command_first = bool(self.surface.words(command.path)), command.settings.finds_command_first
+        if command_first and is_group and self._descend_as_cobra(level, words):
             return []
-        if parser == "argparse":
+        if command.settings.two_pass:
             rest = argparse_syntax.scan(level, words, has_subcommands=is_group)
         else:
             rest = getopt_syntax.scan(level, words)
@@ -79,7 +79,7 @@ class _Binder:
         level.finish(self.env)
         if command.settings.needs_args and not words:
             level.refuse("missing_required")
-        if rest and (not command.runnable or command.settings.default_command or (is_group and parser != "cobra")):
+        if rest and (not command.runnable or command.settings.default_command or (is_group and not command_first)):
             self.subcommands(command, rest)
             return []
         if not command.runnable:

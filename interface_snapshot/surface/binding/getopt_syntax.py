@@ -59,7 +59,7 @@ class _Scanner:
             flag = self.level.options.get(spelling)
             if flag is None:
                 unknown += letter
-            elif self.settings.parser == "cobra" and rest.startswith("=") and len(rest) > 1:
+            elif self.settings.short_equals and rest.startswith("=") and len(rest) > 1:
                 self._take(flag, spelling, word.position, rest[1:])
                 break
             elif flag.arity == "0":
@@ -78,7 +78,7 @@ class _Scanner:
 
     def _take(self, flag: Flag, spelling: str, position: int, attached: str | None) -> None:
         if flag.arity == "0":
-            if attached is not None and self.settings.parser != "cobra":
+            if attached is not None and not self.settings.switch_values:
                 self.level.refuse("unexpected_value", spelling)
             self.level.give(flag, [] if attached is None else [attached], position, spelling)
             return

@@ -54,7 +54,7 @@ class Level:
         kinds = domains(parameter)
         values: list[str] = []
         # click converts only the value that wins.
-        replaces = self.settings.parser == "click" and isinstance(parameter, Flag) and parameter.repeat == "last"
+        replaces = self.settings.checks_last_value_only and isinstance(parameter, Flag) and parameter.repeat == "last"
         for problem in self._invalid.pop(parameter.slot, ()) if replaces else ():
             self.problems.remove(problem)
         for index, word in enumerate(words):
@@ -68,7 +68,7 @@ class Level:
     def values(self) -> dict[str, Values]:
         """What each slot ends up with, as flat text."""
         values = {p.slot: default_values(p) for p in (*self.command.flags, *self.command.positionals)}
-        started = set(values) if self.settings.parser in ADDS_TO_DEFAULTS else set()
+        started = set(values) if self.settings.adds_to_default else set()
         for use in self.uses:
             slot = use.parameter.slot
             values[slot] = _after(use, values.get(slot, ()) if slot in started else ())
@@ -92,7 +92,7 @@ class Level:
                 filled.add(parameter.slot)
                 typed.add(parameter.key)
         typed |= {use.parameter.alias_of for use in self.uses if isinstance(use.parameter, Flag)}
-        by_slot = self.settings.parser != "argparse"  # argparse wants the very option, not just its destination.
+        by_slot = not self.settings.requires_exact_flag  # argparse wants the very option, not just its destination.
         for parameter in parameters:
             needed = parameter.required or (isinstance(parameter, Flag) and parameter.prompts)
             if needed and parameter.key not in typed and not (by_slot and parameter.slot in filled):
