@@ -20,6 +20,13 @@ InsidePath = Annotated[
 ]
 Target = Annotated[str, Meta(pattern=r"^[^:\x00]+:[\w.]+$", description="module:attr or file.py:attr")]
 Argv = tuple[Annotated[str, Meta(pattern=r"^[^\x00]*$")], ...]
+LoopbackUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"^(http://(127\.0\.0\.1|localhost|\[::1\]):[1-9][0-9]{0,4}(/[!-~]*)?)?$",
+        description="a loopback address with a port, such as http://127.0.0.1:8000/mcp",
+    ),
+]
 Variables = dict[Annotated[str, Meta(pattern=r"^[^=\x00]+$")], str]
 
 
@@ -35,6 +42,7 @@ class SchemaSource(Table, frozen=True):
     command: Argv = ()
     file: InsidePath = ""
     mcp: Argv = ()
+    url: LoopbackUrl = ""  # Where the `mcp` server listens, if it speaks Streamable HTTP.
 
 
 class Example(Table, frozen=True):
@@ -44,7 +52,14 @@ class Example(Table, frozen=True):
     name: str = ""
     files: InsidePath = ""
     stdin: str = ""
-    env: Variables = {}
+    env: LoopbackUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"^(http://(127\.0\.0\.1|localhost|\[::1\]):[1-9][0-9]{0,4}(/[!-~]*)?)?$",
+        description="a loopback address with a port, such as http://127.0.0.1:8000/mcp",
+    ),
+]
+Variables = {}
     output: Literal["shape", "exact", "none"] = "shape"
 
 
@@ -57,7 +72,14 @@ class Cli(Table, frozen=True):
     directory: InsidePath | tuple[InsidePath, ...] = "."
     extras: tuple[Word, ...] = ()
     python: str = ""
-    env: Variables = {}
+    env: LoopbackUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"^(http://(127\.0\.0\.1|localhost|\[::1\]):[1-9][0-9]{0,4}(/[!-~]*)?)?$",
+        description="a loopback address with a port, such as http://127.0.0.1:8000/mcp",
+    ),
+]
+Variables = {}
     target: Target | tuple[Target, ...] = ()
     command: Argv = ()
     file: InsidePath = ""
@@ -84,6 +106,11 @@ class Cli(Table, frozen=True):
     @property
     def targets(self) -> tuple[str, ...]:
         return (self.target,) if isinstance(self.target, str) else self.target
+
+    @property
+    def has_command_line(self) -> bool:
+        """False for a server that has only a Schema."""
+        return bool(self.script or self.target or self.command or self.file or self.executable)
 
     @property
     def is_python(self) -> bool:
