@@ -11,6 +11,7 @@ Level = Literal["blocking", "warnings", "additions", "authorized"]
 SurfaceName = Literal["interface", "schema", "docs", "examples"]
 
 AUDIT = "its own declarations"  # The reference of an audit, which compares a catalog with nothing else.
+SCAN = "the documents"  # Likewise, for `scan`.
 
 
 class Revision(Struct, frozen=True):
