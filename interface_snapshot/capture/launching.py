@@ -1,4 +1,4 @@
-"""Start the probe in a program's own interpreter, with a scratch home and nothing of the user's environment."""
+"""Start a Python program's probe, confined, with a scratch home and nothing of the user's environment."""
 
 import os
 import tempfile
@@ -10,6 +10,7 @@ import msgspec
 
 from interface_snapshot import limits
 from interface_snapshot.capture import processes
+from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.files import read_file
 
 _PROBE = Path(__file__).parents[1] / "probe" / "__init__.py"
@@ -18,20 +19,23 @@ _BOOTSTRAP = """import importlib.util as u, sys
 s = u.spec_from_file_location("_interface_probe", sys.argv[1])
 m = sys.modules[s.name] = u.module_from_spec(s)
 __import__("_interface_probe.main").main.main(sys.argv[2])"""
-_PASSED_ON = (
-    "PATH",
-    "PYTHONPATH",
-    "LD_LIBRARY_PATH",
-    "DYLD_LIBRARY_PATH",
-    "SYSTEMROOT",
-    "COMSPEC",
-    "PATHEXT",
-    "WINDIR",
-)
-_FIXED = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LANG": "C.UTF-8", "TZ": "UTC", "COLUMNS": "80"}
+_PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINDIR")
+_FIXED = {
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "COLUMNS": "80",
+    "USER": "interface-snapshot-user",
+    "LOGNAME": "interface-snapshot-user",
+    "USERNAME": "interface-snapshot-user",
+}
 
 
 class Launch(NamedTuple):
+    """A Python program, and the conditions under which the probe starts it."""
+
     python: str
     name: str
     script: str = ""  # A console script to look for among the installed ones.
@@ -40,39 +44,75 @@ class Launch(NamedTuple):
     checkout: str = ""
     repository: str = ""
     adapter: str = ""  # The source text of the project's own adapter.
-    writable: Sequence[str] = ()
+    bounds: Bounds = Bounds()  # Each run adds a scratch folder of its own.
     exclude: Sequence[str] = ()
     env: Mapping[str, str] = {}
     seconds: int = limits.PROBE_SECONDS
     elsewhere: bool = False  # With another clock, host name, processor count and random seed.
 
 
+class Context(NamedTuple):
+    """Where and how a process runs a revision's code."""
+
+    cwd: Path
+    env: Mapping[str, str]
+    bounds: Bounds
+
+
 def run_probe(launch: Launch, scratch: Path, question: Mapping[str, object]) -> tuple[bytes | None, processes.Finished]:
     """The probe's answer, if it gave one, and how its process ended."""
     folder = Path(tempfile.mkdtemp(prefix="probe-", dir=scratch))
-    for name in ("home", "tmp", "work"):
-        (folder / name).mkdir()
+    context = scratch_context(folder, environment(launch, folder), launch.bounds)
     request, answer = folder / "request.json", folder / "answer.json"
-    fields = {**launch._asdict(), **question, "env": None, "scratch": str(folder), "answer": str(answer)}
+    fields = {**launch._asdict(), **question, "scratch": str(folder), "answer": str(answer)}
+    del fields["env"], fields["bounds"]
     request.write_bytes(msgspec.json.encode(fields))
-    argv: list[str | Path] = [launch.python, "-B", "-c", _BOOTSTRAP, _PROBE, request]
+    argv: processes.Argv = [launch.python, "-c", _BOOTSTRAP, _PROBE, request]
     what = f"The probe of {launch.name or 'the program'}"
-    done = processes.run(argv, folder / "work", environment(launch, folder), launch.seconds, what, lifeline=True)
+    done = processes.run(argv, context.cwd, context.env, launch.seconds, what, bounds=context.bounds, lifeline=True)
     if not answer.exists():
         return None, done
     return read_file(answer, limits.SNAPSHOT_BYTES), done
 
 
-def environment(launch: Launch, folder: Path) -> dict[str, str]:
+def scratch_context(folder: Path, env: Mapping[str, str], bounds: Bounds) -> Context:
+    """A context that works in `folder`/work, with a home and a temporary folder beside that. All three are made."""
+    for name in ("home", "tmp", "work"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    return Context(folder / "work", {**scratch_variables(folder), **env}, bounds.with_writable(folder))
+
+
+def scratch_variables(folder: Path) -> dict[str, str]:
+    """The variables that put a program's home and temporary files in a scratch folder."""
+    homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(folder / "home"))
+    temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
+    return homes | temporary
+
+
+def pinned_variables() -> dict[str, str]:
+    """The few variables of the user's that a program needs to start, and fixed values for those that it may show."""
     import site
 
-    env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | _FIXED
-    env["PATH"] = os.pathsep.join((os.path.dirname(launch.python), env.get("PATH", os.defpath)))
-    env["PYTHONUSERBASE"] = site.getuserbase()  # Otherwise it would follow the scratch home.
-    if inherited := env.pop("PYTHONPATH", ""):
-        installed = launch.checkout and not launch.paths
-        env["PYTHONPATH"] = "" if installed else os.pathsep.join(map(os.path.abspath, inherited.split(os.pathsep)))
-    env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(folder / "home"))
-    env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
-    env |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "interface-snapshot-user")
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return {**passed_on, **_FIXED, "PYTHONUSERBASE": site.getuserbase()}  # Or it would follow the scratch home.
+
+
+def environment(launch: Launch, folder: Path) -> dict[str, str]:
+    """The variables of a probe that works in `folder`."""
+    env = pinned_variables() | scratch_variables(folder)
+    env["PATH"] = path_with(launch.python)
+    is_installed = launch.checkout and not launch.paths
+    if inherited_import_path() and not is_installed:
+        env["PYTHONPATH"] = os.pathsep.join(inherited_import_path())
     return {**env, **launch.env}
+
+
+def path_with(python: str) -> str:
+    """The user's PATH, led by an interpreter's folder."""
+    return os.pathsep.join((os.path.dirname(python), os.environ.get("PATH", os.defpath)))
+
+
+def inherited_import_path() -> list[str]:
+    """The folders on the user's PYTHONPATH."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return [os.path.abspath(entry) for entry in entries if entry]

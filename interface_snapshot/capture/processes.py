@@ -9,13 +9,18 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from interface_snapshot import limits
+from interface_snapshot.capture.confinement.bounds import Bounds
+from interface_snapshot.capture.confinement.mechanisms import sandbox_for
+from interface_snapshot.capture.confinement.sandbox import Sandbox
 from interface_snapshot.documents import check_size
 from interface_snapshot.errors import CaptureError, LimitError
+
+Argv = Sequence[str | Path]
 
 _SCRATCH_PREFIX = "interface-snapshot-run-"
 _ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -24,19 +29,28 @@ _running: set["subprocess.Popen[bytes]"] = set()
 _interrupted = threading.Event()
 
 
+class TimeLimitError(LimitError):
+    """A process ran past its time limit, and was killed."""
+
+
 class Finished(NamedTuple):
+    """How a process ended, and what it wrote."""
+
     code: int
     output: bytes
     errors: bytes
+    refusal: str = ""  # What confinement refused it, and how to grant that.
 
     @property
     def complaints(self) -> str:
-        return last_lines(self.errors)
+        """Why it may have failed, for an error message."""
+        return f"{last_lines(self.errors)}\n{self.refusal}".strip()
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    for abandoned in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):  # Left by a killed run.
+    """A folder that is removed with the block. Those that killed runs left behind are removed a day later."""
+    for abandoned in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):
         with suppress(OSError):
             if time.time() - abandoned.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 shutil.rmtree(abandoned)
@@ -44,22 +58,65 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder).resolve()
 
 
+def run(
+    argv: Argv,
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: int,
+    what: str,
+    *,
+    bounds: Bounds | None = None,
+    stdin: bytes = b"",
+    output_limit: int = limits.SNAPSHOT_BYTES,
+    lifeline: bool = False,
+) -> Finished:
+    """Run a process to its end. A revision's code must be given `bounds`.
+
+    With `lifeline`, standard input is a pipe that stays open, so that the process can tell when the gate has gone.
+    """
+    with ExitStack() as files:
+        stdout = files.enter_context(tempfile.TemporaryFile())
+        stderr = files.enter_context(tempfile.TemporaryFile())
+        sandbox = files.enter_context(sandbox_for(bounds))
+        with (
+            _process(argv, cwd, env, stdout, stderr, sandbox) as process,
+            deadline(process, seconds, what, stdout, stderr, output_limit=output_limit),
+        ):
+            if not lifeline:
+                process.communicate(stdin)
+            code = process.wait()
+        stdout.seek(0)
+        return Finished(code, stdout.read(), tail_of(stderr), sandbox.refusal())
+
+
 @contextmanager
 def started(
-    argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str], stdout: IO[bytes] | int, stderr: IO[bytes]
+    argv: Argv,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdout: IO[bytes] | int,
+    stderr: IO[bytes],
+    *,
+    bounds: Bounds | None = None,
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """A process in a group of its own, with a pipe as its input. The whole group ends with the block."""
-    program = shutil.which(argv[0], path=env.get("PATH")) if Path(argv[0]).name == str(argv[0]) else cwd / argv[0]
+    """A process to talk to, which ends with the block. A CaptureError from the block learns what was refused."""
+    with sandbox_for(bounds) as sandbox, _process(argv, cwd, env, stdout, stderr, sandbox) as process:
+        try:
+            yield process
+        except CaptureError as error:
+            if refusal := sandbox.refusal():
+                raise type(error)(f"{error}\n{refusal}") from None
+            raise
+
+
+@contextmanager
+def _process(
+    argv: Argv, cwd: Path, env: Mapping[str, str], stdout: IO[bytes] | int, stderr: IO[bytes], sandbox: Sandbox
+) -> Iterator["subprocess.Popen[bytes]"]:
+    """A process in a session of its own, with a pipe as its input. Its whole group ends with the block."""
+    command = [_program(argv[0], cwd, env), *map(str, argv[1:])]
     try:
-        process = subprocess.Popen(
-            [program or argv[0], *argv[1:]],
-            cwd=cwd,
-            env=env,
-            stdin=subprocess.PIPE,
-            stdout=stdout,
-            stderr=stderr,
-            start_new_session=True,
-        )
+        process = sandbox.start(command, cwd, env, stdout, stderr)
     except (OSError, ValueError) as error:
         raise CaptureError(f"cannot start {argv[0]}: {getattr(error, 'strerror', error)}") from None
     _running.add(process)
@@ -73,23 +130,23 @@ def started(
             _running.discard(process)
 
 
-def run(
-    argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str], seconds: int, what: str, *, lifeline: bool = False
-) -> Finished:
-    """With `lifeline`, standard input stays open, so that the process can tell when the gate has gone."""
-    with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
-        with started(argv, cwd, env, stdout, stderr) as process, deadline(process, seconds, what, stdout, stderr):
-            if process.stdin and not lifeline:
-                process.stdin.close()
-            code = process.wait()
-        stdout.seek(0)
-        return Finished(code, stdout.read(), tail_of(stderr))
+def _program(name: str | Path, cwd: Path, env: Mapping[str, str]) -> str:
+    """The file to run: a bare name is looked up on the process's own PATH, and a path starts at its folder."""
+    if Path(name).name == str(name):
+        return shutil.which(name, path=env.get("PATH")) or str(name)
+    return str(cwd / name)
 
 
 @contextmanager
-def deadline(process: "subprocess.Popen[bytes]", seconds: int, what: str, *outputs: IO[bytes]) -> Iterator[None]:
+def deadline(
+    process: "subprocess.Popen[bytes]",
+    seconds: int,
+    what: str,
+    *outputs: IO[bytes],
+    output_limit: int = limits.SNAPSHOT_BYTES,
+) -> Iterator[None]:
     """Kill the process once it runs too long or writes too much, and say so in place of whatever that caused."""
-    done, late = threading.Event(), threading.Event()
+    done, killed = threading.Event(), threading.Event()
 
     def written() -> int:
         return max(os.fstat(output.fileno()).st_size for output in outputs)
@@ -97,8 +154,8 @@ def deadline(process: "subprocess.Popen[bytes]", seconds: int, what: str, *outpu
     def watch() -> None:
         end = time.monotonic() + seconds
         while not done.wait(0.1):
-            if time.monotonic() > end or written() > limits.SNAPSHOT_BYTES:
-                late.set()
+            if time.monotonic() > end or written() > output_limit:
+                killed.set()
                 kill(process)
 
     watcher = threading.Thread(target=watch, daemon=True)
@@ -110,25 +167,29 @@ def deadline(process: "subprocess.Popen[bytes]", seconds: int, what: str, *outpu
         watcher.join()
         if _interrupted.is_set():
             raise KeyboardInterrupt
-        check_size(written(), limits.SNAPSHOT_BYTES, f"The output of {what}")
-        if late.is_set():
-            raise LimitError(
+        check_size(written(), output_limit, f"The output of {what}")
+        if killed.is_set():
+            raise TimeLimitError(
                 f"{what} gave no answer within the time limit of {seconds} s. Look for something that waits at "
                 "start-up, or raise `timeout` in the policy's [[cli]] table."
             )
 
 
 def tail_of(log: IO[bytes]) -> bytes:
-    log.seek(max(log.seek(0, os.SEEK_END) - limits.MIB, 0))
+    """The last mebibyte of a file."""
+    size = log.seek(0, os.SEEK_END)
+    log.seek(max(size - limits.MIB, 0))
     return log.read()
 
 
 def last_lines(log: bytes) -> str:
+    """The end of a log, short enough for an error message."""
     lines = log[-2000:].decode(errors="replace").strip().splitlines()
     return "\n".join(line for line in lines[-12:] if line.strip() and not line.startswith("Traceback"))
 
 
 def kill(process: "subprocess.Popen[bytes]") -> None:
+    """End a process with its whole group."""
     if sys.platform == "win32":
         subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
     else:

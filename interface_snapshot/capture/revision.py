@@ -5,7 +5,6 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -14,7 +13,7 @@ from msgspec import Struct
 from interface_snapshot import limits
 from interface_snapshot.capture import environments, probing, processes
 from interface_snapshot.capture.cache import capturer_version, digest
-from interface_snapshot.capture.launching import Launch
+from interface_snapshot.capture.contexts import Runner
 from interface_snapshot.capture.probing import Absent, Places, Replay
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli, SchemaSource
@@ -50,6 +49,11 @@ class RevisionCapture:
         self.project = next(iter(packaged or [project for project in projects if project.exists]), projects[0])
         self._dated = False
 
+    @property
+    def runner(self) -> Runner:
+        """The ways to run this revision. Ask for `snapshot` first, which settles the dependencies that it needs."""
+        return Runner(self.workspace, self.project, self.cli, dated=self._dated)
+
     def snapshot(self) -> Captured:
         if self.cli.file:
             return Captured(self._file(self.cli.file))
@@ -66,7 +70,7 @@ class RevisionCapture:
 
     def replay(self, lines: Sequence[Sequence[str]], env: Mapping[str, str]) -> list[Replay]:
         def ask() -> list[Replay]:
-            return probing.replay(self._launch(), self.workspace.scratch, lines, env)
+            return probing.replay(self.runner.launch(), self.workspace.scratch, lines, env)
 
         return self.cached(list[Replay], ask, "replay", lines, env)
 
@@ -80,7 +84,7 @@ class RevisionCapture:
         if self.cli.command:
             return Captured(self._output_of(self.cli.command))
         try:
-            answer = probing.describe(self._launch(), self.workspace.scratch)
+            answer = probing.describe(self.runner.launch(), self.workspace.scratch)
         except Absent:
             if declared := self.project.scripts.get(self.cli.script_name):
                 raise CaptureError(f"its script names {declared}, which is missing") from None
@@ -97,40 +101,6 @@ class RevisionCapture:
             encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
         )
 
-    def _launch(self) -> Launch:
-        cli, project, declared = self.cli, self.project, self.project.scripts.get(self.cli.script_name)
-        isolated = cli.environment == "isolated"
-        wanted = [declared] if declared else cli.targets
-        roots = {target: root for target in wanted if (root := project.source_root(target)) is not None}
-        if not roots and not (isolated and (wanted or project.may_compute_scripts) and project.exists):
-            lack = f"{project.path('pyproject.toml')} declares no console script {self.cli.script_name}"
-            raise Absent(lack if project.exists else f"it has no directory {project.directory}")
-        checkout = self.workspace.checkout()
-        folder = checkout / project.directory
-        targets = [str(folder / t) if ".py:" in t else t for t in (wanted if isolated else list(roots)[:1])]
-        return Launch(
-            self._python(),
-            cli.name,
-            script=cli.script_name if isolated and project.may_compute_scripts else "",
-            targets=targets,
-            paths=() if isolated else self._source_paths(),
-            checkout=str(checkout),
-            repository=str(self.tree.repository),
-            exclude=cli.exclude,
-            env=cli.env,
-            seconds=cli.timeout,
-        )
-
-    def _python(self) -> str:
-        if self.cli.environment == "current":
-            return environments.interpreter(self.cli.python).executable
-        return str(environments.script_in(self.workspace.venv(self.project, self.cli, dated=self._dated), "python"))
-
-    def _source_paths(self) -> list[str]:
-        targets = [*filter(None, [self.project.scripts.get(self.cli.script_name)]), *self.cli.targets]
-        roots = [root for root in map(self.project.source_root, targets) if root is not None]
-        return [str(self.workspace.checkout() / root) for root in roots[:1] or [self.project.directory]]
-
     def _in_repository(self, places: Places) -> Places:
         """The probe names a file by its import path; find it among the revision's files."""
         found: dict[str, str | None] = {}
@@ -142,21 +112,10 @@ class RevisionCapture:
             for path, entries in places.items()
         }
 
-    def _program_context(self) -> tuple[Path, dict[str, str]]:
-        """Where a command or server of this revision runs: the user's environment, with the revision first."""
-        if not self.project.exists:
-            raise Absent(f"it has no directory {self.project.directory}")
-        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
-        if self.cli.is_python:
-            env["PATH"] = os.pathsep.join((os.path.dirname(self._python()), env.get("PATH", os.defpath)))
-            inherited = filter(None, [env.pop("PYTHONPATH", "")])
-            if self.cli.environment == "current":
-                env["PYTHONPATH"] = os.pathsep.join((*self._source_paths(), *inherited))
-        return self.workspace.checkout() / self.project.directory, env | self.cli.env
-
     def _output_of(self, argv: Sequence[str]) -> bytes:
         what = f"`{' '.join(argv)}`"
-        done = processes.run(argv, *self._program_context(), self.cli.timeout, what)
+        cwd, env, bounds = self.runner.tool_context()
+        done = processes.run(argv, cwd, env, self.cli.timeout, what, bounds=bounds)
         if done.code:
             raise CaptureError(f"{what} exited with status {done.code}. {done.complaints}".strip())
         return done.output
@@ -166,7 +125,8 @@ class RevisionCapture:
 
         if source.command:
             return self._output_of(source.command)
-        return list_tools(source.mcp, *self._program_context(), self.cli.timeout)
+        cwd, env, _ = self.runner.tool_context()
+        return list_tools(source.mcp, cwd, env, self.cli.timeout)
 
     def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
         cache = self.workspace.cache

@@ -1,0 +1,1 @@
+"""Confinement: the operating system keeps a revision's code from acting on the machine."""

@@ -1,0 +1,138 @@
+"""How one revision's program is run: its interpreter, its variables and its bounds."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from interface_snapshot.capture import environments, launching
+from interface_snapshot.capture.confinement.bounds import Bounds
+from interface_snapshot.capture.launching import Context, Launch
+from interface_snapshot.capture.probing import Absent
+from interface_snapshot.capture.projects import Project
+from interface_snapshot.capture.sources import Cli
+from interface_snapshot.capture.workspace import Workspace
+
+# What a console script does, for a target that has none installed. The arguments are the name, the target and the line.
+_CALL_TARGET = """import functools, importlib, os, sys
+_, name, target, *line = sys.argv
+sys.argv = [name, *line]
+del sys.path[0]
+module, _, attribute = target.rpartition(":")
+if module.endswith(".py"):
+    sys.path.insert(0, os.path.dirname(module))
+    module = os.path.basename(module)[:-3]
+sys.exit(functools.reduce(getattr, attribute.split("."), importlib.import_module(module))())"""
+
+
+class Runner:
+    """The ways to run one CLI at one revision. The checkout and the environment are made when first needed."""
+
+    def __init__(self, workspace: Workspace, project: Project, cli: Cli, *, dated: bool) -> None:
+        self._workspace = workspace
+        self._project = project
+        self._cli = cli
+        self._dated = dated  # With the dependencies of the commit's date.
+        self._isolated = cli.environment == "isolated"
+
+    def launch(self) -> Launch:
+        """How the probe starts the program."""
+        targets = self._targets()
+        script = ""
+        if self._isolated and self._project.may_compute_scripts:
+            script = self._cli.script_name
+        return Launch(
+            self._python(),
+            self._cli.name,
+            script=script,
+            targets=targets,
+            paths=self._source_paths(),
+            checkout=str(self._workspace.checkout()),
+            repository=str(self._workspace.tree.repository),
+            bounds=self._bounds(),
+            exclude=self._cli.exclude,
+            env=self._cli.env,
+            seconds=self._cli.timeout,
+        )
+
+    def tool_context(self, *, network: bool = False) -> Context:
+        """For a `build`, a `command` or an MCP server: in the project's folder, with the user's variables."""
+        directory = self._directory()
+        folder = Path(tempfile.mkdtemp(prefix="tool-", dir=self._workspace.scratch))
+        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
+        env |= self._python_variables() | self._cli.env
+        context = launching.scratch_context(folder, env, self._bounds()._replace(network=network))
+        return context._replace(cwd=directory)
+
+    def program(self, folder: Path) -> tuple[list[str], Context]:
+        """The words that start the program as its users do, and a context in `folder` with pinned variables."""
+        argv = self._executable() if self._cli.executable else self._console_script()
+        env = launching.pinned_variables() | self._python_variables() | self._cli.env
+        return argv, launching.scratch_context(folder, env, self._bounds())
+
+    def _executable(self) -> list[str]:
+        """The policy's `executable`, with each word that names a file of the checkout made absolute."""
+        directory = self._directory()
+        return [str(directory / word) if os.path.isfile(directory / word) else word for word in self._cli.executable]
+
+    def _console_script(self) -> list[str]:
+        targets = self._targets()
+        python = self._python()
+        if self._isolated and self._cli.script_name:
+            script = environments.script_in(Path(python).parents[1], self._cli.script_name)
+            if script.exists():
+                return [str(script)]
+        if not targets:
+            raise Absent(f"its environment has no {self._cli.script_name}")
+        present = [target for target in targets if self._project.source_root(self._relative(target)) is not None]
+        return [python, "-c", _CALL_TARGET, self._cli.name, (present or targets)[0]]
+
+    def _directory(self) -> Path:
+        if not self._project.exists:
+            raise Absent(f"it has no directory {self._project.directory}")
+        return self._workspace.checkout() / self._project.directory
+
+    def _targets(self) -> list[str]:
+        """The entry points to try, in order. A file's path is absolute."""
+        project = self._project
+        declared = project.scripts.get(self._cli.script_name)
+        wanted = [declared] if declared else list(self._cli.targets)
+        in_sources = [target for target in wanted if project.source_root(target) is not None]
+        may_be_installed = self._isolated and bool(wanted or project.may_compute_scripts)
+        if project.exists and not in_sources and not may_be_installed:
+            raise Absent(f"{project.path('pyproject.toml')} declares no console script {self._cli.script_name}")
+        directory = self._directory()
+        targets = wanted if self._isolated else in_sources[:1]
+        return [str(directory / target) if ".py:" in target else target for target in targets]
+
+    def _relative(self, target: str) -> str:
+        return target.removeprefix(f"{self._directory()}{os.sep}")
+
+    def _python(self) -> str:
+        if not self._isolated:
+            return environments.interpreter(self._cli.python).executable
+        venv = self._workspace.venv(self._project, self._cli, dated=self._dated)
+        return str(environments.script_in(venv, "python"))
+
+    def _source_paths(self) -> list[str]:
+        """The folder of the checkout that the program is imported from, unless it is installed."""
+        if self._isolated:
+            return []
+        declared = self._project.scripts.get(self._cli.script_name)
+        for target in filter(None, (declared, *self._cli.targets)):
+            root = self._project.source_root(target)
+            if root is not None:
+                return [str(self._workspace.checkout() / root)]
+        return [str(self._workspace.checkout() / self._project.directory)]
+
+    def _python_variables(self) -> Mapping[str, str]:
+        """The variables by which `python` is this revision's interpreter, and imports this revision."""
+        if not self._cli.is_python:
+            return {}
+        import_path = self._source_paths()
+        if not self._isolated:
+            import_path += launching.inherited_import_path()
+        return {"PATH": launching.path_with(self._python()), "PYTHONPATH": os.pathsep.join(import_path)}
+
+    def _bounds(self) -> Bounds:
+        return Bounds(writable=(self._workspace.checkout(),))
