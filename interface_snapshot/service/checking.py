@@ -1,22 +1,25 @@
 """`check_argv`: what the binder objects to, what is legacy, and how to put each right."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Meta
 
-from interface_snapshot.service import hints
 from interface_snapshot.service.call import Arguments, Call, present
 from interface_snapshot.service.edition import Edition
 from interface_snapshot.service.errors import Json, shorten, warning
-from interface_snapshot.service.rewriting import Unrewritable, extractions, flag_uses, respelling, rewrite
+from interface_snapshot.service.hints import command_hint
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.level import Problem
 from interface_snapshot.surface.model import Command, Flag
+from interface_snapshot.usage.lines import hints
+from interface_snapshot.usage.lines.legacy import legacy_spellings
+from interface_snapshot.usage.lines.refusals import excluded_subtree, refusals, unchecked_words
+from interface_snapshot.usage.lines.rewriting import Unrewritable, rewrite
 
 _RESULT_BYTES = 24_576
-_UNFINISHED = ("not_runnable", "missing_required", "missing_one_of")  # Like --help, --version needs no more.
-_ADVISED = 10  # Later problems mostly follow from these.
+_ADVISED_PROBLEMS = 10  # Later problems mostly follow from these.
+_QUOTED_CHARACTERS = 200
+_DEEPEST_LOST_COMMAND = 8
 
 
 class CheckArgv(Arguments):
@@ -28,131 +31,135 @@ class CheckArgv(Arguments):
 
 def check_argv(call: Call, arguments: CheckArgv) -> Json:
     served, argv = call.only(), arguments.argv
+    edition = served.edition
     call.budgets["bytes"] = _RESULT_BYTES
-    if subtree := _excluded_subtree(served.edition, argv):
+    if subtree := excluded_subtree(edition.surface, argv):
         call.omit(warning("unchecked_arguments", f"The snapshot leaves out `{subtree}`. Ask it for its --help."))
         return {"valid": True, "problems": []}
-    line = _Line(served.edition, served.predecessor, argv)
-    refused, legacy = line.refusals(), list(line.legacy_spellings())
-    problems = [
-        {"code": code, **present(token=token), **(line.advice(code, token) if index < _ADVISED else {})}
-        for index, (code, token) in enumerate(refused)
-    ]
-    result: Json = {"valid": not refused}
-    if all(code != "unknown_command" for code, _ in refused):
-        result["id"] = served.edition.id(line.binding.command.path)
-    result["problems"] = problems + legacy
-    if not refused and line.unchecked:
-        words, path = shorten(" ".join(line.unchecked), 200), line.binding.command.path
-        hint = hints.command_hint(served.edition, None, f"{path} {line.unchecked[0]}")
-        advice = hint or "Check them against its documents."
-        call.warn("unchecked_arguments", f"The snapshot does not say whether `{path}` takes `{words}`. {advice}")
-    if not refused and (doubtful := line.doubtful_values()):
-        words = shorten(", ".join(doubtful), 200)
-        call.warn("unchecked_arguments", f"Not among the declared choices, unless the program converts it: {words}.")
-    if legacy and not refused:
+    line = _Line(edition, served.predecessor, argv)
+    legacy = line.legacy_problems()
+    result: Json = {"valid": not line.refused}
+    if all(problem.code != "unknown_command" for problem in line.refused):
+        result["id"] = edition.id(line.binding.command.path)
+    result["problems"] = line.refusal_problems() + legacy
+    if line.refused:
+        return result
+    for doubt in line.doubts():
+        call.warn("unchecked_arguments", doubt)
+    if legacy:
         try:
-            result["rewritten"] = rewrite(served.edition, argv, line.binding)
+            result["rewritten"] = [word.text for word in rewrite(edition.surface, edition.replacements, argv)]
         except Unrewritable as reason:
             call.omit(warning("not_rewritten", f"The line works, but {reason}. Rewrite it with get_commands."))
     return result
 
 
-def _excluded_subtree(edition: Edition, argv: list[str]) -> str:
-    line, rules = " ".join((edition.surface.root.path, *argv, "")), edition.surface.snapshot.rules
-    return next((path for path in rules.excluded_command_subtrees if line.startswith(f"{path} ")), "")
-
-
 class _Line:
+    """One command line, read by the current revision and with the previous one at hand for advice."""
+
     def __init__(self, edition: Edition, previous: Edition | None, argv: list[str]) -> None:
         self.edition = edition
         self.previous = previous
         self.argv = argv
         self.binding = bind(edition.surface, argv)
-        self.unchecked = self.binding.levels[-1].extras if "positionals" in edition.surface.snapshot.unknown else []
+        self.refused = refusals(edition.surface, argv, self.binding, self._was_command)
 
-    def refusals(self) -> list[Problem]:
-        problems = list(dict.fromkeys(self.binding.problems))
-        if any(use.spelling == "--version" and not use.values for level in self.binding.levels for use in level.uses):
-            problems = [problem for problem in problems if problem.code not in _UNFINISHED]
-        if self.binding.command.settings.parser != "cobra":
-            return problems
-        if self._misses_subcommand():
-            problems.append(Problem("unknown_command", self.unchecked[0]))
-        lost = next((p for p in problems if p.code == "unknown_command" and p.token in self.argv), None)
-        if lost is None:
-            return problems
-        # Cobra parses every flag at the last command, so what follows an unknown one cannot be judged.
-        earlier = {word.partition("=")[0] for word in self.argv[: self.argv.index(lost.token)]}
-        return [*(problem for problem in problems if problem.token in earlier), lost]
+    def refusal_problems(self) -> list[Json]:
+        problems = []
+        for index, problem in enumerate(self.refused):
+            advice = self._advice(problem) if index < _ADVISED_PROBLEMS else {}
+            problems.append({"code": problem.code, **present(token=problem.token), **advice})
+        return problems
 
-    def doubtful_values(self) -> list[str]:
-        uses = (use for level in self.binding.levels for use in level.uses if use.parameter.accepts.choices)
-        return [value for use in uses for value in use.values if value not in (use.parameter.accepts.choices or ())]
+    def legacy_problems(self) -> list[Json]:
+        """One for each spelling of each command that has a replacement."""
+        problems: dict[tuple[str, str], Json] = {}
+        for legacy in legacy_spellings(self.edition.replacements, self.argv, self.binding):
+            replacement = legacy.replacement
+            if isinstance(replacement, Command):
+                replacement = self.edition.label(replacement)
+            if replacement is not None:
+                details = present(token=legacy.token, replacedBy=replacement)
+                problems[legacy.command.path, legacy.token] = {"code": "legacy_spelling", **details}
+        return list(problems.values())
 
-    def _misses_subcommand(self) -> bool:
-        """The binder lets a Cobra command take any word. Cobra's root does not, and a lost command is no data."""
-        command, before_dashes = self.binding.command, self.argv[: [*self.argv, "--"].index("--")]
-        if not self.unchecked or self.unchecked[0] not in before_dashes:
-            return False
-        path = f"{command.path} {self.unchecked[0]}"
-        was_command = self.previous and self.previous.surface.resolve(path)
-        is_root_group = not command.parent and self.edition.surface.children(command.path)
-        return bool(is_root_group or was_command or self.edition.replacements.command(path))
+    def doubts(self) -> list[str]:
+        """Sentences on the words that the binder let pass without knowing them to be right."""
+        doubts = []
+        if unchecked := unchecked_words(self.edition.surface, self.binding):
+            path = self.binding.command.path
+            words = shorten(" ".join(unchecked), _QUOTED_CHARACTERS)
+            hint = hints.nearest_command_hint(self.edition.surface, path, unchecked[0])
+            advice = hint or "Check them against its documents."
+            doubts.append(f"The snapshot does not say whether `{path}` takes `{words}`. {advice}")
+        if values := self._values_outside_choices():
+            words = shorten(", ".join(values), _QUOTED_CHARACTERS)
+            doubts.append(f"Not among the declared choices, unless the program converts it: {words}.")
+        return doubts
 
-    def legacy_spellings(self) -> Iterator[Json]:
-        replacements = self.edition.replacements
+    def _values_outside_choices(self) -> list[str]:
+        values = []
         for level in self.binding.levels:
-            path, found = level.command.path, {}
-            if moved := replacements.command(path):
-                found[self.argv[level.position] if level.position >= 0 else ""] = self.edition.label(moved)
-            switched_on = extractions(replacements, level)
-            for use, flag in flag_uses(level):
-                new = replacements.flag(path, flag.name)
-                if isinstance(new, Flag):
-                    found[use.spelling] = respelling(level, use, new)
-                elif new and (flag.alias_of or flag.name) in switched_on:
-                    found[use.spelling] = self.edition.label(new)
-            for token, replacement in found.items():
-                if token != replacement:
-                    yield {"code": "legacy_spelling", **present(token=token, replacedBy=replacement)}
+            for use in level.uses:
+                if choices := use.parameter.accepts.choices:
+                    values += [value for value in use.values if value not in choices]
+        return values
 
-    def advice(self, code: str, token: str) -> Json:
-        if code == "unknown_command":
-            return self._about_command(token)
-        if code == "unknown_flag":
-            return self._about_flag(token)
-        if code == "not_runnable":
-            return present(hint=hints.subcommand_hint(self.edition, self.binding.command.path))
-        hint = {"invalid_value": hints.value_hint, "missing_required": hints.required_hint}.get(code)
-        return present(hint=hint and hint(self.binding, token))
+    def _previous_command(self, path: str) -> Command | None:
+        return self.previous.surface.resolve(path) if self.previous else None
 
-    def _about_command(self, token: str) -> Json:
-        start = path = f"{self.binding.command.path} {token}"
-        replacement = None
+    def _was_command(self, path: str) -> bool:
+        return bool(self._previous_command(path) or self.edition.replacements.command(path))
+
+    def _advice(self, problem: Problem) -> Json:
+        match problem.code:
+            case "unknown_command":
+                return self._command_advice(problem.token)
+            case "unknown_flag":
+                return self._flag_advice(problem.token)
+            case "not_runnable":
+                return present(hint=hints.subcommand_hint(self.edition.surface, self.binding.command.path))
+            case "invalid_value":
+                return present(hint=hints.value_hint(self.binding, problem.token))
+            case "missing_required":
+                return present(hint=hints.required_hint(self.binding, problem.token))
+        return {}
+
+    def _command_advice(self, token: str) -> Json:
         # A whole group may be gone, while the ledger names the commands that were in it.
-        for word in [*self.argv[self.argv.index(token) + 1 :][:8], ""] if token in self.argv else [""]:
-            replacement = self.edition.replacement(path, previous=self.previous) or replacement
-            path = f"{path} {word}"
-        if replacement:
-            return {"replacedBy": self.edition.label(replacement)}
-        return present(hint=hints.command_hint(self.edition, self.previous, start))
-
-    def _about_flag(self, token: str) -> Json:
-        was_known, levels = False, self.binding.levels
-        for level in () if any(token in level.options for level in levels) else reversed(levels):
-            old = self._old_flag(level.command, token)
-            name = old.name if old else token.removeprefix("--")
-            replacement = self.edition.replacement(level.command.path, name, self.previous) if name else None
-            if replacement and not (old and token in old.negations):
+        paths = [f"{self.binding.command.path} {token}"]
+        following = self.argv[self.argv.index(token) + 1 :] if token in self.argv else []
+        for word in following[:_DEEPEST_LOST_COMMAND]:
+            paths.append(f"{paths[-1]} {word}")
+        for path in reversed(paths):
+            if replacement := self.edition.replacement(path, previous=self.previous):
                 return {"replacedBy": self.edition.label(replacement)}
-            if old:
-                was_known = True
-                if kept := [f for f in level.command.flags if f.slot == old.slot and not f.hidden]:
-                    return {"hint": f"The previous revision had this spelling. See `{kept[0].spelling}`."}
-        history = "The previous revision had this flag; see list_changes. " * was_known
-        return present(hint=f"{history}{hints.flag_hint(self.binding, token)}".strip())
+        return present(hint=command_hint(self.edition, self.previous, paths[0]))
 
-    def _old_flag(self, command: Command, spelling: str) -> Flag | None:
-        old = self.previous and self.previous.surface.resolve(command.path)
-        return next((flag for flag in old.flags if spelling in flag.spellings + flag.negations), None) if old else None
+    def _flag_advice(self, token: str) -> Json:
+        hint = hints.flag_hint(self.binding, token)
+        if any(token in level.options for level in self.binding.levels):  # It is only in the wrong place.
+            return present(hint=hint)
+        history = ""
+        for level in reversed(self.binding.levels):
+            command = level.command
+            old = self._previous_flag(command, token)
+            name = old.name if old else token.removeprefix("--")
+            replacement = self.edition.replacement(command.path, name, self.previous) if name else None
+            was_negation = old is not None and token in old.negations
+            if replacement and not was_negation:
+                return {"replacedBy": self.edition.label(replacement)}
+            if old is None:
+                continue
+            for flag in command.flags:
+                if flag.slot == old.slot and not flag.hidden:
+                    return {"hint": f"The previous revision had this spelling. See `{flag.spelling}`."}
+            history = "The previous revision had this flag; see list_changes."
+        return present(hint=f"{history} {hint}".strip())
+
+    def _previous_flag(self, command: Command, spelling: str) -> Flag | None:
+        old = self._previous_command(command.path)
+        for flag in old.flags if old else ():
+            if spelling in (*flag.spellings, *flag.negations):
+                return flag
+        return None

@@ -1,0 +1,1 @@
+"""How a CLI is really used: the command lines in its documents, and what its examples print."""

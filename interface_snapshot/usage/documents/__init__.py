@@ -1,0 +1,1 @@
+"""Find the command lines in documents, scripts and CI workflows."""
