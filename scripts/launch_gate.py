@@ -28,11 +28,14 @@ CI_TARGETS = (
     "CHANGE_TARGET",
 )
 USUAL_BASES = (
-    "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
     "refs/heads/main",
     "refs/heads/master",
     "refs/remotes/origin/master",
+    "refs/heads/develop",
+    "refs/remotes/origin/develop",
+    "refs/heads/trunk",
+    "refs/remotes/origin/trunk",
 )
 
 
@@ -58,7 +61,7 @@ def base_refs() -> tuple[str, ...]:
     if chosen := os.environ.get("BASE_REF"):
         return (f"refs/heads/{chosen}", f"refs/remotes/{chosen}", chosen)
     target = next(filter(None, map(os.environ.get, CI_TARGETS)), "").removeprefix("refs/heads/")
-    return (f"refs/remotes/origin/{target}", f"refs/heads/{target}") if target else USUAL_BASES
+    return (f"refs/remotes/origin/{target}", f"refs/heads/{target}") if target else ("refs/remotes/origin/HEAD", *USUAL_BASES)
 
 
 def install(commit: str, scratch: Path) -> Path:

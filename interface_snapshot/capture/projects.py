@@ -2,18 +2,21 @@
 
 import configparser
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from packaging.version import InvalidVersion, Version
+
 from interface_snapshot import limits
+from interface_snapshot.capture.entry_points import EntryPoint, entry_point, parse_lines, scripts_in_setup_py
 from interface_snapshot.capture.sources import Tree
 from interface_snapshot.documents import parse_toml
 from interface_snapshot.errors import CaptureError
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LOCK_FILES = ("uv.lock", "pylock.toml", "poetry.lock", "pdm.lock")
+_SCRIPT_TABLES = (("tool", "poetry", "scripts"), ("tool", "flit", "scripts"), ("project", "scripts"))
 _NOT_PRODUCTS = {
     "test",
     "tests",
@@ -26,24 +29,37 @@ _NOT_PRODUCTS = {
     "third_party",
     "build",
 }
-_ENTRY = re.compile(r"""(?:^|["'\s])([\w][\w.-]*) *= *([A-Za-z_][\w.]*:[A-Za-z_][\w.]*)""", re.MULTILINE)
 
 
 def is_product(folder: str) -> bool:
-    """Whether a folder holds what ships, and not a sample, a fixture or a copy of it."""
+    """Whether a folder holds what ships, and not a sample, a fixture or a template."""
     return _NOT_PRODUCTS.isdisjoint(folder.split("/")) and "{" not in folder
 
 
 class Project:
+    """The Python project in one directory of a revision."""
+
     def __init__(self, tree: Tree, directory: str) -> None:
         self.tree = tree
         self.directory = posixpath.normpath(directory)
 
     def path(self, name: str) -> str:
+        """The path from the repository's root to one of the project's files."""
         return posixpath.normpath(posixpath.join(self.directory, name))
 
     def has(self, name: str) -> bool:
         return self.path(name) in self.tree.files()
+
+    def text(self, name: str) -> str:
+        """The content of one of the project's files, or ""."""
+        return self._read(self.path(name)).decode("utf-8-sig", errors="replace")
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        """A table of pyproject.toml, which is empty if it is missing."""
+        found: Any = self.pyproject
+        for key in keys:
+            found = found.get(key) if isinstance(found, dict) else None
+        return found if isinstance(found, dict) else {}
 
     @property
     def exists(self) -> bool:
@@ -53,30 +69,49 @@ class Project:
     def pyproject(self) -> dict[str, Any]:
         return self._toml(self.path("pyproject.toml"))
 
+    @property
+    def name(self) -> str:
+        """The distribution's name, or "" if only running the build would tell."""
+        return self._metadata("name")
+
+    @property
+    def version(self) -> Version | None:
+        """The version, if pyproject.toml or setup.cfg states it as it is."""
+        try:
+            return Version(self._metadata("version"))
+        except InvalidVersion:
+            return None
+
     @cached_property
     def scripts(self) -> dict[str, str]:
         """Each console script with its `module:attr`."""
-        scripts = dict(_ENTRY.findall(self._text("setup.py"))) | dict(_ENTRY.findall(self._setup_cfg_scripts()))
-        tables = (("tool", "poetry", "scripts"), ("tool", "flit", "scripts"), ("project", "scripts"))
-        for keys in tables:
-            for name, entry in _table(self.pyproject, *keys).items():
-                reference = entry.get("callable") or entry.get("reference") if isinstance(entry, dict) else entry
-                if isinstance(reference, str) and ":" in reference:
-                    scripts[name] = reference.partition("[")[0].replace(" ", "")
-        return scripts
+        return {name: entry.target for name, entry in self._entry_points.items()}
+
+    def extras_of(self, script: str) -> tuple[str, ...]:
+        """The extras that a script declares, as in `shop.daemon:main [server]`."""
+        entry = self._entry_points.get(script)
+        return entry.extras if entry else ()
+
+    @property
+    def extras(self) -> tuple[str, ...]:
+        """The names of all the project's extras."""
+        names = [*self.table("project", "optional-dependencies"), *self.table("tool", "poetry", "extras")]
+        if self._setup_cfg.has_section("options.extras_require"):
+            names += self._setup_cfg.options("options.extras_require")
+        return tuple(dict.fromkeys(names))
 
     @property
     def may_compute_scripts(self) -> bool:
-        dynamic = str(_table(self.pyproject, "project").get("dynamic"))
+        dynamic = str(self.table("project").get("dynamic"))
         return self.has("setup.py") or "scripts" in dynamic or "entry-points" in dynamic
 
     @property
     def requires_python(self) -> str:
-        return str(_table(self.pyproject, "project").get("requires-python", ""))
+        return str(self.table("project").get("requires-python", ""))
 
     @cached_property
     def lock_file(self) -> str:
-        """A uv workspace keeps its lock file above its members."""
+        """The path of its lock file, or "". A uv workspace keeps that above its members."""
         own = [self.path(name) for name in _LOCK_FILES]
         above = [self.path("../" * level + "uv.lock") for level in range(1, self.directory.count("/") + 2)]
         return next((path for path in own + above if path in self.tree.files()), "")
@@ -91,42 +126,61 @@ class Project:
         return (f"{name}=={min(found)}" for name, found in versions.items() if len(found) == 1)
 
     def source_root(self, target: str) -> str | None:
-        """The folder from which a target's module imports, whatever the layout."""
+        """The folder from which a target's module imports, whatever the layout. "" is the repository's root."""
         module = target.rpartition(":")[0]
         if module.endswith(".py"):
             return posixpath.dirname(self.path(module)) if self.has(module) else None
-        endings = tuple(f"/{module.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py"))
-        inside = "/" if self.directory == "." else f"/{self.directory}/"
-        files = (f"/{file}" for file in self.tree.files() if f"/{file}".startswith(inside))
-        roots = [file.removesuffix(ending)[1:] for file in files for ending in endings if file.endswith(ending)]
-        usual = [self.path("src"), inside.strip("/")]
-        others = [root for root in roots if is_product(root[len(inside) - 1 :]) and not self._is_package(root)]
-        return next((root for root in usual if root in roots), min(sorted(others), key=len, default=None))
+        roots = self._folders_with(module)
+        for usual in ("src", ""):
+            if usual in roots:
+                return self._folder(usual)
+        others = [root for root in roots if is_product(root) and not self.has(f"{root}/__init__.py")]
+        return self._folder(min(sorted(others), key=len)) if others else None
 
-    def _is_package(self, folder: str) -> bool:
-        return posixpath.join(folder, "__init__.py") in self.tree.files()
+    def _folders_with(self, module: str) -> set[str]:
+        """The folders, named from the project's own, that hold a module."""
+        stem = "/" + module.replace(".", "/")
+        inside = "" if self.directory == "." else f"{self.directory}/"
+        folders = set()
+        for file in self.tree.files():
+            relative = "/" + file.removeprefix(inside)
+            for ending in (f"{stem}.py", f"{stem}/__init__.py"):
+                if file.startswith(inside) and relative.endswith(ending):
+                    folders.add(relative.removesuffix(ending).lstrip("/"))
+        return folders
 
-    def _text(self, name: str) -> str:
-        return self._read(self.path(name)).decode("utf-8-sig", errors="replace")
+    def _folder(self, name: str) -> str:
+        path = self.path(name)
+        return "" if path == "." else path
+
+    def _metadata(self, key: str) -> str:
+        stated = self.table("project").get(key)
+        if not stated and key not in self.table("project").get("dynamic", ()):
+            stated = self.table("tool", "poetry").get(key)
+        return str(stated or self._setup_cfg.get("metadata", key, fallback=""))
+
+    @cached_property
+    def _entry_points(self) -> dict[str, EntryPoint]:
+        found = scripts_in_setup_py(self.text("setup.py"))
+        for section in ("options.entry_points", "entry_points"):
+            found |= parse_lines(self._setup_cfg.get(section, "console_scripts", fallback=""))
+        for keys in _SCRIPT_TABLES:
+            for name, declaration in self.table(*keys).items():
+                if entry := entry_point(declaration):
+                    found[name] = entry
+        return found
+
+    @cached_property
+    def _setup_cfg(self) -> configparser.ConfigParser:
+        config = configparser.ConfigParser(interpolation=None, strict=False)
+        try:
+            config.read_string(self.text("setup.cfg"), self.path("setup.cfg"))
+        except configparser.Error as error:
+            raise CaptureError(str(error)) from None
+        return config
 
     def _toml(self, path: str) -> dict[str, Any]:
         return parse_toml(self._read(path), path, CaptureError)
 
     def _read(self, path: str) -> bytes:
         return self.tree.read(path, limits.SNAPSHOT_BYTES) or b""
-
-    def _setup_cfg_scripts(self) -> str:
-        config = configparser.ConfigParser(interpolation=None, strict=False)
-        try:
-            config.read_string(self._text("setup.cfg"), "setup.cfg")
-        except configparser.Error as error:
-            raise CaptureError(str(error)) from None
-        return "\n".join(
-            config.get(s, "console_scripts", fallback="") for s in ("options.entry_points", "entry_points")
-        )
-
-
-def _table(document: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ _HOOK_VARIABLES = (
 _HARMLESS = ("core.hooksPath=" + os.devnull, "core.fsmonitor=false", "core.longpaths=true", "core.quotePath=false")
 
 FETCH_ALL = "git fetch --unshallow --tags"
+LOCAL = "refs/heads/"
+ORIGIN = "refs/remotes/origin/"
 
 
 class Repository:
@@ -91,7 +94,7 @@ class Repository:
         return answer if answer[-1:].isdigit() else ""
 
     def resolve(self, ref: str) -> str:
-        commit = self.find(ref)
+        commit = self.find(ref) or self.find_on_origin(ref)
         if not commit:
             fix = (
                 f"This clone is shallow; run `{FETCH_ALL}`" if self.shallow else "Check its spelling, or `git fetch` it"
@@ -106,3 +109,66 @@ class Repository:
         edges = (self.git_dir / "shallow").read_text().split()
         cut = {edge for edge in edges if "\nparent " in self.text("cat-file", "commit", edge).partition("\n\n")[0]}
         return not cut.isdisjoint(self.text("rev-list", *revisions).split())
+
+    def find_on_origin(self, ref: str) -> str:
+        """The commit that a ref names if it is read as one of origin's branches, or ""."""
+        if ref.startswith("HEAD"):
+            return ""
+        return self.find(ORIGIN + ref.removeprefix(LOCAL))
+
+    @cached_property
+    def branches(self) -> dict[str, str]:
+        """The commit of each local and remote branch, by its full name."""
+        listing = self.text("for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes")
+        return dict(line.split(" ") for line in listing.split("\n") if line)
+
+    @cached_property
+    def current_branch(self) -> str:
+        """The branch that is checked out, or ""."""
+        return self.text("symbolic-ref", "--quiet", "HEAD", tolerate=1).removeprefix(LOCAL)
+
+    @cached_property
+    def default_branch(self) -> str:
+        """The branch that origin/HEAD points to, or ""."""
+        return self.text("symbolic-ref", "--quiet", ORIGIN + "HEAD", tolerate=1).removeprefix(ORIGIN)
+
+    def fetches_all_branches(self) -> bool:
+        return "*" in self.text("config", "--get-all", "remote.origin.fetch", tolerate=1)
+
+    @cached_property
+    def tags(self) -> dict[str, str]:
+        """The commit of each tag that leads to one."""
+        commits = {}
+        fields = "%(refname:strip=2) %(if)%(type)%(then)%(type) %(object)%(else)%(objecttype) %(objectname)%(end)"
+        for line in filter(None, self.text("for-each-ref", f"--format={fields}", "refs/tags").split("\n")):
+            name, kind, target = line.split(" ")
+            if commit := target if kind == "commit" else self.find(target):
+                commits[name] = commit
+        return commits
+
+    def tag_names(self, *filters: str) -> set[str]:
+        """The tags that pass these options of `git for-each-ref`."""
+        return set(self.text("for-each-ref", "--format=%(refname:strip=2)", *filters, "refs/tags").split())
+
+    def merge_base(self, commit: str, *others: str) -> str:
+        """The best common ancestor of a commit and a merge of the others, or ""."""
+        return self.text("merge-base", commit, *others, tolerate=1)
+
+    def first_commits_after(self, base: str, tips: Sequence[str]) -> list[str]:
+        """The oldest commits that the tips have and `base` lacks. Each other such commit descends from one."""
+        listing = self.text("rev-list", "--parents", *tips, f"^{base}").splitlines()
+        parents = {commit: others for commit, *others in map(str.split, listing)}
+        return [commit for commit in parents if parents.keys().isdisjoint(parents[commit])]
+
+    def roots_of(self, commit: str) -> list[str]:
+        """The commits without parents that its first-parent history starts from."""
+        return self.text("rev-list", "--first-parent", "--max-parents=0", commit).split()
+
+    def merge_heads(self) -> list[str]:
+        """The commits that a merge in progress brings in."""
+        # Before git writes MERGE_HEAD, it names them in the environment of the pre-merge-commit hook.
+        named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
+        file = self.root / self.text("rev-parse", "--git-path", "MERGE_HEAD")
+        if file.is_file():
+            named += file.read_text().split()
+        return list(filter(None, map(self.find, named)))

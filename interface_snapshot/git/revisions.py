@@ -1,14 +1,12 @@
-"""Which commits are the base and stable. No file of the candidate has a say in the base."""
+"""Which commit is the base of a change. No file of the candidate has a say in it."""
 
 import os
-import re
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from packaging.version import Version
-
 from interface_snapshot.errors import GitError
-from interface_snapshot.git.repository import FETCH_ALL, Repository
-from interface_snapshot.git.trees import CommitTree, WorkingTree
+from interface_snapshot.git.repository import FETCH_ALL, LOCAL, ORIGIN, Repository
+from interface_snapshot.git.trees import CommitTree, EmptyTree, WorkingTree
 
 # The pull request's target branch on GitHub, GitLab, Azure Pipelines, Bitbucket, Buildkite and Jenkins.
 CI_TARGETS = (
@@ -19,12 +17,16 @@ CI_TARGETS = (
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
     "CHANGE_TARGET",
 )
+MAIN_LINES = ("main", "master", "develop", "trunk")
 USUAL_BASES = (
-    "refs/remotes/origin/HEAD",
     "refs/remotes/origin/main",
     "refs/heads/main",
     "refs/heads/master",
     "refs/remotes/origin/master",
+    "refs/heads/develop",
+    "refs/remotes/origin/develop",
+    "refs/heads/trunk",
+    "refs/remotes/origin/trunk",
 )
 
 
@@ -38,87 +40,144 @@ class Refs(NamedTuple):
 
 
 class Fork(NamedTuple):
+    """A change, and where it left the branch that it will be merged into."""
+
     candidate: CommitTree
     base: CommitTree  # The merge-base.
     tip: CommitTree  # Of the base ref.
 
+    @property
+    def candidate_is_base_branch(self) -> bool:
+        """Whether the candidate is a commit of the base branch, and so no change that is yet to be merged."""
+        if not self.candidate.immutable:
+            return False
+        if self.candidate.commit == self.base.commit:
+            return True
+        return self.candidate.commit in _tips_of(self.base.git, self._base_branch())
 
-def find_fork(git: Repository, refs: Refs, names: dict[str, str]) -> Fork:
-    """`names` has the refs that a handed-over commit came from."""
-    ref = refs.candidate or "HEAD"
-    commit = git.resolve(ref)
-    candidate = WorkingTree(git, commit) if refs.working_tree else CommitTree(git, commit, names.get("candidate", ref))
-    name, tip = (refs.base, _branch_first(git, refs.base)) if refs.base else _usual_base(git)
+    def main_line_tips(self) -> list[str]:
+        """The commits at which the base branch ends, here and on origin. Empty unless it is a main line."""
+        branch = self._base_branch()
+        if branch not in _main_lines(self.base.git):
+            return []
+        return [self.tip.commit, *_tips_of(self.base.git, branch)]
+
+    def _base_branch(self) -> str:
+        """The branch that the base ref names, without its remote. A bare commit belongs to a main line that has it."""
+        git, label = self.tip.git, self.tip.label
+        name = label.removeprefix(LOCAL).removeprefix("refs/remotes/")
+        if name == "origin/HEAD":
+            return git.default_branch
+        if LOCAL + name in git.branches or ORIGIN + name in git.branches:
+            return name
+        if f"refs/remotes/{name}" in git.branches:
+            return name.partition("/")[2]
+        if not self.tip.immutable and git.current_branch:
+            return git.current_branch
+        for branch in _main_lines(git):
+            if any(git.merge_base(self.tip.commit, end) == self.tip.commit for end in _tips_of(git, branch)):
+                return branch
+        return ""
+
+
+def find_fork(git: Repository, refs: Refs, names: Mapping[str, str]) -> Fork:
+    """The candidate and its base. `names` has the refs that handed-over commits came from."""
+    candidate: CommitTree
+    if refs.working_tree:
+        candidate = WorkingTree(git, git.find("HEAD"))
+    else:
+        ref = refs.candidate or "HEAD"
+        candidate = CommitTree(git, git.resolve(ref), names.get("candidate", ref))
+    if not candidate.commit:  # The first commit is being made.
+        nothing = EmptyTree(git)
+        return Fork(candidate, nothing, nothing)
+    name, tip = _named_base(git, refs.base) if refs.base else _default_base(git, candidate)
     name = names.get("base", name)
-    merge_base = git.text("merge-base", commit, tip, tolerate=1)
-    if git.shallow and (not merge_base or git.hides_history_of(commit, tip, f"^{merge_base}")):
-        raise GitError(f"This clone is too shallow to show where {ref} left {name}. Run `{FETCH_ALL}`.")
-    if not merge_base:
-        raise GitError(f"{ref} and {name} have no history in common. Name the branch to merge into with --base-ref.")
-    base = CommitTree(git, merge_base, name)
-    return Fork(candidate, base, base if tip == merge_base else CommitTree(git, tip, name))
+    base = CommitTree(git, _merge_base(candidate, tip, name), name)
+    return Fork(candidate, base, base if tip == base.commit else CommitTree(git, tip, name))
 
 
-def _branch_first(git: Repository, ref: str) -> str:
-    """git would prefer a tag of the same name, which anyone could have put on the candidate."""
-    return git.find(f"refs/heads/{ref}") or git.find(f"refs/remotes/{ref}") or git.resolve(ref)
+def _merge_base(candidate: CommitTree, tip: str, name: str) -> str:
+    git = candidate.git
+    found = git.merge_base(tip, *candidate.heads)
+    if git.shallow and (not found or git.hides_history_of(*candidate.heads, tip, f"^{found}")):
+        raise GitError(f"This clone is too shallow to show where {candidate.label} left {name}. Run `{FETCH_ALL}`.")
+    if not found:
+        raise GitError(
+            f"{candidate.label} and {name} have no history in common. Name the branch to merge into with --base-ref."
+        )
+    return found
 
 
-def _usual_base(git: Repository) -> tuple[str, str]:
-    target = next(filter(None, map(os.environ.get, CI_TARGETS)), "").removeprefix("refs/heads/")
-    for ref in (f"refs/remotes/origin/{target}", f"refs/heads/{target}") if target else USUAL_BASES:
+def _named_base(git: Repository, ref: str) -> tuple[str, str]:
+    """A branch comes first. git would prefer a tag of the same name, which anyone could have put on the candidate."""
+    commit = git.find(LOCAL + ref) or git.find(f"refs/remotes/{ref}") or git.find_on_origin(ref)
+    return ref, commit or git.resolve(ref)
+
+
+def _default_base(git: Repository, candidate: CommitTree) -> tuple[str, str]:
+    """The name and the tip of CI's target branch, or else of the main line."""
+    target = next(filter(None, map(os.environ.get, CI_TARGETS)), "").removeprefix(LOCAL)
+    for ref in (ORIGIN + target, LOCAL + target) if target else _usual_bases(git, candidate):
         if commit := git.find(ref):
             return ref.split("/", 2)[2], commit
-    if target or git.shallow:
-        branch, depth = target or "main", " --unshallow" * git.shallow
-        raise GitError(
-            f"This {'shallow ' * git.shallow}clone lacks the base branch {branch}. "
-            f"Run `git fetch{depth} --tags origin +refs/heads/{branch}:refs/remotes/origin/{branch}`."
-        )
-    raise GitError("There is no origin/HEAD, origin/main, main or master to compare with. Name one with --base-ref.")
+    if not target and not git.shallow:
+        names = ", ".join(MAIN_LINES)
+        raise GitError(f"There is no base branch: none of {names} is here or on origin. Name one with --base-ref.")
+    branch = target or "main"
+    clone, fetch = ("shallow clone", "git fetch --unshallow") if git.shallow else ("clone", "git fetch")
+    raise GitError(
+        f"This {clone} lacks the base branch {branch}. Run `{fetch} --tags origin +{LOCAL}{branch}:{ORIGIN}{branch}`."
+    )
 
 
+def _usual_bases(git: Repository, candidate: CommitTree) -> Iterator[str]:
+    """The refs to try. A clone of somebody's working copy has their topic branch as origin/HEAD, so that comes last."""
+    if not _origin_head_is_topic(git, candidate):
+        yield ORIGIN + "HEAD"
+    yield from USUAL_BASES
+    if git.fetches_all_branches():  # Otherwise the main line may only be missing from this clone.
+        yield ORIGIN + "HEAD"
+
+
+def _origin_head_is_topic(git: Repository, candidate: CommitTree) -> bool:
+    commit = git.find(ORIGIN + "HEAD")
+    if not commit or git.default_branch in MAIN_LINES:
+        return False
+    if git.current_branch and candidate.commit == git.find("HEAD"):
+        return git.current_branch == git.default_branch
+    return candidate.commit == commit
+
+
+def _main_lines(git: Repository) -> list[str]:
+    return list(filter(None, (git.default_branch, *MAIN_LINES)))
+
+
+def _tips_of(git: Repository, branch: str) -> list[str]:
+    return [git.branches[ref] for ref in (LOCAL + branch, ORIGIN + branch) if ref in git.branches]
+
+
+# The names below go once the gate uses git/releases.py.
 def find_stable(base: CommitTree, prefix: str) -> CommitTree | None:
-    """The highest final release that the merge-base contains and that was not withdrawn."""
-    git = base.git
-    if git.hides_history_of(base.commit):
-        raise GitError(f"This clone is shallow, which could hide the last stable release. Run `{FETCH_ALL}`.")
-    withdrawn = set(_tags(git, "refs/tags/withdrawn"))
-    final = re.compile(rf"{re.escape(prefix)}v?([0-9]+(\.[0-9]+)*(\.post[0-9]+)?)(\+[0-9A-Za-z.-]+)?")
-    releases = [
-        (Version(found[1]), tag)
-        for tag in _tags_in(base)
-        if (found := final.fullmatch(tag)) and f"withdrawn/{tag}" not in withdrawn
-    ]
-    # A bare number is more often a build number or a date, so it counts only where nothing else does.
-    dotted = [release for release in releases if not release[1].isdigit()]
-    if not releases:
-        return None
-    tag = max(dotted or releases)[1]
-    return CommitTree(git, git.resolve(f"refs/tags/{tag}"), tag)
+    from interface_snapshot.git.releases import Releases, ReleaseScheme
+
+    stable = Releases.of(WorkingTree(base.git, base.commit), ReleaseScheme(prefix)).stable
+    return stable.tree if stable else None
 
 
 def release_prefixes(tree: CommitTree) -> list[str]:
-    """What stands before the version in tags such as `shop-v1.2.0`."""
-    found = (re.fullmatch(r"(?!withdrawn/)(.*?[-_/@])v?[0-9]+(\.[0-9]+)+", tag) for tag in _tags_in(tree))
-    return sorted({match[1] for match in found if match})
+    from interface_snapshot.git import releases
 
-
-def _tags_in(tree: CommitTree) -> list[str]:
-    return _tags(tree.git, f"--merged={tree.commit}", "refs/tags")
-
-
-def _tags(git: Repository, *selection: str) -> list[str]:
-    return git.text("for-each-ref", "--format=%(refname:strip=2)", *selection).split()
+    return releases.release_prefixes(tree)
 
 
 def later_of(first: CommitTree | None, second: CommitTree | None) -> CommitTree | None:
-    if first and second:
-        return first if first.git.text("merge-base", first.commit, second.commit) == second.commit else second
-    return first or second
+    from interface_snapshot.git import releases
+
+    return releases.later_of(first, second)
 
 
 def confirm_stable(git: Repository, stable: CommitTree | None, claimed: str) -> None:
-    if claimed and git.resolve(claimed) != (stable and stable.commit):
-        actual = f"the last stable release is {stable.label}" if stable else "the merge-base contains no stable release"
-        raise GitError(f"--stable-ref is {claimed}, but {actual}. Leave the option out, or `git fetch --tags`.")
+    from interface_snapshot.git import releases
+
+    releases.confirm_stable(git, stable, claimed)

@@ -28,6 +28,11 @@ class CommitTree:
         self.commit = commit
         self.label = label
 
+    @property
+    def heads(self) -> list[str]:
+        """The commits whose history this revision has."""
+        return [self.commit]
+
     @cached_property
     def _entries(self) -> dict[str, list[str]]:
         """Each path's mode, type and object id."""
@@ -107,6 +112,10 @@ class WorkingTree(CommitTree):
         super().__init__(git, commit, "the working tree")
 
     @cached_property
+    def heads(self) -> list[str]:
+        return [self.commit, *self.git.merge_heads()]
+
+    @cached_property
     def _files(self) -> frozenset[str]:
         listed = self.git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
         return frozenset(path for path in listed if path and os.path.lexists(self.repository / path))
@@ -138,6 +147,26 @@ class WorkingTree(CommitTree):
                     shutil.copy(source, into / path, follow_symlinks=False)
         except OSError as error:
             raise GitError(f"Cannot copy the working tree: {error}. Check permissions and free space.") from None
+
+
+class EmptyTree(CommitTree):
+    """What stands before a repository's first commit."""
+
+    def __init__(self, git: Repository) -> None:
+        super().__init__(git, "", "the empty repository")
+
+    @cached_property
+    def _entries(self) -> dict[str, list[str]]:
+        return {}
+
+    def ancestors(self) -> list[CommitTree]:
+        return []
+
+    def containing(self, text: str) -> list[str]:
+        return []
+
+    def check_out(self, into: Path) -> None:
+        into.mkdir(parents=True)
 
 
 def _link_refused(path: str, label: str) -> InputError:

@@ -1,4 +1,4 @@
-"""With no policy, every console script of the project is gated."""
+"""Find a repository's console scripts. With no policy, all of them are gated."""
 
 import posixpath
 from collections.abc import Sequence
@@ -10,9 +10,13 @@ from interface_snapshot.capture.sources import Cli, Tree
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.policy.file import POLICY
 
+_CLI_EXTRAS = ("cli", "console", "cmd", "commandline", "command-line", "shell", "tools", "standard")
+_DEVELOPMENT_EXTRAS = ("dev", "test", "doc", "lint", "typ", "bench", "build", "release", "cov")
+_EXTRAS_TRIED_ALONE = 4
+
 
 def discover(trees: Sequence[Tree], *, everywhere: bool = False) -> tuple[Cli, ...]:
-    """The first revision is the one at hand, so its faults are the user's to mend."""
+    """The scripts of these revisions, of which there must be one. Only a fault in the first revision is an error."""
     _projects(trees[0], everywhere)
     if found := scripts_of(trees, everywhere=everywhere):
         return found
@@ -33,11 +37,24 @@ def scripts_of(trees: Sequence[Tree], *, everywhere: bool = False) -> tuple[Cli,
     return tuple(Cli(name, directory=tuple(dict.fromkeys(found))) for name, found in sorted(directories.items()))
 
 
+def extras_to_try(project: Project, script: str) -> list[tuple[str, ...]]:
+    """The sets of extras that a script may need, the likeliest first. The first is what it declares, often nothing."""
+    declared = project.extras_of(script)
+    others = [extra for extra in project.extras if extra not in declared]
+    likely = [extra for extra in others if extra in _CLI_EXTRAS or extra in script]
+    possible = [extra for extra in others if extra not in likely and not extra.startswith(_DEVELOPMENT_EXTRAS)]
+    attempts = [declared]
+    attempts += [(*declared, extra) for extra in (likely + possible)[:_EXTRAS_TRIED_ALONE]]
+    attempts.append((*declared, *likely, *possible))
+    return list(dict.fromkeys(attempts))
+
+
 def _projects(tree: Tree, everywhere: bool) -> list[Project]:
     """The project that the user stands in, or else all those in the repository."""
     folders = {posixpath.dirname(file) or "." for file in tree.files() if posixpath.basename(file) in PROJECT_FILES}
-    here = Path.cwd().resolve()
-    inside = here.relative_to(tree.repository) if here.is_relative_to(tree.repository) and not everywhere else Path()
+    inside = Path()
+    if not everywhere and Path.cwd().resolve().is_relative_to(tree.repository):
+        inside = Path.cwd().resolve().relative_to(tree.repository)
     for folder in map(Path.as_posix, (inside, *inside.parents)):
         if folder in folders and (project := Project(tree, folder)).scripts:
             return [project]
