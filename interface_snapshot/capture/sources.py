@@ -52,14 +52,7 @@ class Example(Table, frozen=True):
     name: str = ""
     files: InsidePath = ""
     stdin: str = ""
-    env: LoopbackUrl = Annotated[
-    str,
-    Meta(
-        pattern=r"^(http://(127\.0\.0\.1|localhost|\[::1\]):[1-9][0-9]{0,4}(/[!-~]*)?)?$",
-        description="a loopback address with a port, such as http://127.0.0.1:8000/mcp",
-    ),
-]
-Variables = {}
+    env: Variables = {}
     output: Literal["shape", "exact", "none"] = "shape"
 
 
@@ -72,14 +65,7 @@ class Cli(Table, frozen=True):
     directory: InsidePath | tuple[InsidePath, ...] = "."
     extras: tuple[Word, ...] = ()
     python: str = ""
-    env: LoopbackUrl = Annotated[
-    str,
-    Meta(
-        pattern=r"^(http://(127\.0\.0\.1|localhost|\[::1\]):[1-9][0-9]{0,4}(/[!-~]*)?)?$",
-        description="a loopback address with a port, such as http://127.0.0.1:8000/mcp",
-    ),
-]
-Variables = {}
+    env: Variables = {}
     target: Target | tuple[Target, ...] = ()
     command: Argv = ()
     file: InsidePath = ""
