@@ -72,7 +72,7 @@ runs:
         echo "base=$base" >> "$GITHUB_OUTPUT"
 
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false

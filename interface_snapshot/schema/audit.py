@@ -1,12 +1,11 @@
 """Check each declared pagination against the tool's own schemas. Whatever cannot be decided passes."""
 
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.schema import rules
 from interface_snapshot.schema.arguments import input_schema
-from interface_snapshot.schema.changes import Change, in_order
+from interface_snapshot.schema.findings import in_order, tool_finding
 from interface_snapshot.schema.json_schema.node import Alternative, Node, Reader, Undecidable
 from interface_snapshot.schema.model import Catalog, Tool
 from interface_snapshot.schema.pagination import (
@@ -18,82 +17,88 @@ from interface_snapshot.schema.pagination import (
     parse_path,
     rows_path,
 )
+from interface_snapshot.schema.rules.pagination import AUDIT
+
+
+class PagedTool:
+    """A tool's walkable pagination block, with what the tool's schemas say about the places that it names."""
+
+    def __init__(self, tool: Tool, block: Block) -> None:
+        self.block = block
+        self.is_rowless = is_rowless(block)
+        self.named_parameters = named_parameters(block)
+        self._arguments = Reader(input_schema(tool)).root
+        self._outputs = [Reader(tool.output).root] if tool.output else []
+
+    @property
+    def output_paths(self) -> dict[str, str]:
+        """Each place in the block that holds a path, such as `done.rows`, with that path."""
+        done = self.block["done"]
+        paths = {f"done.{key}": done[key] for key in ("rows", "path") if key in done}
+        if "cursor" in self.block:
+            paths["cursor.from"] = self.block["cursor"]["from"]
+        return paths
+
+    @cached_property
+    def rows(self) -> list[Node]:
+        """The schemas that the row array may have. Empty if the output schema is missing or disproves the path."""
+        return [node for output in self._outputs for node in follow(output, rows_path(self.block))]
+
+    def parameter_schemas(self, name: str) -> list[Node]:
+        """One for each alternative of the input schema that declares the parameter."""
+        declaring = [alternative for alternative in self._arguments.alternatives if name in alternative.declared]
+        return [self._arguments.reader.node(alternative.property_schemas(name)) for alternative in declaring]
+
+    def disproves(self, place: str, path: str) -> bool:
+        starts = self._outputs
+        if place == "cursor.from" and self.block["strategy"] == "seek":
+            starts = [node for node in self.rows if "array" in node.types]  # Other rows have a finding of their own.
+        return bool(starts) and not any(follow(start, parse_path(path)) for start in starts)
 
 
 def audit(catalog: Catalog, root: str) -> list[Finding]:
     findings = []
     for tool in catalog.tools:
-        if tool.pagination and is_walkable(tool.pagination):
-            for check in (_check_size, _check_parameters, _check_output):
-                with suppress(Undecidable, RecursionError):
-                    findings += [change.placed(tool, root) for change in check(tool, tool.pagination)]
+        if not tool.pagination or not is_walkable(tool.pagination):
+            continue
+        paged = PagedTool(tool, tool.pagination)
+        for rule, check in AUDIT.checks:
+            with suppress(Undecidable, RecursionError):
+                findings += [tool_finding(rule, hit, tool, root) for hit in check(paged)]
     return in_order(findings)
 
 
 def follow(start: Node, path: Path) -> list[Node]:
-    """Where the path may lead. Nowhere, if the schema disproves it."""
+    """The schemas that the path may lead to. Empty if the schema disproves it."""
     nodes = [start]
     for segment in path:
-        reached = (_step(node, alternative, segment) for node in nodes for alternative in node.alternatives)
-        nodes = list(dict.fromkeys(filter(None, reached)))
+        reached = [_step(node, alternative, segment) for node in nodes for alternative in node.alternatives]
+        nodes = [node for node in dict.fromkeys(reached) if node]
     return nodes
 
 
 def _step(node: Node, alternative: Alternative, segment: str | int) -> Node | None:
-    if alternative.types <= {"null"}:
-        return None
     if isinstance(segment, str):
-        lacks_key = alternative.declared and segment not in alternative.declared
-        if lacks_key or not alternative.types & {"object", "array"}:
-            return None
-        return node.reader.node(alternative.property_schemas(segment) if alternative.declared else ())
-    length = alternative.prefix_length
-    if length and not -length <= segment < length:
+        return _property(node, alternative, segment)
+    return _item(node, alternative, segment)
+
+
+def _property(node: Node, alternative: Alternative, key: str) -> Node | None:
+    if "object" not in alternative.types:
         return None
-    return node.reader.node(alternative.item_schemas(segment % length if length else 0))
+    if not alternative.declared:
+        return node.reader.node([])
+    if key not in alternative.declared:
+        return None
+    return node.reader.node(alternative.property_schemas(key))
 
 
-def _check_size(tool: Tool, block: Block) -> Iterator[Change]:
-    needs = {
-        "a short_page walk": block["done"]["kind"] == "short_page",
-        "a total of items": block["done"].get("counts") == "items",
-        "a rowless offset": block["strategy"] == "offset" and is_rowless(block),
-    }
-    if "size" not in block and any(needs.values()):
-        yield Change(rules.PAGINATION_SIZE_MISSING, after=next(walk for walk, needed in needs.items() if needed))
-
-
-def _check_parameters(tool: Tool, block: Block) -> Iterator[Change]:
-    arguments = Reader(input_schema(tool)).root
-    for place, name in named_parameters(block).items():
-        declaring = [alternative for alternative in arguments.alternatives if name in alternative.declared]
-        types = _types([arguments.reader.node(alternative.property_schemas(name)) for alternative in declaring])
-        if not declaring:
-            yield Change(rules.PAGINATION_PARAMETER_UNKNOWN, name, before=place)
-        elif place != "cursor.parameter" and "integer" not in types:
-            yield Change(rules.PAGINATION_NOT_NUMERIC, name, before=place, after=_either(types))
-
-
-def _check_output(tool: Tool, block: Block) -> Iterator[Change]:
-    if tool.output is None:
-        return
-    output, done = Reader(tool.output).root, block["done"]
-    rows = follow(output, rows_path(block))
-    paths = [("done.rows", done.get("rows"), [output]), ("done.path", done.get("path"), [output])]
-    if "cursor" in block:
-        paths.append(("cursor.from", block["cursor"]["from"], rows if block["strategy"] == "seek" else [output]))
-    for place, path, starts in paths:
-        if path and starts and not any(follow(start, parse_path(path)) for start in starts):
-            yield Change(rules.PAGINATION_PATH_DISPROVED, before=place, after=path)
-    if rows and not is_rowless(block) and "array" not in _types(rows):
-        yield Change(
-            rules.PAGINATION_ROWS_NOT_ARRAY, before=done.get("rows", "the whole output"), after=_either(_types(rows))
-        )
-
-
-def _types(nodes: list[Node]) -> set[str]:
-    return {name for node in nodes for alternative in node.alternatives for name in alternative.types}
-
-
-def _either(types: set[str]) -> str:
-    return " or ".join(sorted(types - {"integer"} if "number" in types else types)) or "nothing"
+def _item(node: Node, alternative: Alternative, index: int) -> Node | None:
+    if "array" not in alternative.types:
+        return None
+    length = alternative.prefix_length
+    if not length:
+        return node.reader.node(alternative.item_schemas(0))
+    if not -length <= index < length:
+        return None
+    return node.reader.node(alternative.item_schemas(index % length))

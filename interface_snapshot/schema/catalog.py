@@ -11,7 +11,7 @@ from interface_snapshot.documents import check_size, decode_json, decode_part
 from interface_snapshot.errors import InputError
 from interface_snapshot.schema.arguments import input_schema
 from interface_snapshot.schema.json_schema.document import Document
-from interface_snapshot.schema.model import Catalog, Tool, without_empty
+from interface_snapshot.schema.model import Catalog, TaskSupport, Tool, without_empty
 from interface_snapshot.schema.pagination import read_block
 from interface_snapshot.schema.raw_catalog import NonBlank, RawTool, read_schema, trimmed
 
@@ -45,12 +45,17 @@ class _Hints(Struct, gc=False, rename="camel", omit_defaults=True):
     open_world_hint: bool | None = None
 
 
+class _Execution(Struct, gc=False, rename="camel"):
+    task_support: TaskSupport | None = None
+
+
 class _McpTool(Struct, gc=False, rename="camel"):
     name: NonBlank
     input_schema: dict[str, Any]
     output_schema: dict[str, Any] | None = None
     description: Any = None
     annotations: _Hints | None = None
+    execution: _Execution | None = None
     pagination: Any = None
     meta: dict[str, Any] | None = field(default=None, name="_meta")
 
@@ -59,10 +64,12 @@ class _McpTool(Struct, gc=False, rename="camel"):
         in_meta = read_block((self.meta or {}).get("pagination"), source, f"{at}._meta.pagination")
         if block and in_meta and block != in_meta:
             raise InputError(f"{source}: at {at}: `pagination` and `_meta.pagination` differ. Keep only one of them.")
+        execution = self.execution or _Execution()
         return Tool(
             id=self.name,
             description=trimmed(self.description),
             hints=msgspec.to_builtins(self.annotations or _Hints()),
+            task_support=execution.task_support or "forbidden",
             input=Document(self.input_schema, source, f"{at}.inputSchema"),
             output=read_schema(self.output_schema, source, f"{at}.outputSchema"),
             pagination=block or in_meta,
@@ -89,14 +96,18 @@ def tool_document(tool: Tool) -> dict[str, object]:
     constraints: dict[str, Any] = {kind: msgspec.json.decode(text) for kind, text in tool.unknown_constraints.items()}
     for group in tool.groups:
         constraints.setdefault(group.kind, []).append(list(group.members))
-    encoded = {"interface_ref": tool.fields.get("interface_ref"), "dry_run": tool.dry_run}
+    fields: dict[str, Any] = dict(tool.fields)
+    for name, text in (("interface_ref", tool.fields.get("interface_ref")), ("dry_run", tool.dry_run)):
+        if text:
+            fields[name] = msgspec.json.decode(text)
+    if tool.task_support != "forbidden":
+        fields["execution"] = {"taskSupport": tool.task_support}
     return without_empty(
         {
             "id": tool.id,
             "cli_path": tool.cli_path,
             "description": tool.description,
-            **tool.fields,
-            **{name: msgspec.json.decode(text) for name, text in encoded.items() if text},
+            **fields,
             "annotations": tool.hints,
             "inputSchema": input_schema(tool).root,
             "positionals": [positional.name for positional in tool.positionals],
@@ -134,7 +145,7 @@ def _mcp_tools(listing: _Listing, source: str) -> Iterator[Tool]:
         raise InputError(
             f"{source} holds no tools. Give a catalog (with `kind` and `products`) or an MCP `tools/list` result."
         )
-    if listing.next_cursor not in (None, ""):
+    if listing.next_cursor is not None:  # In MCP, the empty string is a cursor like any other.
         raise InputError(
             f"{source}: at {start}.nextCursor: this is only one page of the tools. "
             "Join the `tools` of every page and drop `nextCursor`, or let `schema export` read the server."
@@ -150,4 +161,5 @@ def _labelled(tools: list[Raw], source: str, start: str) -> Iterator[tuple[Raw, 
         at = f"{start}[{index}]"
         identity = decode_part(raw, _Identity, source, at)
         name = identity.canonical_path or identity.name
-        yield raw, f"{source}, tool {name!r}" if name else source, at
+        label = f"{source}, tool {name!r}" if name else source
+        yield raw, label, at

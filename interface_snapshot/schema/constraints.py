@@ -1,52 +1,57 @@
-"""Rules for a tool's constraint groups. Their order never matters."""
+"""Match the constraint groups of two revisions of a tool, to find those that an old call can notice."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import NamedTuple
 
-import msgspec
-
-from interface_snapshot.schema import rules
-from interface_snapshot.schema.changes import Change
 from interface_snapshot.schema.model import Group, Tool
-from interface_snapshot.schema.values import explain_difference
 
 
-def constraint_changes(old: Tool, new: Tool) -> Iterator[Change]:
-    yield from _group_changes(old, new)
-    for kind in old.unknown_constraints.keys() | new.unknown_constraints.keys():
-        before, after = (tool.unknown_constraints.get(kind, "[]") for tool in (old, new))
-        if before != after:
-            detail = explain_difference(msgspec.json.decode(before), msgspec.json.decode(after))
-            yield Change(rules.CONSTRAINT_UNKNOWN, before=f"{kind} {before}", after=f"{kind} {after}", detail=detail)
+class GroupChanges(NamedTuple):
+    removed: list[Group]
+    edited: list[tuple[Group, Group]]
+    added: list[Group]  # Only those that an old call can violate.
 
 
-def _group_changes(old: Tool, new: Tool) -> Iterator[Change]:
-    known = {*old.parameters, *(positional.name for positional in old.positionals)}
-    gone, come = sorted({*old.groups} - {*new.groups}), sorted({*new.groups} - {*old.groups})
+def group_changes(old: Tool, new: Tool) -> GroupChanges:
+    known = set(old.parameters) | {positional.name for positional in old.positionals}
+    only_old = sorted(set(old.groups) - set(new.groups))
+    only_new = sorted(set(new.groups) - set(old.groups))
+
+    def successors(group: Group) -> list[Group]:
+        return [later for later in only_new if _continues(group, later, known)]
+
+    def predecessors(group: Group) -> list[Group]:
+        return [earlier for earlier in only_old if _continues(earlier, group, known)]
+
     # If each side can be matched by itself, one matching serves both (Mendelsohn and Dulmage).
-    lost = _unmatched({group: [heir for heir in come if _continues(group, heir, known)] for group in gone})
-    harmful = [group for group in come if not _is_harmless(group, known)]
-    added = _unmatched({heir: [group for group in gone if _continues(group, heir, known)] for heir in harmful})
+    lost = _unmatched({group: successors(group) for group in only_old})
+    added = _unmatched({group: predecessors(group) for group in only_new if not _is_harmless(group, known)})
+    removed, edited = [], []
     for group in lost:
-        edited = next((heir for heir in added if {*heir.members} & {*group.members}), None)
-        if edited is None:
-            yield Change(rules.CONSTRAINT_REMOVED, before=str(group))
+        overlapping = [later for later in added if set(later.members) & set(group.members)]
+        if overlapping:
+            added.remove(overlapping[0])
+            edited.append((group, overlapping[0]))
         else:
-            added.remove(edited)
-            yield Change(rules.CONSTRAINT_CHANGED, before=str(group), after=str(edited))
-    yield from (Change(rules.CONSTRAINT_ADDED, after=str(group)) for group in added)
+            removed.append(group)
+    return GroupChanges(removed, edited, added)
 
 
 def _continues(old: Group, new: Group, known: set[str]) -> bool:
-    if old.kind != new.kind or not {*old.members} <= {*new.members}:
+    """Whether the new group is the old one, with further members that no old call can notice."""
+    if old.kind != new.kind or not set(old.members) <= set(new.members):
         return False
-    extra = {*new.members} - {*old.members}
-    return old.kind == "require_one_of" or (old.kind == "mutually_exclusive" and not extra & known)
+    if old.kind == "mutually_exclusive":
+        return known.isdisjoint(set(new.members) - set(old.members))
+    return old.kind == "require_one_of"
 
 
 def _is_harmless(new: Group, known: set[str]) -> bool:
     """Whether no old call can violate a wholly new group."""
-    most_known = {"mutually_exclusive": 1, "require_together": 0}
-    return new.kind in most_known and len(known.intersection(new.members)) <= most_known[new.kind]
+    known_members = known.intersection(new.members)
+    if new.kind == "mutually_exclusive":
+        return len(known_members) <= 1
+    return new.kind == "require_together" and not known_members
 
 
 def _unmatched(partners: Mapping[Group, list[Group]]) -> list[Group]:
@@ -54,7 +59,7 @@ def _unmatched(partners: Mapping[Group, list[Group]]) -> list[Group]:
     taken: dict[Group, Group] = {}
 
     def match(group: Group, tried: set[Group]) -> bool:
-        for partner in sorted(partners[group], key=taken.__contains__):
+        for partner in sorted(partners[group], key=lambda partner: partner in taken):  # Free ones first.
             if partner not in tried:
                 tried.add(partner)
                 if partner not in taken or match(taken[partner], tried):

@@ -1,5 +1,6 @@
 """A normalised catalog. Free-form values are held as canonical text, so that equal tools compare equal in C."""
 
+import builtins
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -11,9 +12,11 @@ from interface_snapshot.schema.pagination import Block, rename_in_block
 
 ToolKey = tuple[str, str]  # The product's id and the tool's.
 GroupKind = Literal["mutually_exclusive", "require_one_of", "require_together"]
+TaskSupport = Literal["forbidden", "optional", "required"]
 
 SAFETY_FIELDS = ("availability", "effect", "risk", "confirmation", "idempotency")
-TOOL_FIELDS = ("interface_mode", "interface_ref", *SAFETY_FIELDS)
+INTERFACE_FIELDS = ("interface_mode", "interface_ref")
+TOOL_FIELDS = (*INTERFACE_FIELDS, *SAFETY_FIELDS)
 PARAMETER_FIELDS = (
     *("type", "property", "interface_type", "default", "interface_default"),
     *("format", "enum", "required_when", "required", "cli_required"),
@@ -44,6 +47,10 @@ class Parameter(Struct, frozen=True, gc=False):
     description: str
     usage: Usage | None
 
+    @builtins.property  # The field above hides the plain name.
+    def is_optional(self) -> bool:
+        return not (self.required or self.cli_required or self.required_when)
+
 
 class Positional(Struct, frozen=True, gc=False):
     name: str
@@ -55,7 +62,10 @@ class Positional(Struct, frozen=True, gc=False):
     description: str
 
     def __str__(self) -> str:
-        traits = ["required" if self.required else "optional", *(["variadic"] if self.variadic else []), self.type]
+        traits = ["required" if self.required else "optional"]
+        if self.variadic:
+            traits.append("variadic")
+        traits.append(self.type)
         return f"{self.name} at {self.index} ({', '.join(traits)})"
 
 
@@ -75,6 +85,7 @@ class Tool(Struct, frozen=True):
     fields: dict[str, str] = {}  # TOOL_FIELDS.
     dry_run: str = ""
     hints: dict[str, bool] = {}  # MCP's safety annotations.
+    task_support: TaskSupport = "forbidden"  # Whether an MCP client may, or must, call it as a task.
     parameters: dict[str, Parameter] = {}
     positionals: tuple[Positional, ...] = ()
     groups: tuple[Group, ...] = ()
@@ -88,14 +99,27 @@ class Tool(Struct, frozen=True):
     def key(self) -> ToolKey:
         return (self.product, self.id)
 
+    @property
+    def interface(self) -> dict[str, str]:
+        return {field: self.fields.get(field, "") for field in INTERFACE_FIELDS}
+
+    @property
+    def safety(self) -> dict[str, str]:
+        return {field: self.fields.get(field, "") for field in SAFETY_FIELDS}
+
     def mentions(self, name: str) -> bool:
         return name in self.parameters or any(name in group.members for group in self.groups)
 
     def renamed(self, names: Mapping[str, str]) -> "Tool":
+        """A copy in which parameters have other names, also in the constraints and the pagination."""
+
+        def renamed_members(group: Group) -> list[str]:
+            return [names.get(member, member) for member in group.members]
+
         return replace(
             self,
             parameters={names.get(name, name): parameter for name, parameter in self.parameters.items()},
-            groups=tidy_groups((g.kind, [names.get(member, member) for member in g.members]) for g in self.groups),
+            groups=tidy_groups((group.kind, renamed_members(group)) for group in self.groups),
             pagination=self.pagination and rename_in_block(self.pagination, names),
         )
 

@@ -1,11 +1,8 @@
 """JSON values compared by value: key order does not count, `3` is `3.0`, and `false` is not `0`."""
 
-from hashlib import sha256
 from typing import Any
 
 import msgspec
-
-LONGEST_TEXT = 200
 
 
 def canonical(value: Any) -> str:
@@ -15,13 +12,6 @@ def canonical(value: Any) -> str:
 def stated(value: Any) -> str:
     """Canonical text, in which null is the same as absent."""
     return "" if value is None else canonical(value)
-
-
-def abridged(text: str) -> str:
-    """Short enough for a ledger, and still different for every text."""
-    if len(text) <= LONGEST_TEXT:
-        return text
-    return f"{text[: LONGEST_TEXT // 2]}... (sha256 {sha256(text.encode()).hexdigest()[:32]})"
 
 
 def explain_difference(before: Any, after: Any) -> str:

@@ -65,7 +65,9 @@ def _server(service: Service) -> Server[Any]:
         # In a thread, since a reload or a probe takes seconds.
         result = await anyio.to_thread.run_sync(service.call, request.name, request.arguments or {})
         text = types.TextContent(text=msgspec.json.encode(result).decode())  # Some clients show nothing else.
-        return types.CallToolResult(content=[text], structured_content=result, is_error="error" in result)
+        if "error" in result:  # Clients check any structured content against the tool's output schema.
+            return types.CallToolResult(content=[text], is_error=True)
+        return types.CallToolResult(content=[text], structured_content=result)
 
     return Server(
         _NAME, version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool

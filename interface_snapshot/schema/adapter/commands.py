@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.flag_extraction import FlagExtraction
 from interface_snapshot.schema.adapter.binding import AFTER_RELEASE, AMEND_RECORD, Scene, cli_path
-from interface_snapshot.schema.checker import is_demanded
 from interface_snapshot.schema.model import TOOL_FIELDS, Parameter, Tool, tidy_groups
 
 _OFF = ("", "false", '"false"')  # Cobra catalogs write a default as text.
@@ -33,7 +32,7 @@ def project_move(scene: Scene, move: CommandMove) -> None:
     for name, parameter in new.parameters.items():
         if name in moved.parameters:
             scene.require_carried(move, moved.parameters[name], new, name)
-        elif is_demanded(parameter) and name not in names.values():
+        elif not parameter.is_optional and name not in names.values():
             raise scene.refusal(move, f"{new.id} gains the required parameter `{name}`", "Make it optional")
     scene.tools[old.key] = moved
 
@@ -62,7 +61,7 @@ def undo_extraction(scene: Scene, extraction: FlagExtraction) -> None:
     if tool and tool.key == (ids.product_id, ids.replacement_tool_id):
         del scene.tools[tool.key]
     old, new = (tools.get((ids.product_id, ids.source_tool_id)) for tools in (scene.tools, scene.candidate))
-    if old and new and flag in new.parameters and not is_demanded(new.parameters[flag]):
+    if old and new and flag in new.parameters and new.parameters[flag].is_optional:
         groups = new.groups if _without(new, {flag}).groups == old.groups else old.groups
         scene.tools[old.key] = replace(old, parameters={flag: new.parameters[flag]} | old.parameters, groups=groups)
 
@@ -142,7 +141,7 @@ def _oddities(flag: Parameter, constant: str) -> list[str]:
     plain = {
         "type": flag.type == '"boolean"',
         "interface_type": flag.interface_type in ("", "boolean"),
-        "requiredness": not is_demanded(flag),
+        "requiredness": flag.is_optional,
         "default": flag.default in _OFF and flag.interface_default in _OFF,
         "format": not flag.format,
         "enum": not flag.enum or "true" in flag.enum,

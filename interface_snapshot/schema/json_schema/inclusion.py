@@ -10,6 +10,14 @@ from typing import Any, Literal, NamedTuple
 
 from interface_snapshot.schema.json_schema.keywords import KNOWN, is_annotation
 from interface_snapshot.schema.json_schema.node import Node, Undecidable
+from interface_snapshot.schema.json_schema.places import (
+    Place,
+    Step,
+    branch_step,
+    item_step,
+    property_step,
+    undeclared_step,
+)
 from interface_snapshot.schema.json_schema.samples import LONGEST_MATCHED, Sampler, around
 from interface_snapshot.schema.json_schema.shapes import (
     NO_LIMIT,
@@ -31,17 +39,12 @@ Mode = Literal["input", "output", "exact"]
 Cause = Literal["type", "values", "limit", "required", "removed", "undecidable"]
 
 
-class Step(NamedTuple):
-    text: str
-    name: str | None = None  # Of a property.
-
-
 class Difference(NamedTuple):
     cause: Cause
     inner: Any  # Words, or for "undecidable" the keywords themselves.
     outer: Any
     examples: Iterable[Any] = ()  # Guesses at first; then at most one, which only the inner schema accepts.
-    place: tuple[Step, ...] = ()
+    place: Place = ()
 
 
 class Inclusion:
@@ -123,7 +126,7 @@ class Inclusion:
             attempts.append(list(self._compare_shapes(shape, host, mode)))
             if not attempts[-1]:
                 return []
-        tag = (Step(f"({shape.tag})"),) if is_branch and shape.tag else ()
+        tag = (branch_step(shape.tag),) if is_branch and shape.tag else ()
         return [found._replace(place=tag + found.place) for found in min(attempts, key=len)]
 
     def _compare_shapes(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
@@ -182,7 +185,7 @@ class Inclusion:
             yield Difference("limit", "repeated items", "uniqueItems", self._samples.guesses(shape))
         rest = max(shape.alternative.prefix_length, host.alternative.prefix_length)
         for index in range(int(min(rest + 1, -shape.upper.value, -host.upper.value))):
-            step = Step("[]" if index == rest else f"[{index}]")
+            step = item_step(index, rest)
             yield from self._below(shape, index, step, self.differences(shape.item(index), host.item(index), mode))
 
     def _compare_properties(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
@@ -191,7 +194,7 @@ class Inclusion:
         own_required, other_required = set(own.required), set(other.required)
         old_names, new_names = (other_names, own_names) if mode == "output" else (own_names, other_names)
         for name in sorted(own_names | other_names | other_required):
-            step = Step(f".{name}" if name.replace("-", "_").isidentifier() else f"[{canonical(name)}]", name)
+            step = property_step(name)
             inner, outer = shape.member(name), host.member(name)
             old = outer if mode == "output" else inner
             if mode != "exact" and name in old_names and name not in new_names and old.alternatives:
@@ -213,12 +216,12 @@ class Inclusion:
         for pattern in (None, *sorted(shape.patterns | host.patterns)):
             inner, outer = shape.undeclared(pattern, certain=True), host.undeclared(pattern, certain=False)
             if not (mode == "output" and _may_gain(outer, mode)):
-                step = Step(".*" if pattern is None else f"./{pattern}/")
+                step = undeclared_step(pattern)
                 yield from self._below(shape, spare, step, self.differences(inner, outer, mode))
         if host.alternative.stated("propertyNames"):
             for found in self.differences(shape.names, host.names, "exact"):
                 guesses = self._objects_named(shape, found.examples)
-                yield found._replace(place=(Step("(names)"), *found.place), examples=guesses)
+                yield found._replace(place=(branch_step("names"), *found.place), examples=guesses)
 
     def _below(self, shape: Shape, key: str | int, step: Step, found: list[Difference]) -> Iterator[Difference]:
         for each in found:

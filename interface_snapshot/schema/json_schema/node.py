@@ -139,6 +139,15 @@ class Node:
         return _all_of(map(self._expand, self.schemas))
 
     @property
+    def types(self) -> set[str]:
+        return {name for alternative in self.alternatives for name in alternative.types}
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has no keywords at all, not even annotations."""
+        return not any(self.schemas)
+
+    @property
     def is_unconstrained(self) -> bool:
         return all(map(_is_unconstrained, self.schemas))
 
