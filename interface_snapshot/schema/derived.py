@@ -12,10 +12,11 @@ from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import InputError
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.tool_ids import derived_ids
-from interface_snapshot.schema.model import SAFETY_FIELDS, GroupKind, Usage, tidy_groups, without_empty
+from interface_snapshot.schema.model import SAFETY_FIELDS, GroupKind, Style, Usage, tidy_groups, without_empty
 from interface_snapshot.schema.overlay import Entry, check_paths, read_overlay
 from interface_snapshot.surface.binding.values import Domain
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag, Positional
+from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 
 _GROUP_KINDS: dict[str, GroupKind] = {
@@ -121,17 +122,22 @@ def _parameter(flag: Flag, command: Command) -> dict[str, Any]:
 def _usage(flag: Flag, command: Command) -> Usage:
     spelling = flag.spelling if flag.spellings or flag.negations else f"--{flag.name}"
     negation = max(flag.negations, key=len, default="")
-    style: Any = "value"
-    if flag.repeat == "count":
-        style = "count"
-    elif flag.arity == "0":
-        style = "switch" if flag.type == "bool" or command.settings.parser != "cobra" else "value"
-        if command.settings.parser == "cobra" and style == "switch":
-            negation = f"{spelling}=false"
-    elif flag.arity not in ("1", "?"):
-        style = "repeated_words" if flag.repeat == "append" else "words"
+    style = _style(flag, command.settings)
+    if style == "switch" and command.settings.switch_values:
+        negation = f"{spelling}=false"
     other_names = sorted({word.lstrip("-+/") for word in flag.spellings} - {flag.name})
     return Usage(spelling, style, negation, tuple(other_names), inherited=flag in command.inherited_flags)
+
+
+def _style(flag: Flag, settings: Settings) -> Style:
+    if flag.repeat == "count":
+        return "count"
+    if flag.arity == "0":
+        takes_attached_value = settings.switch_values and flag.type != "bool"
+        return "value" if takes_attached_value else "switch"
+    if flag.arity in ("1", "?"):
+        return "value"
+    return "repeated_words" if flag.repeat == "append" else "words"
 
 
 def _scalar_type(type_name: str) -> tuple[str, str]:

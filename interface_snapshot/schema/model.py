@@ -12,6 +12,7 @@ from interface_snapshot.schema.pagination import Block, rename_in_block
 
 ToolKey = tuple[str, str]  # The product's id and the tool's.
 GroupKind = Literal["mutually_exclusive", "require_one_of", "require_together"]
+Style = Literal["value", "switch", "count", "words", "repeated_words"]
 TaskSupport = Literal["forbidden", "optional", "required"]
 
 SAFETY_FIELDS = ("availability", "effect", "risk", "confirmation", "idempotency")
@@ -27,7 +28,7 @@ class Usage(Struct, frozen=True, gc=False, omit_defaults=True):
     """How a parameter is written on the command line. A derived catalog publishes it as `x-cli`."""
 
     spelling: str = ""
-    style: Literal["value", "switch", "count", "words", "repeated_words"] = "value"
+    style: Style = "value"
     negation: str = ""
     other_names: tuple[str, ...] = ()
     inherited: bool = False

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 import pytest
 
@@ -62,6 +63,10 @@ def test_what_is_right_or_cannot_be_decided_passes(block):
         ),
         (token("page.last"), ("path_disproved", "", "cursor.from", "page.last")),
         (token("total.value"), ("path_disproved", "", "cursor.from", "total.value")),
+        (token("rows.id"), ("path_disproved", "", "cursor.from", "rows.id")),
+        (token("total[0]"), ("path_disproved", "", "cursor.from", "total[0]")),
+        (token("blob[0]"), ("path_disproved", "", "cursor.from", "blob[0]")),
+        (seek("[-1].id", "total"), ("rows_not_array", "", "total", "integer")),
         (seek("[-1][2]", "pairs"), ("path_disproved", "", "cursor.from", "[-1][2]")),
         (seek("[-1].id", "lines"), ("path_disproved", "", "done.rows", "lines")),
         (page(rows="total"), ("rows_not_array", "", "total", "integer")),
@@ -98,13 +103,44 @@ def test_a_bad_shape_is_refused_on_load(block):
         audited(block)
 
 
-def test_any_path_is_refused_or_can_be_audited_and_followed():
+def random_value(rng, depth=3):
+    """A JSON value with no nulls and no empty containers, and the schema that describes just its shape."""
+    kind = rng.choice(["object", "object", "array", "scalar"]) if depth else "scalar"
+    if kind == "scalar":
+        return 1, INTEGER
+    parts = {key: random_value(rng, depth - 1) for key in rng.sample(["a", "b-c", "_d"], rng.randint(1, 3))}
+    values, schemas = zip(*parts.values(), strict=True)
+    if kind == "array":
+        return list(values), {"type": "array", "prefixItems": schemas}
+    return dict(zip(parts, values, strict=True)), record(**dict(zip(parts, schemas, strict=True)))
+
+
+def test_the_audit_disproves_exactly_the_paths_at_which_a_generated_client_finds_nothing():
     rng = random.Random(2)
-    pieces = ["rows", "pairs", "page", "id", ".", ".", ".id", "[0]", "[-1]", "[9]", "[", "]", "-", "*", "é", " "]
-    for _ in range(1500):
-        path = "".join(rng.choices(pieces, k=rng.randrange(5)))
+    segments = [".a", ".b-c", "._d", "[0]", "[-1]", "[2]", "[-3]"]
+    verdicts = Counter()
+    for _ in range(600):
+        output, schema = random_value(rng)
+        path = "".join(rng.choices(segments, k=rng.randint(1, 3))).removeprefix(".")
+        is_found = _find(output, parse_path(path)) is not None
+        assert (audited(token(path), schema) == []) == is_found, (path, output)
+        verdicts[is_found] += 1
+    assert min(verdicts[True], verdicts[False]) > 50
+
+
+def test_a_path_that_loads_is_spelled_by_its_segments():
+    rng = random.Random(2)
+    pieces = ["rows", ".", ".id", "[0]", "[-1]", "[", "]", "-", "*", "é", " "]
+    verdicts = Counter()
+    for _ in range(600):
+        path = "".join(rng.choices(pieces, k=rng.randrange(4)))
         try:
             audited(token(path))
-        except InputError:
-            continue
-        _find({"rows": [{"id": 1}, None], "pairs": "text", "page": {"id": []}}, parse_path(path))
+        except InputError as refusal:
+            assert f"{path!r} is not a path" in str(refusal)
+            verdicts["refused"] += 1
+        else:
+            spelled = [f"[{part}]" if isinstance(part, int) else f".{part}" for part in parse_path(path)]
+            assert "".join(spelled).removeprefix(".") == path
+            verdicts["loaded"] += 1
+    assert min(verdicts["refused"], verdicts["loaded"]) > 30

@@ -1,14 +1,16 @@
-import contextlib
 import copy
 import json
 import random
+from collections import Counter
 
 import pytest
 
 from interface_snapshot.errors import GateError, InputError, LimitError
+from interface_snapshot.schema.audit import audit
 from interface_snapshot.schema.catalog import tool_document
 from interface_snapshot.schema.client import generate_client
 from interface_snapshot.schema.comparison import compare_catalogs
+from interface_snapshot.schema.json_schema.node import Reader
 from tests.schema.builders import INTEGER, STRING, array, mcp, parameter, raw, read, record, tool
 
 TOKENS = {"strategy": "token", "cursor": {"parameter": "at", "from": "next"}, "done": {"kind": "absent_cursor"}}
@@ -28,6 +30,7 @@ def test_a_list_may_stand_in_a_json_rpc_envelope_and_paginate_in_its_meta():
         (b"{", "tools.json: Input data was truncated"),
         ({"error": {"code": 1}}, "tools.json holds no tools"),
         (mcp() | {"nextCursor": "2"}, "tools.json: at $.nextCursor: this is only one page"),
+        (mcp() | {"nextCursor": ""}, "tools.json: at $.nextCursor: this is only one page"),
         ({"tools": mcp()["tools"] * 2}, "tools.json: the tool 'find' is listed twice"),
         ({"tools": [{"name": "find"}]}, f"{AT_FIND}: Object missing required field `inputSchema`"),
         (mcp(record(a={"$ref": "https://example.invalid/a"})), f"{AT_FIND}.inputSchema.properties.a.$ref: 'https:"),
@@ -103,7 +106,16 @@ def damaged(rng, document):
     return bytes(data)
 
 
-def test_damaged_catalogs_give_a_result_or_a_gate_error():
+def check_examples(old, new):
+    """Returns how many findings have example arguments. The old schema must accept those, and the new reject them."""
+    examples = [f.example for f in compare_catalogs(new, {"base": old}, [], "")["base"] if f.example is not None]
+    for example in examples:
+        assert Reader(old.tools[0].input).validator.is_valid(example)
+        assert not Reader(new.tools[0].input).validator.is_valid(example)
+    return len(examples)
+
+
+def test_a_damaged_catalog_is_refused_by_name_or_is_judged_truthfully():
     limited = {"type": "number", "minimum": 1, "exclusiveMaximum": 9, "multipleOf": 2, "default": 2}
     text = STRING | {"pattern": "a", "minLength": 1, "enum": ["a"]}
     inputs = record(["at"], at={"oneOf": [text, limited]}, n=limited, more=array({"$ref": "#"}, maxItems=2))
@@ -116,11 +128,24 @@ def test_damaged_catalogs_give_a_result_or_a_gate_error():
         raw(tool(parameters, positionals=[{"name": "p", "type": "string", "index": 0}], **extras)),
     ]
     rng = random.Random(1)
-    for original in originals * 500:
-        with contextlib.suppress(GateError):
-            catalog, intact = read(damaged(rng, original)), read(original)
-            compare_catalogs(catalog, {"base": intact}, [], "")
-            compare_catalogs(intact, {"base": catalog}, [], "")
-            json.dumps([tool_document(each) for each in catalog.tools])
+    outcomes = Counter()
+    for original in originals * 400:
+        data, intact = damaged(rng, original), read(original)
+        try:
+            catalog = read(data)
+        except GateError as refusal:
+            assert str(refusal).startswith("tools.json")
+            outcomes["refused"] += 1
+            continue
+        reformatted = read(json.dumps(json.loads(data), sort_keys=True, indent=1).encode())
+        assert compare_catalogs(reformatted, {"base": catalog}, [], "") == {"base": []}
+        outcomes["examples"] += check_examples(intact, catalog) + check_examples(catalog, intact)
+        assert [tool_document(each)["id"] for each in catalog.tools] == [each.id for each in catalog.tools]
+        try:
             client = generate_client(catalog, "tools.json", "post")
+        except InputError as refusal:
+            assert audit(catalog, "") or "Simplify it" in str(refusal)
+        else:
             compile(client[client.index("def _text(") :], "client.py", "exec")  # Without the fixed part, for speed.
+            outcomes["clients"] += 1
+    assert min(outcomes["refused"], outcomes["examples"], outcomes["clients"]) > 20

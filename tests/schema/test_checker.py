@@ -182,6 +182,22 @@ def test_hints_block_only_when_less_safe_than_declared(old, new, expected):
     assert found == ([("tool_hint_weakened", "", *expected)] if expected else [])
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (None, "required", ["tool_task_required"]),
+        ("optional", "required", ["tool_task_required"]),
+        ("optional", None, ["tool_task_support_removed"]),
+        ("required", "optional", []),
+        (None, "optional", []),
+        ("forbidden", None, []),
+    ],
+)
+def test_a_tool_may_offer_tasks_but_not_start_to_require_them(old, new, expected):
+    found = findings(mcp(execution={"taskSupport": old}), mcp(execution={"taskSupport": new}))
+    assert [finding.kind for finding in found] == expected
+
+
 def test_returning_a_broken_tool_to_stable_is_no_finding():
     stable = raw(tool("to"))
     assert three_way(stable, raw(tool("destination", risk="high")), stable) == ([], [])
@@ -195,6 +211,15 @@ def test_one_parameter_may_return_to_stable_while_additions_stay_protected():
 def test_returning_to_stable_is_a_finding_where_the_base_broke_nothing():
     stable = raw(tool("to"))
     assert three_way(stable, raw(tool("to note")), stable) == ([("parameter_removed", "note")], [])
+
+
+def test_listing_the_rules_loads_neither_the_model_nor_the_json_schema_engine():
+    script = """
+import sys
+from interface_snapshot.schema.rules import RULES
+assert not {"interface_snapshot.schema.model", "interface_snapshot.schema.json_schema"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_nothing_heavy_is_imported_when_only_annotations_differ():

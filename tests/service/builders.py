@@ -9,8 +9,18 @@ from interface_snapshot.surface.model import Accepts, Command, Flag, Group, Posi
 from interface_snapshot.surface.settings import COBRA_SETTINGS, Settings
 from tests.support import save
 
-CLICK = Settings("click", help=("--help",))
-ARGPARSE = Settings("argparse", abbreviations=True, help=("--help", "-h"))
+CLICK = Settings(framework="click", checks_last_value_only=True, help=("--help",))
+ARGPARSE = Settings(
+    framework="argparse",
+    abbreviations=True,
+    help=("--help", "-h"),
+    two_pass=True,
+    short_equals=True,
+    dash_values=False,
+    negative_numbers="plain",
+    adds_to_default=True,
+    requires_exact_flag=True,
+)
 DIALECTS = {"click": None, "argparse": ARGPARSE, "cobra": COBRA_SETTINGS}
 
 ABSENT, VISIBLE = {"present": False}, {"present": True, "runnable": True}

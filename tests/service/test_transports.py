@@ -1,9 +1,11 @@
 """The real command, driven by the SDK's real client."""
 
 import asyncio
+import json
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -28,6 +30,22 @@ CALLS = {
     "list_changes": {},
     "check_argv": {"argv": ["job", "run", "-l", "é"]},
 }
+TYPESCRIPT_SDK = "@modelcontextprotocol/sdk@1.32.3"
+TYPESCRIPT_CLIENT = """
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+const [calls, command, ...args] = process.argv.slice(2);
+const client = new Client({ name: "test", version: "1" });
+await client.connect(new StdioClientTransport({ command, args, env: process.env }));
+await client.listTools(); // It validates only against the schemas that it has listed.
+const results = [];
+for (const [name, given] of JSON.parse(calls)) {
+  results.push(await client.callTool({ name, arguments: given }));
+}
+await client.close();
+console.log(JSON.stringify(results));
+"""
 
 
 @pytest.fixture
@@ -65,11 +83,25 @@ def test_every_tool_answers_a_client_as_the_core_does(options, transport, mode):
                 result = await client.call_tool(name, arguments)
                 assert (result.is_error, result.structured_content) == (False, getattr(served, name)(**arguments))
             refusal = await client.call_tool("list_commands", {"limit": "2"})
-            assert (refusal.is_error, code(refusal.structured_content)) == (True, "INPUT_INVALID")
-            assert "CG_INPUT_INVALID" in refusal.content[0].text
+            assert (refusal.is_error, refusal.structured_content) == (True, None)
+            assert json.loads(refusal.content[0].text) == served.list_commands(limit="2")
 
     with transport(options) as server:
         asyncio.run(drive(server))
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+def test_the_official_typescript_client_accepts_every_result_and_an_error(tmp_path, options):
+    """Unlike the Python client, it checks even an error's structured content against the output schema."""
+    install = ["npm", "install", "--prefix", ".", "--prefer-offline", "--ignore-scripts", "--no-audit", TYPESCRIPT_SDK]
+    subprocess.run(install, cwd=tmp_path, check=True, capture_output=True)
+    save(tmp_path / "client.mjs", TYPESCRIPT_CLIENT)
+    calls = [*CALLS.items(), ("list_commands", {"limit": "2"})]
+    driven = execute("node", "client.mjs", json.dumps(calls), COMMAND, "serve", *as_words(options), cwd=tmp_path)
+    *results, refusal = driven.exits(0).json
+    served = Served(**options)
+    assert [result["structuredContent"] for result in results] == [getattr(served, n)(**a) for n, a in CALLS.items()]
+    assert (refusal["isError"], code(json.loads(refusal["content"][0]["text"]))) == (True, "INPUT_INVALID")
 
 
 def test_the_paged_tools_pass_the_audit_and_a_generated_client_walks_them(tmp_path, options):

@@ -8,11 +8,12 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct, field
+from msgspec.structs import replace
 
 from interface_snapshot.documents import decode_part
 from interface_snapshot.surface.formats.foreign import Relations, first_line, reachable, text, value_type
 from interface_snapshot.surface.model import Accepts, Command, Facet, Flag, Positional
-from interface_snapshot.surface.settings import Settings
+from interface_snapshot.surface.settings import COBRA_SETTINGS
 from interface_snapshot.surface.validation import check_count
 
 UNKNOWN: tuple[Facet, ...] = ("types", "evidence")
@@ -149,8 +150,11 @@ def _command(name: str, raw: Raw, source: str, at: str) -> Command:
         deprecated=_notice(entry.deprecation_options) if entry.state == "deprecated" else "",
         aliases=() if is_root else tuple(sorted(aliases - {"", _id(name)})),
         summary=first_line(entry.summary or entry.description),
-        settings=Settings(
-            "cobra", unknown_options=entry.double_dash is False, extra_args=entry.strict is False, help=("--help",)
+        settings=replace(
+            COBRA_SETTINGS,
+            unknown_options=entry.double_dash is False,
+            extra_args=entry.strict is False,
+            help=("--help",),
         ),
         local_flags=tuple(flags.values()),
         positionals=tuple(arg.as_positional(key) for key, arg in args),
