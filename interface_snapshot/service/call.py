@@ -24,6 +24,8 @@ class Arguments(Struct, rename="camel", forbid_unknown_fields=True, kw_only=True
 
 
 class Served(NamedTuple):
+    """A provider as one call sees it."""
+
     provider: Provider
     state: State
     edition: Edition  # The one that answers.
@@ -47,8 +49,9 @@ class Call:
         self._warnings: list[Json] = []
         names = list(providers) if arguments.providers is UNSET else arguments.providers
         _check_scope(names, list(providers))
-        required = _required_revisions(arguments, [name for name in providers if name in names])
-        self.scope = {name: _serve(each, required.get(name)) for name, each in providers.items() if name in names}
+        in_scope = [name for name in providers if name in names]
+        required = _required_revisions(arguments, in_scope)
+        self.scope = {name: _serve(providers[name], required.get(name)) for name in in_scope}
         self._revisions = {name: served.edition.revision for name, served in self.scope.items()}
         self.composite = digest(self._revisions)
         for name, served in self.scope.items():
@@ -64,6 +67,7 @@ class Call:
         self.partial = True
 
     def only(self) -> Served:
+        """The one provider in scope."""
         if len(self.scope) > 1:
             raise _ambiguous("Name one in `providers`", list(self.scope))
         return next(iter(self.scope.values()))
@@ -77,6 +81,7 @@ class Call:
         return [self.scope[name]], rest
 
     def locate(self, identity: str) -> tuple[Served, str]:
+        """The one provider that an id means, and the rest of the id."""
         found, name = self.narrow(identity)
         if len(found) > 1:
             raise _ambiguous(f"Start the id with one, as in `{found[0].edition.id(name)}`", list(self.scope))
@@ -92,17 +97,18 @@ class Call:
         raise QueryError(
             Code.NOT_FOUND,
             f"There is no command {edition.id(path)}. {hint or 'Find its id with search_commands.'}",
-            **({"replacedBy": replacement} if replacement else {}),
+            **present(replacedBy=replacement),
         )
 
     def meta(self) -> Json:
         roles = {name: served.role for name, served in self.scope.items()}
-        first, warnings = next(iter(roles)), self._warnings
+        first = next(iter(roles))
+        warnings = self._warnings
         if len(warnings) > _WARNINGS:
             rest = warning("more_warnings", f"{len(warnings) - _WARNINGS + 1} more. Ask for less to see them.")
             warnings = [*warnings[: _WARNINGS - 1], rest]
         meta = {
-            "completeness": "partial" if self.partial else "truncated" if self.truncated else "complete",
+            "completeness": completeness(partial=self.partial, truncated=self.truncated),
             "scope": list(self.scope),
             "compositeStaticRevision": self.composite,
             "servedFrom": roles[first] if len(set(roles.values())) == 1 else "mixed",
@@ -123,7 +129,14 @@ class Call:
         return result
 
 
+def completeness(*, partial: bool, truncated: bool) -> str:
+    if partial:
+        return "partial"
+    return "truncated" if truncated else "complete"
+
+
 def present(**fields: object) -> Json:
+    """The fields that are not empty."""
     return {key: value for key, value in fields.items() if value}
 
 
@@ -139,7 +152,8 @@ def _ambiguous(fix: str, scope: list[str]) -> QueryError:
 
 
 def _required_revisions(arguments: Arguments, scope: list[str]) -> dict[str, str]:
-    one, several = arguments.required_static_revision, arguments.required_static_revision_by_provider
+    one = arguments.required_static_revision
+    several = arguments.required_static_revision_by_provider
     if several is not UNSET:
         if one is not UNSET:
             message = "Give requiredStaticRevision or requiredStaticRevisionByProvider, not both."

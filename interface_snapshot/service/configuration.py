@@ -55,21 +55,30 @@ class Project(Protocol):
 def open_service(options: Options, find_project: Callable[[], Project]) -> Service:
     project = None if options.provider else find_project()
     names = list(project.names if project else options.provider)
-    if unfit := [name for name in names if ":" in name or len(name.split()) != 1]:
-        raise InputError(f"{unfit[0]!r} cannot name a provider. Choose one word without a colon.")
+    _check_names(names, options)
+    if project and (options.catalog or options.ledgers):
+        raise InputError("--catalog and --ledgers go with --provider. The project's CLIs have their own, so drop them.")
+    probes = _probes(options.probe, names)
+    providers = []
+    for name in _scope(names, options):
+        source = _project_source(project, name, options) if project else _file_source(name, options)
+        providers.append(Provider(name, source, _library(project, name, options), probes[name]))
+    return Service(providers, bound=bool(options.bind))
+
+
+def _check_names(names: Sequence[str], options: Options) -> None:
+    for name in names:
+        if ":" in name or len(name.split()) != 1:
+            raise InputError(f"{name!r} cannot name a provider. Choose one word without a colon.")
     for option in ("previous", "catalog", "ledgers", "documents"):
         if unknown := getattr(options, option).keys() - names:
             raise InputError(f"--{option} names {min(unknown)}, which is no provider. Use one of: {', '.join(names)}.")
-    if project and (options.catalog or options.ledgers):
-        raise InputError("--catalog and --ledgers go with --provider. The project's CLIs have their own, so drop them.")
-    probes, providers = _probes(options.probe, names), []
-    for name in _scope(names, options):
-        source = _project_source(project, name, options) if project else _file_source(name, options)
-        library = Library(project.documents(name), optional=True) if project else None
-        if name in options.documents:
-            library = Library(Path(options.documents[name]))
-        providers.append(Provider(name, source, library, probes[name]))
-    return Service(providers, bound=bool(options.bind))
+
+
+def _library(project: Project | None, name: str, options: Options) -> Library | None:
+    if name in options.documents:
+        return Library(Path(options.documents[name]))
+    return Library(project.documents(name), optional=True) if project else None
 
 
 def _scope(names: Sequence[str], options: Options) -> list[str]:
@@ -85,7 +94,8 @@ def _probes(given: Mapping[str, str], names: Sequence[str]) -> dict[str, dict[st
     probes: dict[str, dict[str, list[str]]] = {name: {} for name in names}
     for label, command in given.items():
         owner, _, environment = label.rpartition("::")
-        owner = owner or (names[0] if len(names) == 1 else "")
+        if not owner and len(names) == 1:
+            owner = names[0]
         if owner not in probes:
             raise InputError(f"--probe {label} needs its provider in front, as in {names[0]}::{environment}.")
         try:
@@ -97,7 +107,9 @@ def _probes(given: Mapping[str, str], names: Sequence[str]) -> dict[str, dict[st
 
 
 def _file_source(name: str, options: Options) -> Source:
-    snapshot, previous, catalog = options.provider[name], options.previous.get(name), options.catalog.get(name)
+    snapshot = options.provider[name]
+    previous = options.previous.get(name)
+    catalog = options.catalog.get(name)
     folder = options.ledgers.get(name)
     ledgers = {file: Path(folder, Path(file).name) for file in FILES} if folder else {}
 
@@ -109,7 +121,8 @@ def _file_source(name: str, options: Options) -> Source:
         tools = read_catalog(read_file(Path(catalog), limits.SNAPSHOT_BYTES), catalog) if catalog else None
         reader = SnapshotReader()
         current = Contents(_read_surface(reader, snapshot), tools, ledger)
-        return current, Contents(_read_surface(reader, previous)) if previous else None
+        baseline = Contents(_read_surface(reader, previous)) if previous else None
+        return current, baseline
 
     watched = [*filter(None, (snapshot, previous, catalog)), *map(str, ledgers.values())]
     return Source(lambda: stamps(watched), load)
@@ -122,7 +135,8 @@ def _project_source(project: Project, name: str, options: Options) -> Source:
         current, stable = project.capture(name, with_stable=not previous)
         if previous:
             return Contents(*current), Contents(_read_surface(SnapshotReader(), previous))
-        return Contents(*current), Contents(*stable) if stable else None
+        baseline = Contents(*stable) if stable else None
+        return Contents(*current), baseline
 
     state = until_changed(lambda: (stamps(project.files()), project.refs()), project.watched)
     return Source(lambda: (state(), stamps([previous])), load)

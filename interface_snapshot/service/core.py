@@ -8,11 +8,12 @@ import msgspec
 
 from interface_snapshot.documents import convert
 from interface_snapshot.errors import InputError
-from interface_snapshot.service import browsing, changes, checking, reading
+from interface_snapshot.service import checking
 from interface_snapshot.service.call import Arguments, Call
 from interface_snapshot.service.errors import Code, Json, QueryError
-from interface_snapshot.service.paging import PageArguments
 from interface_snapshot.service.providers import Provider
+from interface_snapshot.service.tools import browsing, changes, describing, documents, runtime, searching
+from interface_snapshot.service.tools.paging import PageArguments
 
 _PAGINATION = {
     "strategy": "token",
@@ -30,7 +31,9 @@ _VERDICT = {"valid": "boolean", "id?": "string", "problems": "array", "rewritten
 class _Tool(NamedTuple):
     answer: Callable[[Call, Any], Json]
     arguments: type[Arguments]
-    result: dict[str, str]  # Only the top level: a client would spend longer validating rows than we spend on them.
+    # The JSON type of each key, with `?` after an optional one. Only the top level is declared, since a client would
+    # spend longer validating rows than the service spends on them.
+    result: dict[str, str]
 
 
 _TOOLS = {
@@ -39,13 +42,13 @@ _TOOLS = {
         _Tool(browsing.list_providers, browsing.ListProviders, _PAGE),
         _Tool(browsing.list_commands, browsing.ListCommands, _PAGE),
         _Tool(browsing.get_neighbors, browsing.GetNeighbors, {"id": "string", "groups": "object"}),
-        _Tool(browsing.get_commands, browsing.GetCommands, _BATCH),
+        _Tool(describing.get_commands, describing.GetCommands, _BATCH),
         _Tool(browsing.resolve_selection, browsing.ResolveSelection, _SELECTION),
-        _Tool(reading.list_documents, reading.ListDocuments, _PAGE),
-        _Tool(reading.read_documents, reading.ReadDocuments, _BATCH),
-        _Tool(browsing.search_commands, browsing.SearchCommands, _HITS),
-        _Tool(reading.search_documents, reading.SearchDocuments, _HITS),
-        _Tool(changes.query_runtime, changes.QueryRuntime, _PAGE | {"observation": "object"}),
+        _Tool(documents.list_documents, documents.ListDocuments, _PAGE),
+        _Tool(documents.read_documents, documents.ReadDocuments, _BATCH),
+        _Tool(searching.search_commands, searching.SearchCommands, _HITS),
+        _Tool(documents.search_documents, documents.SearchDocuments, _HITS),
+        _Tool(runtime.query_runtime, runtime.QueryRuntime, _PAGE | {"observation": "object"}),
         _Tool(changes.list_changes, changes.ListChanges, _PAGE),
         _Tool(checking.check_argv, checking.CheckArgv, _VERDICT),
     )
@@ -85,24 +88,30 @@ class Service:
         return [name for name in shape.__struct_encode_fields__ if not (self._bound and name == "providers")]
 
     def tools(self) -> list[Json]:
-        """As MCP lists them."""
-        listed = []
-        for name, tool in _TOOLS.items():
-            inputs = msgspec.json.schema(tool.arguments)["$defs"][tool.arguments.__name__]
-            inputs["properties"] = {key: inputs["properties"][key] for key in self._accepted(tool.arguments)}
-            fields = tool.result | {"meta": "object"}
-            listed.append(
-                {
-                    "name": name,
-                    "description": " ".join(str(inspect.getdoc(tool.arguments)).split()),
-                    "inputSchema": {key: value for key, value in inputs.items() if key not in ("title", "description")},
-                    "outputSchema": {
-                        "type": "object",
-                        "properties": {key.rstrip("?"): {"type": kind} for key, kind in fields.items()},
-                        "required": [key for key in fields if not key.endswith("?")],
-                    },
-                    "annotations": {"readOnlyHint": True, "openWorldHint": False},
-                    **({"_meta": {"pagination": _PAGINATION}} if issubclass(tool.arguments, PageArguments) else {}),
-                }
-            )
+        """The tools as MCP lists them."""
+        return [self._listed(name, tool) for name, tool in _TOOLS.items()]
+
+    def _listed(self, name: str, tool: _Tool) -> Json:
+        listed = {
+            "name": name,
+            "description": " ".join(str(inspect.getdoc(tool.arguments)).split()),
+            "inputSchema": self._input_schema(tool.arguments),
+            "outputSchema": _output_schema(tool.result | {"meta": "object"}),
+            "annotations": {"readOnlyHint": True, "openWorldHint": False},
+        }
+        if issubclass(tool.arguments, PageArguments):
+            listed["_meta"] = {"pagination": _PAGINATION}
         return listed
+
+    def _input_schema(self, shape: type[Arguments]) -> Json:
+        schema = msgspec.json.schema(shape)["$defs"][shape.__name__]
+        schema["properties"] = {name: schema["properties"][name] for name in self._accepted(shape)}
+        return {keyword: value for keyword, value in schema.items() if keyword not in ("title", "description")}
+
+
+def _output_schema(fields: dict[str, str]) -> Json:
+    return {
+        "type": "object",
+        "properties": {key.removesuffix("?"): {"type": kind} for key, kind in fields.items()},
+        "required": [key for key in fields if not key.endswith("?")],
+    }

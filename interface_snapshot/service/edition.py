@@ -18,9 +18,9 @@ from interface_snapshot.service.errors import Json, shorten
 from interface_snapshot.service.graph import Graph
 from interface_snapshot.service.library import Library
 from interface_snapshot.service.ranking import Index
-from interface_snapshot.service.replacements import Replacements
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.usage.lines.replacements import Replacements
 
 _BORROWED_SUMMARY = 200
 
@@ -42,15 +42,17 @@ class Edition:
         self.ledger = contents.ledger.of(self.surface.root.path)
         self.library = library
         self.documents = documents
+        self._catalog_tools = contents.catalog.tools if contents.catalog else ()
         self.revision = self._hash()
         self.changes: list[tuple[str, Json]] | None = None  # Kept by list_changes, each with its path.
 
     def _hash(self) -> str:
-        """Of what was read, so that laying a file out differently changes nothing."""
+        """A hash of what was read, so that laying a file out differently changes nothing."""
         encoder = msgspec.json.Encoder(enc_hook=attrgetter("root"), order="deterministic")
-        snapshot, catalog, digest = self.surface.snapshot, self.contents.catalog, hashlib.sha256()
+        snapshot = self.surface.snapshot
         head = (snapshot.unknown, snapshot.rules, self.ledger, self.documents)
-        for part in (head, *snapshot.commands, *(catalog.tools if catalog else ())):
+        digest = hashlib.sha256()
+        for part in (head, *snapshot.commands, *self._catalog_tools):
             digest.update(encoder.encode(part))
         return digest.hexdigest()
 
@@ -87,17 +89,21 @@ class Edition:
         return [row for row in self.all_rows if not row["hidden"]]
 
     def _summary(self, command: Command) -> str:
+        """The command's own, or else the first line of its tool's description."""
         tool = self.tools.get(command.path)
-        return command.summary or (shorten(tool.description.partition("\n")[0], _BORROWED_SUMMARY) if tool else "")
+        if command.summary or not tool:
+            return command.summary
+        return shorten(tool.description.partition("\n")[0], _BORROWED_SUMMARY)
 
     @cached_property
     def tools(self) -> dict[str, Tool]:
-        """By command. An MCP list names no commands, so its tools are matched by their derived ids."""
-        tools, root = self.contents.catalog.tools if self.contents.catalog else (), self.surface.root.path
-        by_id = {derived_ids(path)[1]: path for path in self.surface.commands} if tools else {}
+        """The catalog's tools by command. An MCP list names no commands, so its tools are matched by derived id."""
+        if not self._catalog_tools:
+            return {}
+        by_id = {derived_ids(path)[1]: path for path in self.surface.commands}
         found = {}
-        for tool in tools:
-            path = f"{root} {tool.cli_path}".strip() if tool.product else by_id.get(tool.id, "")
+        for tool in self._catalog_tools:
+            path = f"{self.surface.root.path} {tool.cli_path}".strip() if tool.product else by_id.get(tool.id, "")
             if command := self.surface.resolve(path):
                 found[command.path] = tool
         return found
@@ -127,13 +133,23 @@ class Edition:
     def replacement(self, path: str, flag: str = "", previous: "Edition | None" = None) -> Command | Flag | None:
         """What to use instead. For something that is gone, the previous revision may still know."""
         command = self.surface.resolve(path)
-        path = command.path if command else path
-        found = self.replacements.flag(path, flag) if flag else self.replacements.command(path)
-        if found or (command and (not flag or command.flag(flag))):
-            return found
+        if command:
+            path = command.path
         old = previous.surface.resolve(path) if previous else None
-        if not flag:
-            return self.replacements.destination(old.path) if old else None  # Only an alias was lost.
-        if old and (was := old.flag(flag)) and was.alias_of:
-            return self.replacements.carried(path, was.alias_of)
-        return self.replacements.adopted(command, flag) if command else None
+        if flag:
+            return self._flag_replacement(path, flag, command, old)
+        found = self.replacements.command(path)
+        if found or command or not old:
+            return found
+        return self.replacements.destination(old.path)  # Only an alias was lost.
+
+    def _flag_replacement(
+        self, path: str, name: str, command: Command | None, old: Command | None
+    ) -> Command | Flag | None:
+        if found := self.replacements.flag(path, name):
+            return found
+        if command and command.flag(name):
+            return None
+        if old and (old_flag := old.flag(name)) and old_flag.alias_of:
+            return self.replacements.carried(path, old_flag.alias_of)
+        return self.replacements.adopted(command, name) if command else None

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from interface_snapshot.service.replacements import Replacements
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.usage.lines.replacements import Replacements
 
 Kind = Literal["parents", "children", "specializes", "specializedBy", "related", "relatedBy", "requires", "requiredBy"]
 

@@ -50,11 +50,18 @@ class Provider:
             return self._state
 
     def _look(self) -> tuple[object, tuple[str, ...]]:
-        return self._source.stamp(), self._library.names() if self._library else ()
+        """The stamp of the source, and the names of the documents."""
+        documents = self._library.names() if self._library else ()
+        return self._source.stamp(), documents
 
     def _load(self, old: State | None) -> State:
         contents, baseline = self._source.load()
-        current = Edition(self.name, contents, self._library, self._seen[1])
+        _, documents = self._seen
+        current = Edition(self.name, contents, self._library, documents)
         if baseline:
             return State(current, Edition(self.name, baseline))
-        return State(current, old and (old.previous if old.current.revision == current.revision else old.current))
+        if old is None:
+            return State(current)
+        if old.current.revision == current.revision:
+            return State(current, old.previous)
+        return State(current, old.current)

@@ -9,11 +9,11 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
-from itertools import islice, takewhile
+from itertools import islice
 
-from interface_snapshot.service.replacements import Replacements
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
+from interface_snapshot.usage.lines.replacements import Replacements
 
 # What a word is worth in each field. The start of a word is worth half as much.
 _NAME, _ALIAS, _PATH, _SUMMARY, _FLAG, _FLAG_HELP = 12, 10, 8, 6, 4, 2
@@ -34,7 +34,9 @@ def words_of(text: str) -> list[str]:
 
 
 def _singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word
+    if len(word) <= 3 or word.endswith("ss"):
+        return word
+    return word.removesuffix("s")
 
 
 class Index:
@@ -45,40 +47,48 @@ class Index:
         commands = sorted(visible, key=lambda command: command.path.count(" "))  # Ties go to the shallower.
         self._paths = [command.path for command in commands]
         postings: _Postings = defaultdict(lambda: defaultdict(list))
-        former: dict[str, list[str]] = defaultdict(list)
-        for path in replacements.moves:
-            former[(replacements.command(path) or surface.root).path].append(path.partition(" ")[2])
-        for (_, flag), extraction in replacements.extractions.items():
-            former[(replacements.destination(extraction.replacement.command) or surface.root).path].append(flag)
+        former = _former_names(surface, replacements)
         split = cache(words_of)
         for number, command in enumerate(commands):
             fields = _fields(command, summaries[command.path], former[command.path])
-            for word, weight in {word: weight for weight, text in fields for word in split(text)}.items():
+            weights = {word: weight for weight, text in fields for word in split(text)}  # The last field wins.
+            for word, weight in weights.items():
                 postings[word][weight].append(number)
         self._matches = lru_cache(maxsize=1024)(partial(_match, postings, sorted(postings), len(commands)))
 
     def search(self, text: str, words: Sequence[str], limit: int) -> tuple[list[tuple[int, str]], int]:
         """The best scores with their paths, and how many commands match at all."""
-        groups = {(0, 0): (1 << len(self._paths)) - 1}  # By the words matched and the points earned.
+        scores = self._commands_by_score(words)
+        ranked = ((score, path) for score in sorted(scores, reverse=True) for path in self._members(scores[score]))
+        best = list(islice(ranked, limit))
+        total = sum(members.bit_count() for members in scores.values())
+        if named := self._named(text):
+            best = [(2 * max(scores, default=1), named), *(hit for hit in best if hit[1] != named)]
+        return best[:limit], max(total, len(best))
+
+    def _commands_by_score(self, words: Sequence[str]) -> dict[int, int]:
+        """A command's score is its points, scaled down by the square of the share of words that it matches."""
+        everything = (1 << len(self._paths)) - 1
+        groups = {(0, 0): everything}  # By the words matched and the points earned.
         for word in words:
-            split: dict[tuple[int, int], int] = defaultdict(int)
-            for (matched, points), members in groups.items():
-                for worth, having in self._matches(word):
-                    if both := members & having:
-                        split[matched + 1, points + worth] |= both
-                        members ^= both
-                if members:
-                    split[matched, points] |= members
-            groups = split
+            groups = self._regrouped(groups, word)
         scores: dict[int, int] = defaultdict(int)
         for (matched, points), members in groups.items():
             if matched:
                 scores[math.ceil(points * (matched / len(words)) ** 2)] |= members
-        ranked = ((score, path) for score in sorted(scores, reverse=True) for path in self._members(scores[score]))
-        best, total = list(islice(ranked, limit)), sum(members.bit_count() for members in scores.values())
-        if named := self._named(text):
-            best = [(2 * max(scores, default=1), named), *(hit for hit in best if hit[1] != named)]
-        return best[:limit], max(total, len(best))
+        return scores
+
+    def _regrouped(self, groups: dict[tuple[int, int], int], word: str) -> dict[tuple[int, int], int]:
+        """The groups after one more word. A command earns only the most that the word is worth to it."""
+        regrouped: dict[tuple[int, int], int] = defaultdict(int)
+        for (matched, points), members in groups.items():
+            for worth, having in self._matches(word):
+                if both := members & having:
+                    regrouped[matched + 1, points + worth] |= both
+                    members ^= both
+            if members:
+                regrouped[matched, points] |= members
+        return regrouped
 
     def _named(self, text: str) -> str:
         """The visible command that the text spells out, with or without the root word."""
@@ -94,19 +104,37 @@ class Index:
             members ^= lowest
 
 
+def _former_names(surface: Surface, replacements: Replacements) -> dict[str, list[str]]:
+    """For each command, the paths that moved to it and the flags that it was extracted from."""
+    former: dict[str, list[str]] = defaultdict(list)
+    for path in replacements.moves:
+        destination = replacements.command(path) or surface.root
+        former[destination.path].append(path.partition(" ")[2])
+    for (_, flag), extraction in replacements.extractions.items():
+        destination = replacements.destination(extraction.replacement.command) or surface.root
+        former[destination.path].append(flag)
+    return former
+
+
+def _completions(vocabulary: Sequence[str], word: str) -> Iterator[str]:
+    """The known words that begin with this one. A short word matches only itself."""
+    for index in range(bisect_left(vocabulary, word), len(vocabulary)):
+        known = vocabulary[index]
+        if known != word and (len(word) < _SHORTEST_PREFIX or not known.startswith(word)):
+            return
+        yield known
+
+
 def _match(postings: _Postings, vocabulary: Sequence[str], commands: int, word: str) -> list[tuple[int, int]]:
     """Points with the commands that earn them, the highest first. A rare word is worth more."""
-    longer = takewhile(
-        lambda known: known == word or (len(word) >= _SHORTEST_PREFIX and known.startswith(word)),
-        map(vocabulary.__getitem__, range(bisect_left(vocabulary, word), len(vocabulary))),
-    )
     bits: dict[int, bytearray] = defaultdict(lambda: bytearray(commands // 8 + 1))
-    for known in longer:
+    for known in _completions(vocabulary, word):
         for weight, numbers in postings[known].items():
             members = bits[weight if known == word else weight // 2]
             for number in numbers:
                 members[number >> 3] |= 1 << (number & 7)
-    sets, anywhere = {weight: int.from_bytes(members, "little") for weight, members in bits.items()}, 0
+    sets = {weight: int.from_bytes(members, "little") for weight, members in bits.items()}
+    anywhere = 0
     for having in sets.values():
         anywhere |= having
     rarity = math.log2(1 + commands / (anywhere.bit_count() or 1))
@@ -114,7 +142,7 @@ def _match(postings: _Postings, vocabulary: Sequence[str], commands: int, word: 
 
 
 def _fields(command: Command, summary: str, former_paths: Sequence[str]) -> Iterator[tuple[int, str]]:
-    """From the least telling to the most. An inherited flag finds only the command that declares it."""
+    """Weighted texts, the lightest first. An inherited flag finds only the command that declares it."""
     flags = [flag for flag in command.local_flags if not flag.hidden or flag.alias_of]
     yield from ((_FLAG_HELP, parameter.summary) for parameter in (*flags, *command.positionals))
     yield from ((_FLAG, spelling) for flag in flags for spelling in flag.spellings + flag.negations)

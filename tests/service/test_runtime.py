@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from interface_snapshot.service import changes
+from interface_snapshot.service.tools import runtime
 from tests.service.builders import Served, cobra, code, command, ids, option, warnings, write_snapshot
 
 STATIC = [command("acme"), command("acme a", *(option(f"flag-{n}") for n in range(80))), command("acme b")]
@@ -72,6 +72,6 @@ def test_a_caller_can_name_only_a_configured_probe(tmp_path):
     [("exit('Broken')", "status 1. Broken"), ("print('{}')", "known formats"), ("import time; time.sleep(60)", "1 s")],
 )
 def test_a_failed_probe_is_unavailable(tmp_path, monkeypatch, source, cause):
-    monkeypatch.setattr(changes, "_PROBE_SECONDS", 1 if "sleep" in source else 60)
+    monkeypatch.setattr(runtime, "_PROBE_SECONDS", 1 if "sleep" in source else 60)
     result = probing(tmp_path, source).query_runtime(environment="live")
     assert code(result) == "RUNTIME_UNAVAILABLE" and cause in result["error"]["message"]

@@ -5,9 +5,9 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import UNSET, Meta, UnsetType
 
-from interface_snapshot.service import cursors
-from interface_snapshot.service.call import Arguments, Call, present
+from interface_snapshot.service.call import Arguments, Call, completeness, present
 from interface_snapshot.service.errors import Code, Json, QueryError, shorten, size_of, within
+from interface_snapshot.service.tools import cursors
 
 Limit = Annotated[int, Meta(description="The most items to return; clamped to the budget.")] | UnsetType
 
@@ -25,7 +25,9 @@ class Budget(NamedTuple):
 
     def apply(self, call: Call, limit: int | UnsetType = UNSET) -> int:
         """State the budget in `meta`, and return the clamped limit."""
-        items = (self.default_items or self.items) if limit is UNSET else max(1, min(limit, self.items))
+        if limit is UNSET:
+            limit = self.default_items or self.items
+        items = max(1, min(limit, self.items))
         call.budgets |= present(items=items, bytes=self.bytes, itemBytes=self.item_bytes)
         return items
 
@@ -33,7 +35,7 @@ class Budget(NamedTuple):
 ROWS = Budget(200, 24_576, 2_048)
 
 
-class Run:
+class Listing:
     """One list's share of a page. `describe` makes the item for a key, or raises the reason to skip it."""
 
     def __init__(
@@ -43,9 +45,11 @@ class Run:
         self._call = call
         self._keys = keys
         self._describe = describe
-        self._limit, self._item_bytes = call.budgets["items"], call.budgets.get("itemBytes")
+        self._limit = call.budgets["items"]
+        self._item_bytes = call.budgets.get("itemBytes")
         self._cursors = cursors.Cursors(call.tool, call.composite, call.filter, self._limit, bound)
-        self._start = self._position = 0 if cursor is UNSET else self._cursors.read(cursor, len(keys))
+        self._start = 0 if cursor is UNSET else self._cursors.read(cursor, len(keys))
+        self._position = self._start
         self._skipped = False
 
     @property
@@ -58,7 +62,7 @@ class Run:
 
     @property
     def completeness(self) -> str:
-        return "partial" if self._skipped else "truncated" if self.unfinished else "complete"
+        return completeness(partial=self._skipped, truncated=self.unfinished)
 
     def advance(self, room: int) -> int:
         """Take the next item, or the warning that stands for it, if that fits. Returns the bytes used."""
@@ -83,25 +87,27 @@ class Run:
         return cost + 1
 
     def as_json(self) -> Json:
-        return {"items": self.items} | present(nextCursor=self.unfinished and self._cursors.write(self._position))
+        if self.unfinished:
+            return {"items": self.items, "nextCursor": self._cursors.write(self._position)}
+        return {"items": self.items}
 
 
-def fill(call: Call, runs: Sequence[Run], result: Callable[[], Json]) -> Json:
-    """Share the bytes that the empty result leaves, an item for each run in turn."""
-    call.truncated = True
+def fill(call: Call, listings: Sequence[Listing], result: Callable[[], Json]) -> Json:
+    """Share the bytes that the empty result leaves, an item for each listing in turn."""
+    call.truncated = True  # The longest word for `completeness`, while the room is measured.
     room = call.budgets["bytes"] - size_of(result() | {"meta": call.meta()})
-    active = list(runs)
+    active = list(listings)
     while active:
-        for run in tuple(active):
-            if cost := run.advance(room):
+        for listing in tuple(active):
+            if cost := listing.advance(room):
                 room -= cost
             else:
-                active.remove(run)
-    if any(run.stuck for run in runs):
+                active.remove(listing)
+    if any(listing.stuck for listing in listings):
         raise QueryError(
             Code.BUDGET_EXCEEDED, "Not one item fits beside `meta`. Narrow the scope or shorten the filter."
         )
-    call.truncated = any(run.unfinished for run in runs)
+    call.truncated = any(listing.unfinished for listing in listings)
     return result()
 
 
@@ -114,10 +120,10 @@ def page(
     bound: object = None,
     **beside: object,
 ) -> Json:
-    """`bound` is whatever else the list depends on, besides the scope's revisions and the filter."""
+    """One page of a list. `bound` is whatever else the list depends on, besides the scope's revisions and the filter."""
     budget.apply(call, arguments.limit)
-    run = Run(call, keys, describe, arguments.cursor, bound)
-    return fill(call, [run], lambda: run.as_json() | beside)
+    listing = Listing(call, keys, describe, arguments.cursor, bound)
+    return fill(call, [listing], lambda: listing.as_json() | beside)
 
 
 def batch(call: Call, ids: Sequence[str], budget: Budget, answer: Callable[[str], Json]) -> Json:
