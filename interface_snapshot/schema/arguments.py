@@ -49,4 +49,4 @@ def _positional_schema(positional: Positional) -> dict[str, Any]:
 
 def _typed(declared: object) -> dict[str, Any]:
     """A catalog may use any value as a type. Only JSON Schema's own mean something here."""
-    return {"type": declared} if FORMS["type"][1](declared) else {}
+    return {"type": declared} if FORMS["type"].holds(declared) else {}

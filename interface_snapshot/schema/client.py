@@ -34,7 +34,8 @@ def generate_client(catalog: Catalog, source: str, program: str) -> str:
     methods = [method_names.snake(tool.id, "tool") for tool in catalog.tools]
     type_names = Names(["Client", *dir(builtins), *re.findall(r"\b[A-Z]\w*", runtime)])
     annotations = Annotations(type_names, shadowed=set(methods))
-    constants, members = [], [_CLIENT.format(text=annotations.builtin("str"), program=literal((program,)))]
+    constants = []
+    members = [_CLIENT.format(text=annotations.builtin("str"), program=literal((program,)))]
     for tool, method in zip(catalog.tools, methods, strict=True):
         try:
             code = ToolSource(tool, method, annotations)

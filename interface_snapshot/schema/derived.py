@@ -29,14 +29,13 @@ _GROUP_KINDS: dict[str, GroupKind] = {
 def derive_catalog(
     surface: Surface, overlay: bytes | None, source: str, moves: Sequence[CommandMove] = (), *, borrowed: bool = False
 ) -> bytes:
-    """An overlay that is `borrowed` from a later revision may name commands that this one lacks."""
+    """The catalog as JSON. An overlay that is `borrowed` from a later revision may name other commands too."""
     published = list(_published(surface, surface.root))
     paths = {command.path for command in published}
     landed = [move for move in moves if move.legacy.command not in paths and move.replacement.command in paths]
     entries = {} if overlay is None else read_overlay(overlay, source)
-    check_paths(
-        () if borrowed else entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source
-    )
+    if not borrowed:
+        check_paths(entries, surface, {move.legacy.command: move.replacement.command for move in landed}, source)
     kept_ids = {move.replacement.command: move.schema.source_tool_id for move in landed}
     owners: dict[str, str] = {}
     tools = []
@@ -68,15 +67,7 @@ def _published(surface: Surface, command: Command) -> Iterator[Command]:
 
 def _tool(command: Command, tool_id: str, entry: Entry) -> dict[str, Any]:
     flags = sorted((flag for flag in command.flags if not flag.hidden), key=lambda flag: flag.name)
-    # A positional is known by its place, since its name is not part of any command line.
-    names = {positional.key: f"arg:{index + 1}" for index, positional in enumerate(command.positionals)}
-    positionals = [_positional(each, names[each.key], index) for index, each in enumerate(command.positionals)]
-    names |= {flag.key: flag.name for flag in flags}
-    names |= {flag.key: flag.alias_of for flag in command.flags if flag.hidden and flag.alias_of in names}
-    constraints: dict[str, list[tuple[str, ...]]] = {}
-    groups = [(_GROUP_KINDS[g.kind], [names[key] for key in g.members if key in names]) for g in command.groups]
-    for group in tidy_groups(group for group in groups if group[1]):
-        constraints.setdefault(group.kind, []).append(group.members)
+    positionals = [_positional(each, index) for index, each in enumerate(command.positionals)]
     return {
         "canonical_path": tool_id,
         "primary_cli_path": command.path.partition(" ")[2],
@@ -89,7 +80,7 @@ def _tool(command: Command, tool_id: str, entry: Entry) -> dict[str, Any]:
             "x-cli-root": not command.parent or None,
             "description": command.summary,
             "positionals": positionals,
-            "constraints": constraints,
+            "constraints": _constraints(command),
             "dry_run": entry.dry_run,
             "result": entry.output_schema and {"outcomes": ["success", "failure"], "data_schema": entry.output_schema},
             "pagination": entry.pagination,
@@ -97,16 +88,23 @@ def _tool(command: Command, tool_id: str, entry: Entry) -> dict[str, Any]:
     )
 
 
+def _constraints(command: Command) -> dict[str, list[tuple[str, ...]]]:
+    names = {positional.key: _positional_name(index) for index, positional in enumerate(command.positionals)}
+    names |= {flag.key: flag.name for flag in command.flags if not flag.hidden}
+    names |= {flag.key: flag.alias_of for flag in command.flags if flag.hidden and flag.alias_of in names}
+    published = []
+    for group in command.groups:
+        if members := [names[key] for key in group.members if key in names]:
+            published.append((_GROUP_KINDS[group.kind], members))
+    constraints: dict[str, list[tuple[str, ...]]] = {}
+    for tidy in tidy_groups(published):
+        constraints.setdefault(tidy.kind, []).append(tidy.members)
+    return constraints
+
+
 def _parameter(flag: Flag, command: Command) -> dict[str, Any]:
     usage = _usage(flag, command)
-    json_type, narrower = _scalar_type(flag.type)
-    if usage.style == "switch":
-        json_type, narrower = "boolean", ""
-    elif usage.style == "count":
-        json_type, narrower = "number", "integer"
-    elif usage.style != "value" or flag.repeat == "append":
-        item = narrower if narrower == "integer" else json_type
-        json_type, narrower = "array", "" if item == "string" or usage.style == "repeated_words" else f"{item}[]"
+    json_type, narrower = _flag_type(flag, usage.style)
     return {"type": json_type, "required": flag.required, "field_provenance": {}} | without_empty(
         {
             "cli_required": flag.required or None,
@@ -140,6 +138,20 @@ def _style(flag: Flag, settings: Settings) -> Style:
     return "repeated_words" if flag.repeat == "append" else "words"
 
 
+def _flag_type(flag: Flag, style: Style) -> tuple[str, str]:
+    """The JSON type of the flag's whole value, and its `interface_type`."""
+    if style == "switch":
+        return "boolean", ""
+    if style == "count":
+        return "number", "integer"
+    json_type, narrower = _scalar_type(flag.type)
+    if style == "value" and flag.repeat != "append":
+        return json_type, narrower
+    if json_type == "string" or style == "repeated_words":
+        return "array", ""
+    return "array", f"{narrower or json_type}[]"
+
+
 def _scalar_type(type_name: str) -> tuple[str, str]:
     """The JSON type, and a narrower one for `interface_type`, which may be cleared when the CLI widens it."""
     types = {name.removesuffix("Slice") for name in type_name.split(",")}
@@ -157,10 +169,12 @@ def _default(flag: Flag, json_type: str, usage: Usage) -> object:
         return None
     if json_type == "boolean":
         # A switch is true when it is given, so one that stores anything else is false by default.
-        return (text == "true" and (usage.style != "switch" or flag.no_opt == "true")) or None
+        means_true = usage.style != "switch" or flag.no_opt == "true"
+        return True if text == "true" and means_true else None
     is_number = _scalar_type(flag.type)[0] == "number"
     if json_type == "array":
-        return [_number(word) if is_number else word for word in text.removeprefix("[").removesuffix("]").split(",")]
+        words = text.removeprefix("[").removesuffix("]").split(",")
+        return [_number(word) for word in words] if is_number else words
     return _number(text) if is_number else text
 
 
@@ -171,10 +185,15 @@ def _number(text: str) -> object:
         return text  # Such as `inf`.
 
 
-def _positional(positional: Positional, name: str, index: int) -> dict[str, Any]:
+def _positional_name(index: int) -> str:
+    """A positional is known by its place, since its name is not part of any command line."""
+    return f"arg:{index + 1}"
+
+
+def _positional(positional: Positional, index: int) -> dict[str, Any]:
     is_tuple = positional.arity.isdigit() and positional.arity != "1"
     return {
-        "name": name,
+        "name": _positional_name(index),
         "index": index,
         "type": "array" if is_tuple else _scalar_type(positional.type)[0],
         "required": positional.required,

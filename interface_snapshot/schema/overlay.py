@@ -1,5 +1,6 @@
 """The overlay of a derived catalog: what a parser cannot know, in one TOML table per command."""
 
+import math
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import Annotated, Any
@@ -48,7 +49,7 @@ def read_overlay(data: bytes, source: str) -> dict[str, Entry]:
 
 
 def check_paths(paths: Collection[str], surface: Surface, moved: Mapping[str, str], source: str) -> None:
-    """A table that applied to nothing would silently drop what it declares."""
+    """Refuse a table that applies to no tool, since what it declares would be dropped silently."""
     for path in paths:
         if path in moved:
             problem = f'this command has moved. Rename its table to [tools."{moved[path]}"]'
@@ -63,8 +64,8 @@ def check_paths(paths: Collection[str], surface: Surface, moved: Mapping[str, st
 
 
 def _check_json(value: object, source: str, at: str, depth: int = 0) -> None:
-    """TOML has values that JSON lacks, and dotted keys nest without limit."""
-    if depth > limits.JSON_LEVELS or (isinstance(value, float) and value - value != 0):
+    """Refuse the TOML values that JSON lacks, and the unlimited nesting that dotted keys allow."""
+    if depth > limits.JSON_LEVELS or (isinstance(value, float) and not math.isfinite(value)):
         problem = f"this is infinite, not a number, or deeper than {limits.JSON_LEVELS} levels"
         raise InputError(f"{source}: at {at}: {problem}. Write a value that JSON can hold.")
     if isinstance(value, dict | list):

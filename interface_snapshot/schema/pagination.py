@@ -70,7 +70,9 @@ class _Done(_Closed):
     counts: Literal["pages", "items"] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
-        if {self.path is not UNSET, self.counts is not UNSET} != {self.kind == "total"}:
+        is_total = self.kind == "total"
+        stated = [field for field in (self.path, self.counts) if field is not UNSET]
+        if len(stated) != (2 if is_total else 0):
             raise ValueError("the kind `total` needs both `path` and `counts`, and no other kind has either")
         for path in (self.rows, self.path):
             if path is not UNSET:
@@ -152,10 +154,12 @@ def named_parameters(block: Block) -> dict[str, str]:
 
 
 def rename_in_block(block: Block, names: Mapping[str, str]) -> Block:
-    if not is_walkable(block):
-        return {key: names.get(value, value) if key == "cursor_parameter" else value for key, value in block.items()}
     renamed = dict(block)
+    if not is_walkable(block):
+        if block.get("cursor_parameter") in names:
+            renamed["cursor_parameter"] = names[block["cursor_parameter"]]
+        return renamed
     for role, key in _PARAMETER_PLACES:
-        if role in block:
-            renamed[role] = renamed[role] | {key: names.get(block[role][key], block[role][key])}
+        if role in block and block[role][key] in names:
+            renamed[role] = renamed[role] | {key: names[block[role][key]]}
     return renamed

@@ -64,8 +64,15 @@ class _RawPositional(Struct, gc=False):
     description: Any = None
 
     def normalised(self) -> Positional:
-        traits = (self.index, self.type.strip(), bool(self.required), bool(self.variadic))
-        return Positional(self.name.strip(), *traits, trimmed(self.title), trimmed(self.description))
+        return Positional(
+            name=self.name.strip(),
+            index=self.index,
+            type=self.type.strip(),
+            required=bool(self.required),
+            variadic=bool(self.variadic),
+            title=trimmed(self.title),
+            description=trimmed(self.description),
+        )
 
 
 class _RawResult(Struct, gc=False):
@@ -98,14 +105,14 @@ class RawTool(Struct, gc=False):
 
     def normalised(self, product: str, source: str, at: str) -> Tool:
         required = {name.strip() for name in self.required or ()}
-        for problem in self._problems(required):
+        if problem := next(self._problems(required), None):
             raise InputError(f"{source}: at {at}.{problem}.")
         constraints = {kind: value for kind, value in (self.constraints or {}).items() if value not in (None, [])}
-        groups = [
-            (kind, map(str.strip, members))
-            for kind in _GROUP_KINDS
-            for members in convert(constraints.pop(kind, []), list[list[str]], source, f"{at}.constraints.{kind}")
-        ]
+        groups = []
+        for kind in _GROUP_KINDS:
+            listed = convert(constraints.pop(kind, []), list[list[str]], source, f"{at}.constraints.{kind}")
+            groups += [(kind, map(str.strip, members)) for members in listed]
+        positionals = [raw.normalised() for raw in self.positionals or ()]
         result = self.result or _RawResult()
         output = read_schema(self.output_schema, source, f"{at}.outputSchema")
         parameters = {
@@ -121,7 +128,7 @@ class RawTool(Struct, gc=False):
             | {name: getattr(self, name).strip() for name in SAFETY_FIELDS},
             dry_run=stated(self.dry_run),
             parameters=parameters,
-            positionals=tuple(sorted((raw.normalised() for raw in self.positionals or ()), key=lambda p: p.index)),
+            positionals=tuple(sorted(positionals, key=lambda positional: positional.index)),
             groups=tidy_groups(groups),
             unknown_constraints={kind: canonical(value) for kind, value in constraints.items()},
             input=read_schema(self.input_schema, source, f"{at}.inputSchema"),

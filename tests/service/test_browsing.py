@@ -156,6 +156,23 @@ def test_search_says_when_it_shows_only_the_best(acme):
     assert code(acme.search_commands(text=" - ")) == "INPUT_INVALID"
 
 
+@pytest.mark.parametrize("letter", ["x", "é", '"'])
+def test_a_hit_carries_the_summary_and_a_long_one_does_not_hide_it(tmp_path, letter):
+    commands = [command("acme", summary="Send parcels"), command("acme send", summary=letter * 5000)]
+    long, short = Served.of(tmp_path, acme=commands).search_commands(text="send")["items"]
+    assert short["summary"] == "Send parcels"
+    assert (long["summary"][0], long["summary"][-1]) == (letter, "…")
+    assert 256 < size(long) <= 512
+
+
+def test_changes_can_be_narrowed_to_the_blocking_ones(acme):
+    everything = acme.list_changes()["items"]
+    for blocking in (True, False):
+        pages = acme.pages("list_changes", blocking=blocking, limit=1)
+        assert [page["items"][0] for page in pages] == [item for item in everything if item["blocking"] == blocking]
+    assert code(acme.list_changes(blocking=True, limit=1, cursor=pages[0]["nextCursor"])) == "REVISION_MISMATCH"
+
+
 def test_changes_name_their_replacements(acme):
     items = acme.list_changes()["items"]
     found = [(i["id"][11:], i.get("flag"), i["kind"], i["blocking"], i.get("replacedBy")) for i in items]

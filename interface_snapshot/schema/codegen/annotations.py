@@ -21,9 +21,11 @@ class Annotations:
         self._members: dict[Node, list[str]] = {}
 
     def builtin(self, name: str) -> str:
-        """Within the client's class, a method called `list` hides the type."""
-        self.needs_builtins |= name in self._shadowed
-        return f"builtins.{name}" if name in self._shadowed else name
+        """How to spell a built-in type within the client's class, where a method called `list` may hide it."""
+        if name not in self._shadowed:
+            return name
+        self.needs_builtins = True
+        return f"builtins.{name}"
 
     def of(self, nodes: Iterable[Node], hint: str, depth: int = 0) -> str:
         return union(member for node in nodes for member in self.members(node, hint, depth))

@@ -27,6 +27,9 @@ class _Argument(NamedTuple):
         """Whether None is sent as null. Otherwise it leaves the argument out."""
         return "None" in self.members and (self.required or self.notes.get("default") is not None)
 
+    def as_required(self) -> "_Argument":
+        return self._replace(required=True, members=[member for member in self.members if member != "None"])
+
     def __str__(self) -> str:
         if self.required:
             return f"{self.identifier}: {union(self.members)}"
@@ -55,7 +58,7 @@ class ToolSource:
                 f"{self._constant}: _Tool[{self._output_type}] = _Tool(",
                 f"    {literal(tool.id)},",
                 f"    {literal(tuple(tool.cli_path.split()) if tool.product else (tool.id,))},",
-                *(["    {", *flags, "    },"] if flags else ["    {},"]),
+                *_dictionary(flags, "    "),
                 *_keywords({"positionals": positionals, "nullable": nullable}, "    "),
                 ")",
             ]
@@ -71,12 +74,16 @@ class ToolSource:
         places = named_parameters(block)
         walked = {places.get(f"{role}.parameter") for role in ("index", "offset", "cursor")}
         bounds = (places.get("bound.start"), places.get("bound.end"))
-        arguments = [
-            a._replace(required=True, members=[m for m in a.members if m != "None"]) if a.name in bounds else a
-            for a in self._arguments
-            if a.name not in walked or (a.required and "cursor" in block)
-        ]
-        parameters, runner, extra = [*map(str, arguments)], "self._pages", []
+        arguments = []
+        for argument in self._arguments:
+            starts_the_walk = argument.required and "cursor" in block
+            if argument.name in bounds:
+                arguments.append(argument.as_required())
+            elif argument.name not in walked or starts_the_walk:
+                arguments.append(argument)
+        parameters = [str(argument) for argument in arguments]
+        runner = "self._pages"
+        extra: list[str] = []
         if block["strategy"] == "window":
             number, switch = self._annotations.builtin("float"), self._annotations.builtin("bool")
             parameters += [f"span: {number} | None = None", f"allow_truncation: {switch} = False"]
@@ -95,14 +102,17 @@ class ToolSource:
         self, runner: str, arguments: list[_Argument], paging: Iterable[str] = (), extra: Iterable[str] = ()
     ) -> list[str]:
         entries = [f"    {literal(argument.name)}: {argument.identifier}," for argument in arguments]
-        inner = [f"{self._constant},", *paging, *(["{", *entries, "},"] if entries else ["{},"])]
+        inner = [f"{self._constant},", *paging, *_dictionary(entries, "")]
         inner += (f"{name}," for name in extra)
         return [f"        return {runner}(", *(" " * 12 + line for line in inner), "        )"]
 
     def _read_arguments(self) -> Iterator[_Argument]:
         root = Reader(input_schema(self._tool)).root
         forms = [form for form in root.alternatives if "object" in form.types]
-        names = Names(["self", *(_WINDOW_KEYWORDS if "bound" in (self._tool.pagination or ()) else ())])
+        reserved = ["self"]
+        if self._tool.pagination and "bound" in self._tool.pagination:
+            reserved += _WINDOW_KEYWORDS
+        names = Names(reserved)
         titles = {positional.name: positional.title for positional in self._tool.positionals}
         for name in dict.fromkeys(name for form in forms for name in (*form.declared, *form.required)):
             holders = [form for form in forms if name in form.declared] or forms
@@ -119,7 +129,11 @@ class ToolSource:
             if {*argument.members} - {"None"} in ({"bool"}, {"builtins.bool"}):
                 is_on = argument.required or argument.notes.get("default") in (True, "true")
                 usage = Usage(usage.spelling, "switch", f"{usage.spelling}=false" if is_on else "")
-        words = [usage.spelling, usage.style, usage.negation][: 3 if usage.negation else 1 + (usage.style != "value")]
+        words = [usage.spelling]
+        if usage.negation:
+            words += [usage.style, usage.negation]
+        elif usage.style != "value":
+            words.append(usage.style)
         return f"_Flag({', '.join(map(literal, words))})"
 
     def _paging(self, block: Block, places: dict[str, str]) -> dict[str, object]:
@@ -148,6 +162,7 @@ class ToolSource:
 
 
 def _notes(nodes: list[Node]) -> dict[str, Any]:
+    """All the keywords of the schemas. The first to state one wins."""
     parts = [part for node in nodes for alternative in node.alternatives for part in alternative.parts]
     return {key: value for part in reversed(parts) for key, value in part.items()}
 
@@ -157,6 +172,12 @@ def _signature(start: str, parameters: Iterable[str], returns: str) -> list[str]
     if not lines:
         return [f"    {start}(self) -> {returns}:"]
     return [f"    {start}(", "        self,", "        *,", *lines, f"    ) -> {returns}:"]
+
+
+def _dictionary(entries: list[str], indent: str) -> list[str]:
+    if not entries:
+        return [indent + "{},"]
+    return [indent + "{", *entries, indent + "},"]
 
 
 def _keywords(values: dict[str, object], indent: str) -> list[str]:

@@ -89,7 +89,8 @@ class _Flag:
 
     def words(self, value: Any) -> list[str]:
         if self.style == "switch":
-            return [self.spelling] if value else [self.negation] if self.negation else []
+            word = self.spelling if value else self.negation
+            return [word] if word else []
         if self.style == "count":
             return [self.spelling] * int(value)
         if self.style == "value":
@@ -142,7 +143,9 @@ class _Tool(Generic[Output]):
         if filled != list(self.positionals[: len(filled)]):
             raise ValueError(f"{self.id} takes {filled[-1]} only after the positionals before it. Pass those too.")
         rest = [_text(item) for name in filled for item in _items(given[name])]
-        return [*self.path, *words, *(["--", *rest] if rest else [])]
+        if rest:
+            words += ["--", *rest]
+        return [*self.path, *words]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -169,8 +172,10 @@ class _Walk:
         if self.is_last(output, rows, reached):
             return rows, None
         if paging.strategy in ("token", "seek"):
-            return rows, self.after(_find(rows if paging.strategy == "seek" else output, paging.cursor), reached)
-        return rows, dataclasses.replace(reached, value=at.value + (1 if paging.strategy == "page" else covers))
+            holder = rows if paging.strategy == "seek" else output
+            return rows, self.after(_find(holder, paging.cursor), reached)
+        step = 1 if paging.strategy == "page" else covers
+        return rows, dataclasses.replace(reached, value=at.value + step)
 
     def rows(self, output: Any) -> list[Any]:
         rows = _find(output, self.paging.rows)
@@ -201,7 +206,8 @@ class _Walk:
 
     async def window(self, rest: tuple[float, float, float]) -> tuple[list[Any], tuple[float, float, float] | None]:
         """The state is the range that is left, and the width of a window."""
-        paging, (start, end, span) = self.paging, rest
+        paging = self.paging
+        start, end, span = rest
         if paging.order == "ascending":
             low, high = start, min(start + span, end)
             rest, is_last = (high + paging.step, end, span), high >= end
@@ -216,7 +222,9 @@ class _Walk:
                 f"The window {low} to {high} filled a page of {self.size} rows, so some may be missing. "
                 "Pass a smaller span or a larger size, or allow_truncation=True."
             )
-        return rows, None if is_last or rest[0] > rest[1] else rest
+        if is_last or rest[0] > rest[1]:
+            return rows, None
+        return rows, rest
 
 
 class _Connection:
@@ -255,7 +263,8 @@ class _Connection:
         if span is not None and not span > 0:
             raise ValueError("The span is the width of a window. Pass a positive one.")
         walk = self._walk(tool, paging, arguments, sized=bool(paging.size) and not truncate)
-        walk = dataclasses.replace(walk, size=None) if truncate else walk
+        if truncate:
+            walk = dataclasses.replace(walk, size=None)
         return PaginatedResponse((start, end, span or float("inf")), walk.window)
 
 
@@ -287,10 +296,11 @@ async def _run(argv: list[str]) -> Any:
 
 def _find(value: Any, path: _Path) -> Any:
     for segment in path:
-        if isinstance(segment, str):
-            value = value.get(segment) if isinstance(value, dict) else None
-        else:
-            value = value[segment] if isinstance(value, list) and -len(value) <= segment < len(value) else None
+        has_key = isinstance(segment, str) and isinstance(value, dict) and segment in value
+        has_index = isinstance(segment, int) and isinstance(value, list) and -len(value) <= segment < len(value)
+        if not (has_key or has_index):
+            return None
+        value = value[segment]
     return value
 
 

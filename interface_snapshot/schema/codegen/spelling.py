@@ -33,7 +33,8 @@ def literal(value: object) -> str:
     if isinstance(value, str):
         return f'"{_escaped(value)}"'
     if isinstance(value, tuple):
-        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+        items = ", ".join(map(literal, value))
+        return f"({items},)" if len(value) == 1 else f"({items})"
     return repr(value)
 
 
@@ -41,7 +42,7 @@ def docstring(text: str, indent: str) -> list[str]:
     first, *rest = (_escaped(line.rstrip()) for line in text.strip().split("\n"))
     if not rest:
         return [f'{indent}"""{first}"""']
-    return [f'{indent}"""{first}', *(line and indent + line for line in rest), f'{indent}"""']
+    return [f'{indent}"""{first}', *(indent + line if line else "" for line in rest), f'{indent}"""']
 
 
 def is_plain_name(text: str) -> bool:

@@ -32,8 +32,10 @@ class Document:
 
     def _load(self, at: str) -> None:
         places: dict[int, str] = {}
-        same_value: dict[int, list[int]] = {}
-        unread: list[tuple[Any, str, bool]] = [(self.root, at, False)]
+        same_value: dict[int, list[int]] = {}  # For each schema, those that it applies to the very same value.
+        unread: list[tuple[Any, str, bool]] = [
+            (self.root, at, False)
+        ]  # Each with its place, and whether below an `$id`.
         unresolved: list[dict[str, Any]] = []
         while unread or unresolved:
             if not unread:  # References come last, when the anchors are known.
@@ -47,7 +49,8 @@ class Document:
                 continue
             self._check(schema, place)
             places[id(schema)] = place
-            rebased = rebased or (schema is not self.root and str(schema.get("$id", "#"))[:1] != "#")
+            has_own_base = schema is not self.root and not str(schema.get("$id", "#")).startswith("#")
+            rebased = rebased or has_own_base
             if "$ref" in schema:
                 if rebased:
                     raise self._error(place, "a `$ref` below a nested `$id` is not followed. Remove that `$id`")
@@ -57,9 +60,12 @@ class Document:
                     unread.append((child, f"{place}.{keyword}{below}", rebased))
                     if keyword in IN_PLACE:
                         same_value.setdefault(id(schema), []).append(id(child))
+        if self._targets:
+            self._refuse_cycles(same_value, places)
+
+    def _refuse_cycles(self, same_value: dict[int, list[int]], places: dict[int, str]) -> None:
         try:
-            if self._targets:
-                TopologicalSorter(same_value).prepare()
+            TopologicalSorter(same_value).prepare()
         except CycleError as cycle:
             place = min(places[node] for node in cycle.args[1])
             raise self._error(place, "this `$ref` only leads back to itself. Point it at a real schema") from None
@@ -70,8 +76,8 @@ class Document:
         for keyword, value in list(schema.items()):
             if value is None and keyword in KNOWN and keyword != "const":
                 del schema[keyword]  # Go writes an empty list or map as null.
-            elif keyword in FORMS and not FORMS[keyword][1](value):
-                raise self._error(f"{at}.{keyword}", f"this is not valid JSON Schema. Write {FORMS[keyword][0]}")
+            elif keyword in FORMS and not FORMS[keyword].holds(value):
+                raise self._error(f"{at}.{keyword}", f"this is not valid JSON Schema. Write {FORMS[keyword].wording}")
             elif keyword in ("$dynamicRef", "$recursiveRef"):
                 raise self._error(at, f"`{keyword}` is not followed. Use a local `$ref`")
             elif keyword in ("$anchor", "$id") and isinstance(value, str):

@@ -67,7 +67,7 @@ class Inclusion:
         try:
             found = [_confirmed(each, inner, outer) for each in self._compare_nodes(inner, outer, mode)]
         except Undecidable:
-            found = [Difference("undecidable", inner.essence, outer.essence)]
+            found = [Difference("undecidable", inner.normal_form, outer.normal_form)]
         self._steps += 1 + len(found)
         if self._steps > MOST_STEPS:
             raise RecursionError
@@ -78,77 +78,83 @@ class Inclusion:
         return found
 
     def _compare_nodes(self, inner: Node, outer: Node, mode: Mode) -> Iterator[Difference]:
-        shapes, hosts = shapes_of(inner), shapes_of(outer)
-        if shapes and hosts and canonical(_foreign(inner)) != canonical(_foreign(outer)):
-            yield Difference("undecidable", _foreign(inner), _foreign(outer))
-        homeless = []
+        shapes, targets = shapes_of(inner), shapes_of(outer)
+        if shapes and targets and canonical(_unknown_keywords(inner)) != canonical(_unknown_keywords(outer)):
+            yield Difference("undecidable", _unknown_keywords(inner), _unknown_keywords(outer))
+        unmatched = []
         lost: dict[str, Any] = {}
         for shape in shapes:
-            alike = [host for host in hosts if host.type == shape.type]
+            alike = [target for target in targets if target.type == shape.type]
             if shape.listed is not None:
-                rejected = {canonical(v): v for v in shape.listed if inner.accepts(v) and not outer.accepts(v)}
-                if alike or (shape.alternative.stated("enum") and any(host.listed for host in hosts)):
+                rejected = _rejected_values(shape.listed, inner, outer)
+                both_list_values = shape.alternative.stated("enum") and any(target.listed for target in targets)
+                if alike or both_list_values:
                     lost |= rejected
                 elif rejected:
-                    homeless.append(shape)
+                    unmatched.append(shape)
             elif not alike:
-                homeless.append(shape)
+                unmatched.append(shape)
             elif not _fits_by_count(shape, outer):
                 is_branch = sum(other.type == shape.type for other in shapes) > 1
                 found = self._compare_with_closest(shape, alike, mode, is_branch)
-                yield from () if found and len(alike) > 1 and self._fits_case_by_case(shape, outer, mode) else found
+                if found and (len(alike) == 1 or not self._fits_case_by_case(shape, outer, mode)):
+                    yield from found
         if lost:
             yield Difference("values", ", ".join(sorted(lost)), "", list(lost.values()))
-        if homeless:
-            guesses = chain.from_iterable(map(self._samples.guesses, homeless))
-            yield Difference("type", _type_names(shapes), _type_names(hosts), guesses)
+        if unmatched:
+            guesses = chain.from_iterable(map(self._samples.guesses, unmatched))
+            yield Difference("type", _type_names(shapes), _type_names(targets), guesses)
 
     def _fits_case_by_case(self, shape: Shape, outer: Node, mode: Mode) -> bool:
         """An object with a few possible tags may fit a union that has a branch for each of them."""
-        for name in shape.alternative.required if shape.type == "object" else ():
+        if shape.type != "object":
+            return False
+        for name in shape.alternative.required:
             tags = [member.listed for member in shapes_of(shape.member(name))]
             if len(tags) == 1 and tags[0] and 1 < len(tags[0]) <= _MOST_TAGS:
-                parts = [{k: v for k, v in part.items() if k not in _COMBINERS} for part in shape.alternative.parts]
+                parts = [_without_combiners(part) for part in shape.alternative.parts]
                 narrowings = ({"type": "object", "properties": {name: {"enum": [tag]}}} for tag in tags[0])
                 cases = (shape.node.reader.node([*parts, narrowing]) for narrowing in narrowings)
                 return not any(self.differences(case, outer, mode) for case in cases)
         return False
 
-    def _compare_with_closest(self, shape: Shape, hosts: list[Shape], mode: Mode, is_branch: bool) -> list[Difference]:
-        if is_branch or len(hosts) > 1:
-            hosts = [host for host in hosts if not are_disjoint(shape, host, may_gain=mode == "output")]
-        if not hosts:
+    def _compare_with_closest(
+        self, shape: Shape, targets: list[Shape], mode: Mode, is_branch: bool
+    ) -> list[Difference]:
+        if is_branch or len(targets) > 1:
+            targets = [target for target in targets if not are_disjoint(shape, target, may_gain=mode == "output")]
+        if not targets:
             own_keywords = shape.node.reader.node(shape.alternative.parts[-1:])
             branch = shape.tag or own_keywords.fingerprint
             return [Difference("type", f"{shape.type_name} {branch}", "no such branch", self._samples.guesses(shape))]
         attempts = []
-        for host in hosts:
-            attempts.append(list(self._compare_shapes(shape, host, mode)))
+        for target in targets:
+            attempts.append(list(self._compare_shapes(shape, target, mode)))
             if not attempts[-1]:
                 return []
         tag = (branch_step(shape.tag),) if is_branch and shape.tag else ()
         return [found._replace(place=tag + found.place) for found in min(attempts, key=len)]
 
-    def _compare_shapes(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
-        if host.listed is not None:
-            listed = f"one of {', '.join(sorted(map(canonical, host.listed)))}"
+    def _compare_shapes(self, shape: Shape, target: Shape, mode: Mode) -> Iterator[Difference]:
+        if target.listed is not None:
+            listed = f"one of {', '.join(sorted(map(canonical, target.listed)))}"
             yield Difference("limit", f"any {shape.type_name}", listed, self._samples.guesses(shape))
             return
-        yield from self._compare_limits(shape, host)
+        yield from self._compare_limits(shape, target)
         if shape.type == "number":
-            yield from self._compare_steps(shape, host)
+            yield from self._compare_steps(shape, target)
         elif shape.type == "array":
-            yield from self._compare_arrays(shape, host, mode)
+            yield from self._compare_arrays(shape, target, mode)
         elif shape.type == "object":
-            yield from self._compare_properties(shape, host, mode)
-            yield from self._compare_undeclared(shape, host, mode)
-        gained = [assertion for text, assertion in sorted(host.opaque.items()) if text not in shape.opaque]
+            yield from self._compare_properties(shape, target, mode)
+            yield from self._compare_undeclared(shape, target, mode)
+        gained = [assertion for text, assertion in sorted(target.opaque.items()) if text not in shape.opaque]
         if gained:
-            gone = [assertion for text, assertion in sorted(shape.opaque.items()) if text not in host.opaque]
+            gone = [assertion for text, assertion in sorted(shape.opaque.items()) if text not in target.opaque]
             yield Difference("undecidable", _joined(gone), _joined(gained), self._samples.guesses(shape))
-        overlaps = [{"not": node.essence} for node in host.excluded if not self._avoids(shape, node)]
+        overlaps = [{"not": node.normal_form} for node in target.excluded if not self._avoids(shape, node)]
         if overlaps:
-            known = [{"not": node.essence} for node in shape.excluded]
+            known = [{"not": node.normal_form} for node in shape.excluded]
             yield Difference("undecidable", _joined(known), _joined(overlaps), self._samples.guesses(shape))
 
     def _avoids(self, shape: Shape, excluded: Node) -> bool:
@@ -157,45 +163,52 @@ class Inclusion:
             not self.differences(excluded, known, "exact") for known in shape.excluded
         )
 
-    def _compare_limits(self, shape: Shape, host: Shape) -> Iterator[Difference]:
-        for edge, sign, own, demanded in (("min", 1, shape.lower, host.lower), ("max", -1, shape.upper, host.upper)):
+    def _compare_limits(self, shape: Shape, target: Shape) -> Iterator[Difference]:
+        for edge, sign, own, demanded in (
+            ("min", 1, shape.lower, target.lower),
+            ("max", -1, shape.upper, target.upper),
+        ):
             if own >= demanded:
                 continue
             if shape.type == "number":
                 guesses: Iterable[Any] = chain(around(sign * demanded.value), self._samples.guesses(shape))
-            elif shape.type == "object" and not any(sign * size > own.value for size in host.stated_sizes(edge)):
+            elif shape.type == "object" and not any(sign * size > own.value for size in target.stated_sizes(edge)):
                 continue  # Only `required` implies it, which is reported by name.
             else:
                 size = int(own.value if edge == "min" else 1 - demanded.value)
-                unsafe = size > LONGEST_MATCHED and host.alternative.stated("pattern")
+                unsafe = size > LONGEST_MATCHED and target.alternative.stated("pattern")
                 guesses = () if unsafe else self._samples.sized(shape, size)
-            yield Difference("limit", _limit_text(shape, edge, own), _limit_text(host, edge, demanded), guesses)
+            yield Difference("limit", _limit_text(shape, edge, own), _limit_text(target, edge, demanded), guesses)
 
-    def _compare_steps(self, shape: Shape, host: Shape) -> Iterator[Difference]:
-        steps = [*shape.steps, *([Fraction(1)] if shape.is_whole else [])]
-        unmet = [step for step in host.steps if all(own % step for own in steps)]
+    def _compare_steps(self, shape: Shape, target: Shape) -> Iterator[Difference]:
+        steps = list(shape.steps)
+        if shape.is_whole:
+            steps.append(Fraction(1))
+        unmet = [step for step in target.steps if all(own % step for own in steps)]
         if unmet:
             before = _steps_text(shape) or f"any {shape.type_name}"
-            yield Difference("limit", before, _steps_text(host), self._samples.guesses(shape))
-        elif host.is_whole and not shape.is_whole:
+            yield Difference("limit", before, _steps_text(target), self._samples.guesses(shape))
+        elif target.is_whole and not shape.is_whole:
             yield Difference("type", "number", "integer", self._samples.guesses(shape))
 
-    def _compare_arrays(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
-        if host.is_unique and not shape.is_unique and host.alternative.stated("uniqueItems"):
+    def _compare_arrays(self, shape: Shape, target: Shape, mode: Mode) -> Iterator[Difference]:
+        if target.is_unique and not shape.is_unique and target.alternative.stated("uniqueItems"):
             yield Difference("limit", "repeated items", "uniqueItems", self._samples.guesses(shape))
-        rest = max(shape.alternative.prefix_length, host.alternative.prefix_length)
-        for index in range(int(min(rest + 1, -shape.upper.value, -host.upper.value))):
+        rest = max(shape.alternative.prefix_length, target.alternative.prefix_length)
+        most_items = min(-shape.upper.value, -target.upper.value)
+        for index in range(int(min(rest + 1, most_items))):
             step = item_step(index, rest)
-            yield from self._below(shape, index, step, self.differences(shape.item(index), host.item(index), mode))
+            yield from self._below(shape, index, step, self.differences(shape.item(index), target.item(index), mode))
 
-    def _compare_properties(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
-        own, other = shape.alternative, host.alternative
+    def _compare_properties(self, shape: Shape, target: Shape, mode: Mode) -> Iterator[Difference]:
+        own, other = shape.alternative, target.alternative
         own_names, other_names = set(own.declared), set(other.declared)
         own_required, other_required = set(own.required), set(other.required)
         old_names, new_names = (other_names, own_names) if mode == "output" else (own_names, other_names)
+        old_required = other_required if mode == "output" else own_required
         for name in sorted(own_names | other_names | other_required):
             step = property_step(name)
-            inner, outer = shape.member(name), host.member(name)
+            inner, outer = shape.member(name), target.member(name)
             old = outer if mode == "output" else inner
             if mode != "exact" and name in old_names and name not in new_names and old.alternatives:
                 removed = Difference("removed", "", "", self._lazy_values(inner))
@@ -203,23 +216,22 @@ class Inclusion:
                 continue
             if name in other_required and name not in own_required:
                 smallest = self._samples.sized(shape, int(shape.lower.value))
-                yield Difference(
-                    "required", "optional" if name in own_names else "absent", "required", smallest, (step,)
-                )
-            is_new = name not in old_names and name not in (other_required if mode == "output" else own_required)
+                was = "optional" if name in own_names else "absent"
+                yield Difference("required", was, "required", smallest, (step,))
+            is_new = name not in old_names and name not in old_required
             if not (is_new and _may_gain(old, mode)):
                 yield from self._below(shape, name, step, self.differences(inner, outer, mode))
 
-    def _compare_undeclared(self, shape: Shape, host: Shape, mode: Mode) -> Iterator[Difference]:
-        taken = {*shape.alternative.declared, *host.alternative.declared}
-        spare = next(name for number in count() if (name := f"extra{number or ''}") not in taken)
-        for pattern in (None, *sorted(shape.patterns | host.patterns)):
-            inner, outer = shape.undeclared(pattern, certain=True), host.undeclared(pattern, certain=False)
+    def _compare_undeclared(self, shape: Shape, target: Shape, mode: Mode) -> Iterator[Difference]:
+        taken = {*shape.alternative.declared, *target.alternative.declared}
+        spare = _unused_name(taken)
+        for pattern in (None, *sorted(shape.patterns | target.patterns)):
+            inner, outer = shape.undeclared(pattern, certain=True), target.undeclared(pattern, certain=False)
             if not (mode == "output" and _may_gain(outer, mode)):
                 step = undeclared_step(pattern)
                 yield from self._below(shape, spare, step, self.differences(inner, outer, mode))
-        if host.alternative.stated("propertyNames"):
-            for found in self.differences(shape.names, host.names, "exact"):
+        if target.alternative.stated("propertyNames"):
+            for found in self.differences(shape.names, target.names, "exact"):
                 guesses = self._objects_named(shape, found.examples)
                 yield found._replace(place=(branch_step("names"), *found.place), examples=guesses)
 
@@ -238,6 +250,7 @@ class Inclusion:
 
 
 def _confirmed(difference: Difference, inner: Node, outer: Node) -> Difference:
+    """The difference with the first of its guesses that jsonschema confirms, or with none."""
     try:
         for guess in difference.examples:
             if inner.accepts(guess) and not outer.accepts(guess):
@@ -247,17 +260,27 @@ def _confirmed(difference: Difference, inner: Node, outer: Node) -> Difference:
     return difference._replace(examples=())
 
 
+def _rejected_values(values: list[Any], inner: Node, outer: Node) -> dict[str, Any]:
+    """Those that only the inner schema accepts, by their canonical text."""
+    return {canonical(value): value for value in values if inner.accepts(value) and not outer.accepts(value)}
+
+
 def _may_gain(old: Node, mode: Mode) -> bool:
     """Whether a property may be added where the old schema said this about undeclared ones."""
     return mode != "exact" and (old.is_unconstrained or not old.alternatives)
 
 
+def _without_combiners(schema: dict[str, Any]) -> dict[str, Any]:
+    return {keyword: value for keyword, value in schema.items() if keyword not in _COMBINERS}
+
+
 def _fits_by_count(shape: Shape, outer: Node) -> bool:
+    """Whether the shape holds only a few numbers, each of which fits."""
     numbers = shape.few_numbers
     return numbers is not None and all(map(outer.accepts, filter(shape.node.accepts, numbers)))
 
 
-def _foreign(node: Node) -> dict[str, Any]:
+def _unknown_keywords(node: Node) -> dict[str, Any]:
     """Keywords of no known vocabulary. Neither their gain nor their loss can be judged."""
     found: dict[str, dict[str, Any]] = {}
     for part in (part for alternative in node.alternatives for part in alternative.parts):
@@ -267,8 +290,16 @@ def _foreign(node: Node) -> dict[str, Any]:
     return {keyword: _joined([values[text] for text in sorted(values)]) for keyword, values in sorted(found.items())}
 
 
+def _unused_name(taken: set[str]) -> str:
+    names = chain(["extra"], (f"extra{number}" for number in count(1)))
+    return next(name for name in names if name not in taken)
+
+
 def _joined(items: list[Any]) -> Any:
-    return items[0] if len(items) == 1 else items or {}
+    """Several schemas as one value to show."""
+    if not items:
+        return {}
+    return items[0] if len(items) == 1 else items
 
 
 def _type_names(shapes: list[Shape]) -> str:

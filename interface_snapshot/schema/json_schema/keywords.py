@@ -1,7 +1,7 @@
 """What each JSON Schema keyword holds."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 Schema = dict[str, Any] | bool
 
@@ -37,25 +37,37 @@ def _is_type(value: object) -> bool:
     return all(name in TYPES for name in value) if isinstance(value, list) else value in TYPES
 
 
+def _is_count(value: Any) -> bool:
+    return is_number(value) and value >= 0 and value % 1 == 0
+
+
+def _is_names_by_name(value: object) -> bool:
+    return isinstance(value, dict) and all(map(_is_names, value.values()))
+
+
+class Form(NamedTuple):
+    """What a keyword's value must be."""
+
+    wording: str
+    holds: Callable[[Any], bool]
+
+
 _COUNTS = [f"{edge}{noun}" for edge in ("min", "max") for noun in ("Length", "Items", "Properties", "Contains")]
-_FORMS: list[tuple[str, Callable[[Any], bool], list[str]]] = [
-    ("a JSON type or a list of them", _is_type, ["type"]),
-    ("a string", lambda value: isinstance(value, str), ["$ref", "pattern", "format"]),
-    ("a number", is_number, ["minimum", "maximum"]),
-    ("a number", lambda value: isinstance(value, int | float), ["exclusiveMinimum", "exclusiveMaximum"]),
-    ("a positive number", lambda value: is_number(value) and value > 0, ["multipleOf"]),
-    ("a whole number, 0 or more", lambda value: is_number(value) and value >= 0 and value % 1 == 0, _COUNTS),
-    ("true or false", lambda value: isinstance(value, bool), ["uniqueItems"]),
-    ("a list of names", _is_names, ["required"]),
-    ("a list", lambda value: isinstance(value, list), ["enum", *_SCHEMA_LIST]),
-    ("an object", lambda value: isinstance(value, dict), [*SCHEMA_MAP]),
-    (
-        "an object of name lists",
-        lambda v: isinstance(v, dict) and all(map(_is_names, v.values())),
-        ["dependentRequired"],
-    ),
-]
-FORMS = {keyword: (wording, holds) for wording, holds, keywords in _FORMS for keyword in keywords}
+_KEYWORDS_BY_FORM = {
+    Form("a JSON type or a list of them", _is_type): ["type"],
+    Form("a string", lambda value: isinstance(value, str)): ["$ref", "pattern", "format"],
+    Form("a number", is_number): ["minimum", "maximum"],
+    # Draft 4 has true or false here.
+    Form("a number", lambda value: isinstance(value, int | float)): ["exclusiveMinimum", "exclusiveMaximum"],
+    Form("a positive number", lambda value: is_number(value) and value > 0): ["multipleOf"],
+    Form("a whole number, 0 or more", _is_count): _COUNTS,
+    Form("true or false", lambda value: isinstance(value, bool)): ["uniqueItems"],
+    Form("a list of names", _is_names): ["required"],
+    Form("a list", lambda value: isinstance(value, list)): ["enum", *_SCHEMA_LIST],
+    Form("an object", lambda value: isinstance(value, dict)): [*SCHEMA_MAP],
+    Form("an object of name lists", _is_names_by_name): ["dependentRequired"],
+}
+FORMS = {keyword: form for form, keywords in _KEYWORDS_BY_FORM.items() for keyword in keywords}
 KNOWN = APPLICATORS | FORMS.keys() | {"const"}
 
 
@@ -76,6 +88,6 @@ def subschemas(keyword: str, value: Any) -> Iterator[tuple[str, Any]]:
 
 
 def type_of(value: object) -> str:
-    """Whole numbers are numbers too."""
+    """The value's JSON type. A whole number is a `number` too."""
     names = {type(None): "null", bool: "boolean", str: "string", list: "array", dict: "object"}
     return names.get(type(value), "number")

@@ -49,32 +49,32 @@ class Reader:
             schema = self.document.target(schema["$ref"])
         return schema
 
-    def essence(self, schema: Any) -> Any:
-        """The schema without annotations and with its references written out. Equal essences mean the same."""
-        return self._essence(schema, "#", {})
+    def normal_form(self, schema: Any) -> Any:
+        """The schema without annotations and with its references written out. Equal forms mean the same."""
+        return self._normal_form(schema, "#", {})
 
-    def _essence(self, schema: Any, at: str, written: dict[int, str]) -> Any:
+    def _normal_form(self, schema: Any, at: str, written: dict[int, str]) -> Any:
         schema = self.dereference(schema)
         if isinstance(schema, list):
-            return [self._essence(item, f"{at}/{index}", written) for index, item in enumerate(schema)]
+            return [self._normal_form(item, f"{at}/{index}", written) for index, item in enumerate(schema)]
         if not isinstance(schema, dict):
             return {} if schema is True else schema
         if id(schema) in written:
             return {"$ref": written[id(schema)]}
         written[id(schema)] = at
-        essence = {}
+        normal_form = {}
         for keyword in sorted(keyword for keyword in schema if not is_annotation(keyword)):
             value, below = schema[keyword], f"{at}/{keyword}"
             if keyword == "$ref":
-                value = self._essence(self.document.target(value), below, written)
+                value = self._normal_form(self.document.target(value), below, written)
             elif keyword in SCHEMA_MAP:
-                value = {name: self._essence(value[name], f"{below}/{name!r}", written) for name in sorted(value)}
+                value = {name: self._normal_form(value[name], f"{below}/{name!r}", written) for name in sorted(value)}
             elif keyword in APPLICATORS:
-                value = self._essence(value, below, written)
+                value = self._normal_form(value, below, written)
             elif keyword in ("enum", "required", "type") and isinstance(value, list):
                 value = sorted(value, key=canonical)
-            essence[keyword] = value
-        return essence
+            normal_form[keyword] = value
+        return normal_form
 
 
 class Alternative(NamedTuple):
@@ -92,7 +92,9 @@ class Alternative(NamedTuple):
         admitted = set(TYPES)
         for declared in self.stated("type"):
             names = {declared} if isinstance(declared, str) else set(declared)
-            admitted &= names | {"integer"} if "number" in names else names
+            if "number" in names:
+                names.add("integer")
+            admitted &= names
         return admitted
 
     @property
@@ -127,12 +129,12 @@ class Node:
         self.schemas = schemas
 
     @cached_property
-    def essence(self) -> Any:
-        return self.reader.essence(self.schemas[0] if len(self.schemas) == 1 else {"allOf": list(self.schemas)})
+    def normal_form(self) -> Any:
+        return self.reader.normal_form(self.schemas[0] if len(self.schemas) == 1 else {"allOf": list(self.schemas)})
 
     @cached_property
     def fingerprint(self) -> str:
-        return canonical(self.essence)
+        return canonical(self.normal_form)
 
     @cached_property
     def alternatives(self) -> list[Alternative]:
@@ -163,7 +165,8 @@ class Node:
             return [Alternative()] if schema else []
         if _is_unconstrained(schema.get("not", False)) and "$ref" not in schema:
             return []
-        factors = [[Alternative((schema,), (schema["not"],) if "not" in schema else ())]]
+        excluded = (schema["not"],) if "not" in schema else ()
+        factors = [[Alternative((schema,), excluded)]]
         if "$ref" in schema:
             target = self.reader.node([self.reader.document.target(schema["$ref"])]).alternatives
             if self.reader.document.ignores_ref_siblings:
@@ -173,15 +176,14 @@ class Node:
         if "anyOf" in schema:
             factors.append([found for branch in schema["anyOf"] for found in self._expand(branch)])
         if "oneOf" in schema:
-            branches = schema["oneOf"]
-            factors.append(
-                [
-                    Alternative(found.parts, (*found.excluded, *branches[:index], *branches[index + 1 :]))
-                    for index, branch in enumerate(branches)
-                    for found in self._expand(branch)
-                ]
-            )
+            factors.append(list(self._exactly_one(schema["oneOf"])))
         return _all_of(factors)
+
+    def _exactly_one(self, branches: list[Schema]) -> Iterator[Alternative]:
+        for index, branch in enumerate(branches):
+            others = (*branches[:index], *branches[index + 1 :])
+            for found in self._expand(branch):
+                yield Alternative(found.parts, found.excluded + others)
 
 
 def _all_of(factors: Iterable[list[Alternative]]) -> list[Alternative]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Any, NamedTuple
 
 from interface_snapshot.schema.json_schema.keywords import TYPES, Schema, is_number, type_of
@@ -136,19 +137,20 @@ class Shape:
         found = []
         for part in self.alternative.parts:
             for group in [*_OPAQUE.get(self.type, ()), ("if", "then", "else")]:
-                if group[0] in part and not (group == ("format",) and part["format"] in _HINTS):
-                    # What is left unevaluated depends on every keyword around it.
-                    keywords = part if group[0].startswith("unevaluated") else [k for k in group if k in part]
-                    found.append(self.node.reader.essence({keyword: part[keyword] for keyword in keywords}))
+                if assertion := _assertion(part, group):
+                    found.append(self.node.reader.normal_form(assertion))
         return {canonical(assertion): assertion for assertion in found}
 
     @property
     def tag(self) -> str:
         """What tells an object from the other branches of a union, such as `kind="circle"`."""
-        for name in sorted(self.alternative.declared) if self.type == "object" else ():
+        if self.type != "object":
+            return ""
+        for name in sorted(self.alternative.declared):
             shapes = shapes_of(self.member(name))
-            if len(shapes) == 1 and len(shapes[0].listed or ()) == 1:
-                return f"{name}={canonical(shapes[0].listed)[1:-1]}"
+            values = shapes[0].listed if len(shapes) == 1 else None
+            if values and len(values) == 1:
+                return f"{name}={canonical(values[0])}"
         return ""
 
     def _number_limit(self, inclusive: str, exclusive: str, sign: int) -> Limit:
@@ -165,7 +167,7 @@ class Shape:
 
 
 def shapes_of(node: Node) -> list[Shape]:
-    return [shape for shape in _all_shapes(node) if shape.listed != [] and not _cross(shape.lower, shape.upper)]
+    return [shape for shape in _all_shapes(node) if shape.listed != [] and not _leave_no_room(shape.lower, shape.upper)]
 
 
 def span_every_type(shapes: list[Shape]) -> bool:
@@ -174,7 +176,11 @@ def span_every_type(shapes: list[Shape]) -> bool:
 
 def are_disjoint(first: Shape, second: Shape, depth: int = 3, *, may_gain: bool = False) -> bool:
     """True only if no value fits both. With `may_gain`, not even one with properties that only the first declares."""
-    if first.type != second.type or _cross(first.lower, second.upper) or _cross(second.lower, first.upper):
+    if (
+        first.type != second.type
+        or _leave_no_room(first.lower, second.upper)
+        or _leave_no_room(second.lower, first.upper)
+    ):
         return True
     for finite, other in ((first, second), (second, first)):
         if finite.listed is not None and other.listed is not None:
@@ -189,10 +195,22 @@ def are_disjoint(first: Shape, second: Shape, depth: int = 3, *, may_gain: bool 
         pairs = [(first.item(0), second.item(0))]
     else:
         return False
-    return depth > 0 and any(
-        all(are_disjoint(a, b, depth - 1, may_gain=may_gain) for a in shapes_of(one) for b in shapes_of(other))
-        for one, other in pairs
-    )
+    return depth > 0 and any(_nodes_are_disjoint(one, other, depth - 1, may_gain) for one, other in pairs)
+
+
+def _nodes_are_disjoint(first: Node, second: Node, depth: int, may_gain: bool) -> bool:
+    pairs = product(shapes_of(first), shapes_of(second))
+    return all(are_disjoint(one, other, depth, may_gain=may_gain) for one, other in pairs)
+
+
+def _assertion(part: dict[str, Any], group: tuple[str, ...]) -> dict[str, Any]:
+    """What one schema asserts with a group of keywords. Empty if it asserts nothing."""
+    leading = group[0]
+    if leading not in part or (leading == "format" and part["format"] in _HINTS):
+        return {}
+    if leading.startswith("unevaluated"):
+        return part  # What is left unevaluated depends on every keyword around it.
+    return {keyword: part[keyword] for keyword in group if keyword in part}
 
 
 def _all_shapes(node: Node) -> Iterator[Shape]:
@@ -201,6 +219,5 @@ def _all_shapes(node: Node) -> Iterator[Shape]:
             yield Shape(node, alternative, type_name)
 
 
-def _cross(lower: Limit, upper: Limit) -> bool:
-    """Whether the limits leave no room."""
+def _leave_no_room(lower: Limit, upper: Limit) -> bool:
     return lower.value > -upper.value or (lower.value == -upper.value and (lower.exclusive or upper.exclusive))

@@ -120,7 +120,7 @@ def page(
     bound: object = None,
     **beside: object,
 ) -> Json:
-    """One page of a list. `bound` is whatever else the list depends on, besides the scope's revisions and the filter."""
+    """One page of a list. `bound` is what the list depends on besides the scope's revisions and the filter."""
     budget.apply(call, arguments.limit)
     listing = Listing(call, keys, describe, arguments.cursor, bound)
     return fill(call, [listing], lambda: listing.as_json() | beside)
