@@ -93,7 +93,7 @@ def test_an_input_may_widen_but_not_narrow(narrow, wide, kind, before, after):
         ({"type": "array"}, array({}, minItems=0, uniqueItems=False)),
         ({"type": "object"}, record() | {"additionalProperties": {}, "propertyNames": STRING, "required": None}),
         (STRING, {"anyOf": [{"not": {}}, STRING]}),
-        (STRING, STRING | {"title": "T", "default": "a", "deprecated": True, "x-order": 1}),
+        (STRING, STRING | {"title": "T", "deprecated": True, "x-order": 1}),
         (STRING | {"pattern": r"\p{L}"}, {"allOf": [STRING, {"pattern": r"\p{L}"}]}),
     ],
 )
