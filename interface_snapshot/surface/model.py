@@ -4,10 +4,11 @@ from typing import Annotated, Final, Literal
 
 from msgspec import Meta
 
+from interface_snapshot.surface.bound_values import Binds
 from interface_snapshot.surface.part import Part
 from interface_snapshot.surface.settings import COBRA_SETTINGS, Settings
 
-FORMAT: Final = "interface-snapshot/1"
+FORMAT: Final = "interface-snapshot/2"
 
 # How many words follow: a number, "?" (at most one), "*" (any), "+" (at least one) or "..." (all that are left).
 Arity = Annotated[str, Meta(pattern=r"\A(0|[1-9][0-9]{0,2}|[?*+]|\.\.\.)\Z")]
@@ -46,6 +47,7 @@ class Accepts(Part, frozen=True):
     clamp: bool = False
     formats: tuple[str, ...] = ()
     path: tuple[PathCheck, ...] = ()
+    mode: str = ""  # In which the file is opened, without the "b" or "t". "" where it is no file, or that is unknown.
     converter: str = ""
     items: tuple["Accepts", ...] = ()  # One per comma-separated type of a tuple.
 
@@ -54,18 +56,23 @@ ANYTHING = Accepts()
 
 
 class Parameter(Part, frozen=True):
+    """What flags and positionals have in common."""
+
     name: str
     type: str
-    default: str = ""
+    default: str = ""  # As it is declared, in the text that users would type. `binds` has the value.
     computed_default: bool = False
     required: bool = False
     arity: Arity = "1"
     accepts: Accepts = ANYTHING
     validated: bool = False
     custom_arguments: str = ""  # What its converter, callback or own class was made with.
+    code: str = ""  # A digest of its converter, callback or own class. "" where it has none, or that is unknown.
     env: tuple[str, ...] = ()
+    binds: Binds | None = None  # None where no real parser was asked.
     dest: str = ""
     summary: str = ""
+    help_default: str = ""  # What the help says of the default, where the parser has none.
     unknown: tuple[Facet, ...] = ()
     from_help: bool = False  # Only the help declares it, although its command's parser was read.
 
@@ -79,12 +86,18 @@ class Parameter(Part, frozen=True):
         """Where its value lands."""
         return self.dest or self.key
 
+    @property
+    def has_custom_code(self) -> bool:
+        """Whether the program's own code has a say in which words it takes, or in what they mean."""
+        converters = (accepts.converter for accepts in (self.accepts, *self.accepts.items))
+        return self.validated or any(converters)
+
 
 class Flag(Parameter, frozen=True):
     spellings: tuple[str, ...] = ()
     negations: tuple[str, ...] = ()
     shorthand: str = ""
-    no_opt: str = ""
+    no_opt: str = ""  # The value when it is given bare, as text. "" where it cannot be given so.
     repeat: Repeat = "last"
     flattens: bool = False  # The values of all its uses are joined in one list, and not kept use by use.
     prompts: bool = False
@@ -96,6 +109,11 @@ class Flag(Parameter, frozen=True):
     @property
     def slot(self) -> str:
         return self.dest or self.alias_of or self.name
+
+    @property
+    def exits(self) -> bool:
+        """Whether it ends the run at once and with success, so that nothing else is required of the line."""
+        return self.binds is not None and self.binds.exits
 
     @property
     def spelling(self) -> str:
@@ -134,6 +152,8 @@ class Command(Part, frozen=True):
     resets: tuple[str, ...] = ()  # Ancestors' flags whose value this command overwrites with its own default.
     reset_values: dict[str, str] | None = None  # What it gives those of them that it has no flag for.
     bool_const_params: dict[str, bool] | None = None
+    injected: dict[str, Binds] | None = None  # The other values that it hands to the program and no parameter owns.
+    keeps_name: bool | None = None  # Whether its name, which its parent stores for the program, is left there.
     experimental: bool = False
     unknown: tuple[Facet, ...] = ()
     from_help: bool = False  # No parser was in reach, so its help is the only source.
@@ -161,7 +181,7 @@ class Rules(Part, frozen=True):
 
 
 class Snapshot(Part, frozen=True, kw_only=True):
-    format: Literal["interface-snapshot/1"]
+    format: Literal["interface-snapshot/2"]
     unknown: tuple[Facet, ...] = ()
     rules: Rules = Rules()
     module_entry: str | None = None  # The package that `python -m` runs as this CLI; "" for none, None if not tried.

@@ -17,33 +17,57 @@ def check_count(count: int, source: str) -> None:
         raise LimitError(f"{source} has more than the limit of {limits.COMMANDS:,} commands. Exclude some subtrees.")
 
 
-def checked_tree(commands: Sequence[Command], source: str, sound: set[tuple[int, int]]) -> tuple[Command, ...]:
-    """The commands sorted by path, with a plain group for each missing parent.
+class TreeValidator:
+    """Validates trees of commands. Lists of flags that several commands or revisions share are checked once."""
 
-    `sound` remembers the pairs of flag lists that have passed, by identity; the caller keeps those lists alive.
-    """
-    check_count(len(commands), source)
-    by_path: dict[str, Command] = {}
-    for command in commands:
+    def __init__(self) -> None:
+        # By the identities of a command's two lists. Holding the command keeps them from being reused.
+        self._valid_flags: dict[tuple[int, int], Command] = {}
+
+    def checked(self, commands: Sequence[Command], source: str) -> tuple[Command, ...]:
+        """The commands sorted by path, with a plain group for each missing parent."""
+        check_count(len(commands), source)
+        by_path: dict[str, Command] = {}
+        for command in commands:
+            problem = _command_problem(command) or self._flags_problem(command)
+            if not problem and command.path in by_path:
+                problem = "is listed twice"
+            if problem:
+                raise InputError(f"{source}: command {command.path!r} {problem}. Generate it again.")
+            if command.path.count(" ") >= limits.COMMAND_LEVELS:
+                raise LimitError(
+                    f"{source}: {command.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels of "
+                    "commands. Look for a group that contains itself."
+                )
+            by_path[command.path] = command
+        by_path |= _missing_parents(by_path)
+        _check_one_root([path for path in by_path if " " not in path], source)
+        return tuple(by_path[path] for path in sorted(by_path))
+
+    def _flags_problem(self, command: Command) -> str:
         lists = (id(command.local_flags), id(command.inherited_flags))
-        problem = _command_problem(command) or (lists not in sound and _flags_problem(command))
-        if problem or command.path in by_path:
-            raise InputError(f"{source}: command {command.path!r} {problem or 'is listed twice'}. Generate it again.")
-        if command.path.count(" ") >= limits.COMMAND_LEVELS:
-            raise LimitError(
-                f"{source}: {command.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels of commands. "
-                "Look for a group that contains itself."
-            )
-        sound.add(lists)
-        by_path[command.path] = command
-    for path in list(by_path):
-        while (path := path.rpartition(" ")[0]) and path not in by_path:
-            by_path[path] = Command(path)
-    roots = [path for path in by_path if " " not in path]
+        if lists in self._valid_flags:
+            return ""
+        problem = _flags_problem(command)
+        if not problem:
+            self._valid_flags[lists] = command
+        return problem
+
+
+def _missing_parents(by_path: dict[str, Command]) -> dict[str, Command]:
+    missing: dict[str, Command] = {}
+    for path in by_path:
+        parent = path.rpartition(" ")[0]
+        while parent and parent not in by_path and parent not in missing:
+            missing[parent] = Command(parent)
+            parent = parent.rpartition(" ")[0]
+    return missing
+
+
+def _check_one_root(roots: list[str], source: str) -> None:
     if len(roots) != 1:
         found = f"several root commands ({', '.join(roots[:3])})" if roots else "no commands"
         raise InputError(f"{source} has {found}. A snapshot describes one CLI; generate it again.")
-    return tuple(map(by_path.__getitem__, sorted(by_path)))
 
 
 def _command_problem(command: Command) -> str:

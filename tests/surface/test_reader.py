@@ -42,7 +42,7 @@ def test_both_formats_read_the_same_however_they_are_saved(tmp_path):
         (cobra({"path": "a", "local_flags": [FLAG | {"alias_of": "gone"}]}), "alias_of"),
         (cobra({"path": "a", "bool_const_params": {}}), "empty bool_const_params"),
         (cobra({"path": "a"}) + b"\n[]", "line 2"),
-        (b'{"format": "interface-snapshot/2"}', "$.format"),
+        (b'{"format": "interface-snapshot/3"}', "$.format"),
         (b'{"name": "package.json"}', "Cobra snapshot"),
         (cobra({"path": "a"}).decode().encode("utf-16"), "UTF-8"),
     ],

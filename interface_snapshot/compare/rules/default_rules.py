@@ -6,7 +6,6 @@ from itertools import chain
 from interface_snapshot.compare.declaration import Family, Hit, Line
 from interface_snapshot.compare.rules.value_rules import Pair, type_changed
 from interface_snapshot.compare.witness.lines import example_values
-from interface_snapshot.surface.binding.level import ADDS_TO_DEFAULTS
 from interface_snapshot.surface.binding.values import COMPUTED, same_default
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Flag, Parameter
 
@@ -33,7 +32,7 @@ def _same_path(pair: Pair) -> bool:
 
 def _default_matters(pair: Pair) -> bool:
     follows_its_target = isinstance(pair.old, Flag) and pair.old.alias_of and pair.old.dest
-    adds = isinstance(pair.new, Flag) and pair.new.repeat != "last" and pair.at.new.settings.parser in ADDS_TO_DEFAULTS
+    adds = isinstance(pair.new, Flag) and pair.new.repeat != "last" and pair.at.new.settings.adds_to_default
     unused = (pair.old.required or pair.new.required) and not adds
     return not (unused or follows_its_target or _new_zero(pair))
 

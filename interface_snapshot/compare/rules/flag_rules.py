@@ -48,7 +48,7 @@ def _stores_another_kind(pair: FlagPair) -> bool:
     """In Python, a switch's type and default follow from its constant, whose change is a finding already."""
     old, new = pair.old, pair.new
     switches = old.arity == new.arity == "0" and "count" not in (old.type, new.type)
-    return switches and old.type != new.type and pair.at.old.settings.parser != "cobra" and any(_no_opt_changed(pair))
+    return switches and old.type != new.type and not pair.at.old.settings.switch_values and any(_no_opt_changed(pair))
 
 
 @FLAG_RULES.rule(
@@ -81,7 +81,7 @@ def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
 def _counts_or_not(pair: FlagPair) -> bool:
     """A Python switch that starts or stops counting is told once, as a change of type."""
     kinds = {(flag.type, flag.arity, flag.no_opt) for flag in (pair.old, pair.new)}
-    return kinds == {("bool", "0", "true"), ("count", "0", "+1")} and pair.at.old.settings.parser != "cobra"
+    return kinds == {("bool", "0", "true"), ("count", "0", "+1")} and not pair.at.old.settings.switch_values
 
 
 def _same_bare_value(old: Flag, new: Flag) -> bool:

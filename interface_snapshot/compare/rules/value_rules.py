@@ -7,7 +7,6 @@ from interface_snapshot.compare.declaration import Family, Hit
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.witness.lines import Words, example_values, flag_words
 from interface_snapshot.compare.witness.sample_values import describe, differences, lost
-from interface_snapshot.surface.binding.level import ADDS_TO_DEFAULTS
 from interface_snapshot.surface.binding.values import Domain, Refusal, domains
 from interface_snapshot.surface.model import ANYTHING, Accepts, Flag, Parameter
 
@@ -143,8 +142,8 @@ def repeats_unknowably(pair: Pair) -> bool:
     old, new, at = pair.old, pair.new, pair.at
     if not (isinstance(old, Flag) and isinstance(new, Flag)) or old.repeat == new.repeat:
         return False
-    sides = ((old, at.old.settings.parser), (new, at.new.settings.parser))
-    return any(flag.validated and flag.repeat == "last" and parser in ADDS_TO_DEFAULTS for flag, parser in sides)
+    sides = ((old, at.old.settings), (new, at.new.settings))
+    return any(flag.validated and flag.repeat == "last" and settings.adds_to_default for flag, settings in sides)
 
 
 @VALUE_RULES.rule(

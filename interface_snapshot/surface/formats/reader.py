@@ -4,122 +4,116 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Any, Literal, TypeVar
+from typing import Any
 
 from msgspec import Raw
-from msgspec.structs import asdict, replace
 
 from interface_snapshot.documents import check_depth, decode_part
 from interface_snapshot.errors import InputError
-from interface_snapshot.surface.formats import cobra
-from interface_snapshot.surface.model import FORMAT, Command, Facet, Flag, Rules, Snapshot
-from interface_snapshot.surface.part import Part
+from interface_snapshot.surface.formats import cobra, stored
+from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
 from interface_snapshot.surface.tree import with_root
-from interface_snapshot.surface.validation import check_count, checked_tree
+from interface_snapshot.surface.validation import TreeValidator, check_count
 
 Flags = tuple[Flag, ...]
+UnreadCommand = stored.StoredCommand | cobra.CobraCommand  # Its lists of flags are still JSON.
 
 # Both writers put their version first, which saves a pass over a large file.
-_FIRST_KEY = re.compile(rb'\s*\{\s*"(format|schema_version)"')
+_FIRST_ENTRY = re.compile(rb'\s*\{\s*"(format|schema_version)"\s*:\s*("[^"]*"|\d+)')
 _as_flag = lru_cache(maxsize=8192)(cobra.CobraFlag.as_flag)  # The same flag recurs on many commands.
-
-
-class _StoredCommand(Command, frozen=True):
-    local_flags: Raw = cobra.NO_FLAGS  # type: ignore[assignment]
-    inherited_flags: Raw = cobra.NO_FLAGS  # type: ignore[assignment]
-
-    def as_command(self, local: Flags, inherited: Flags) -> Command:
-        fields = asdict(self)
-        fields["local_flags"], fields["inherited_flags"] = local, inherited
-        return Command(**fields)
-
-
-class _StoredSnapshot(Part, frozen=True):
-    format: Literal["interface-snapshot/1"]
-    unknown: tuple[Facet, ...] = ()
-    rules: Rules = Rules()
-    module_entry: str | None = None
-    commands: tuple[_StoredCommand, ...] = ()
-
-
-Stored = TypeVar("Stored", _StoredCommand, cobra.CobraCommand)
 
 
 class SnapshotReader:
     """Decodes each distinct list of flags once, so the revisions of one CLI share most of their memory."""
 
     def __init__(self) -> None:
-        self._own_flags: dict[bytes, Flags] = {}
-        self._cobra_flags: dict[bytes, Flags] = {}
-        self._sound: set[tuple[int, int]] = set()
+        self._own_flags = _FlagLists(_decode_own_flags)
+        self._cobra_flags = _FlagLists(_decode_cobra_flags)
+        self._validator = TreeValidator()
 
     def read(self, data: bytes, source: str, root: str = "") -> Snapshot:
-        """`root` names the program where the format does not."""
+        """The snapshot in today's model. `root` names the program where the format does not."""
         try:
             return self._read(data.removeprefix(BOM_UTF8), source, root)
         except InputError:
-            # A snapshot that fits its shape cannot be too deep, so only now is it worth a look.
+            # A Cobra snapshot that fits its shape cannot be too deep, so only now is it worth a look.
             check_depth(data, source)
             raise
 
     def _read(self, data: bytes, source: str, root: str) -> Snapshot:
-        first = _FIRST_KEY.match(data)
-        keys = [first[1].decode()] if first else list(decode_part(data, dict[str, Raw], source))
-        if "schema_version" in keys:
-            theirs = decode_part(data, cobra.CobraSnapshot, source)
-            commands = _with_flags(theirs.commands, self._cobra_flags, _cobra_flags, source)
-            return self._snapshot(commands, cobra.UNKNOWN, theirs.rules, source, self._sound)
-        if "format" in keys:
-            ours = decode_part(data, _StoredSnapshot, source)
-            commands = _with_flags(ours.commands, self._own_flags, _own_flags, source)
-            snapshot = self._snapshot(commands, ours.unknown, ours.rules, source, self._sound)
-            return replace(snapshot, module_entry=ours.module_entry)
-        check_depth(data, source)
-        return self._snapshot(*_foreign(data, keys, source, root), Rules(), source, set())
+        entries = _telling_entries(data, source)
+        if "schema_version" in entries:
+            return self._read_cobra(data, source)
+        if "format" in entries:
+            return self._read_own(data, source, stored.shape_of(entries["format"]))
+        return _read_foreign(data, list(entries), source, root)
 
-    @staticmethod
-    def _snapshot(
-        commands: Sequence[Command], unknown: tuple[Facet, ...], rules: Rules, source: str, sound: set[tuple[int, int]]
-    ) -> Snapshot:
-        return Snapshot(format=FORMAT, unknown=unknown, rules=rules, commands=checked_tree(commands, source, sound))
+    def _read_cobra(self, data: bytes, source: str) -> Snapshot:
+        document = decode_part(data, cobra.CobraSnapshot, source)
+        commands = self._validator.checked(self._cobra_flags.fill(document.commands, source), source)
+        return Snapshot(format=FORMAT, unknown=cobra.UNKNOWN, rules=document.rules, commands=commands)
+
+    def _read_own(self, data: bytes, source: str, shape: type[stored.StoredSnapshot]) -> Snapshot:
+        check_depth(data, source)  # Its shape does not bound the depth of a bound value.
+        document = decode_part(data, shape, source)
+        commands = self._validator.checked(self._own_flags.fill(document.commands, source), source)
+        return document.as_snapshot(commands)
 
 
-def _foreign(data: bytes, keys: list[str], source: str, root: str) -> tuple[list[Command], tuple[Facet, ...]]:
+class _FlagLists:
+    """The lists of flags that have been decoded in one format, by their JSON."""
+
+    def __init__(self, decode: Callable[[bytes, str, str], Flags]) -> None:
+        self._decode = decode
+        self._known: dict[bytes, Flags] = {}
+
+    def fill(self, unread: Sequence[UnreadCommand], source: str) -> list[Command]:
+        """The commands with their flags decoded."""
+        check_count(len(unread), source)
+        commands = []
+        for index, command in enumerate(unread):
+            local = self._flags(command.local_flags, source, index, "local_flags")
+            inherited = self._flags(command.inherited_flags, source, index, "inherited_flags")
+            commands.append(command.as_command(local, inherited))
+        return commands
+
+    def _flags(self, raw: Raw, source: str, index: int, field: str) -> Flags:
+        data = bytes(raw)
+        flags = self._known.get(data)
+        if flags is None:
+            flags = self._known[data] = self._decode(data, source, f"$.commands[{index}].{field}")
+        return flags
+
+
+def _telling_entries(data: bytes, source: str) -> dict[str, bytes]:
+    """Enough of the document's top level to tell its format."""
+    if first := _FIRST_ENTRY.match(data):
+        return {first[1].decode(): first[2]}
+    return {key: bytes(raw) for key, raw in decode_part(data, dict[str, Raw], source).items()}
+
+
+def _read_foreign(data: bytes, keys: list[str], source: str, root: str) -> Snapshot:
     from interface_snapshot.surface.formats import oclif, usage_spec
 
+    check_depth(data, source)
+    commands: Sequence[Command]
     if "cmd" in keys:
-        return usage_spec.read(data, source), usage_spec.UNKNOWN
-    if "commands" in keys and "version" in keys:
-        return list(with_root(oclif.read(data, source), root or oclif.ROOT)), oclif.UNKNOWN
-    raise InputError(
-        f'{source} is in none of the known formats: an interface snapshot ("format": "{FORMAT}"), a Cobra snapshot '
-        '("schema_version": 3), usage-spec JSON ("cmd") or an oclif manifest ("commands" and "version"). '
-        "Write one with `interface-snapshot generate`."
-    )
+        commands, unknown = usage_spec.read(data, source), usage_spec.UNKNOWN
+    elif "commands" in keys and "version" in keys:
+        commands, unknown = with_root(oclif.read(data, source), root or oclif.ROOT), oclif.UNKNOWN
+    else:
+        raise InputError(
+            f'{source} is in none of the known formats: an interface snapshot ("format": "{FORMAT}"), a Cobra '
+            'snapshot ("schema_version": 3), usage-spec JSON ("cmd") or an oclif manifest ("commands" and "version"). '
+            "Write one with `interface-snapshot generate`."
+        )
+    return Snapshot(format=FORMAT, unknown=unknown, commands=TreeValidator().checked(commands, source))
 
 
-def _own_flags(data: bytes, source: str, at: str) -> Flags:
+def _decode_own_flags(data: bytes, source: str, at: str) -> Flags:
     return decode_part(data, Flags, source, at)
 
 
-def _cobra_flags(data: bytes, source: str, at: str) -> Flags:
+def _decode_cobra_flags(data: bytes, source: str, at: str) -> Flags:
     shape: Any = tuple[cobra.CobraFlag, ...] | None
     return tuple(map(_as_flag, decode_part(data, shape, source, at) or ()))
-
-
-def _with_flags(
-    stored: Sequence[Stored], known: dict[bytes, Flags], decode: Callable[[bytes, str, str], Flags], source: str
-) -> list[Command]:
-    def flags(raw: Raw, field: str) -> Flags:
-        data = bytes(raw)
-        found = known.get(data)
-        if found is None:
-            found = known[data] = decode(data, source, f"$.commands[{len(commands)}].{field}")
-        return found
-
-    check_count(len(stored), source)
-    commands: list[Command] = []
-    for command in stored:
-        local, inherited = flags(command.local_flags, "local_flags"), flags(command.inherited_flags, "inherited_flags")
-        commands.append(command.as_command(local, inherited))
-    return commands

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct, field
+from msgspec.structs import replace
 
 from interface_snapshot.documents import decode_part
 from interface_snapshot.errors import InputError
 from interface_snapshot.surface.formats.foreign import Relations, first_line, reachable, text, value_type
 from interface_snapshot.surface.model import ANYTHING, Accepts, Command, Facet, Flag, Parameter, Positional
-from interface_snapshot.surface.settings import Settings
+from interface_snapshot.surface.settings import COBRA_SETTINGS, Settings
 
 UNKNOWN: tuple[Facet, ...] = ("types", "evidence")
 
@@ -229,15 +230,14 @@ def read(data: bytes, source: str) -> list[Command]:
 
 def _settings(entry: _Command, unknown_flags: _UnknownFlags, default_command: str) -> Settings:
     forwards = bool(entry.external_subcommand or entry.mounts or default_command)
-    return Settings(
-        "cobra",
+    return replace(
+        COBRA_SETTINGS,
         interspersed=not (entry.args and entry.args[0].double_dash.lower() == "automatic"),
         # An unknown flag becomes a word, which only a positional can take.
         unknown_options=unknown_flags != "error" and bool(entry.args),
         extra_args=forwards,
         needs_args=entry.arg_required_else_help or (forwards and entry.subcommand_required),
         default_command=default_command,
-        help=("--help", "-h"),
     )
 
 
