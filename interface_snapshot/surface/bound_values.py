@@ -57,6 +57,15 @@ def is_comparable(value: Value) -> bool:
     return value is not UNSET and kind_of(value) != "varies"
 
 
+def is_whole(value: Value) -> bool:
+    """Whether it leaves nothing out, so that two equal ones are surely the same to the program."""
+    if not is_comparable(value) or _fields(value) is not None:
+        return False
+    if isinstance(value, dict):
+        return all(map(is_whole, value.values()))
+    return not isinstance(value, list) or all(map(is_whole, value))
+
+
 def is_empty(value: Value) -> bool:
     """Whether it is one of the values that all mean "nothing was given"."""
     return value is None or value is False or value in ("", [], {})

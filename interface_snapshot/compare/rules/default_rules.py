@@ -1,66 +1,150 @@
-"""Rules for what a flag or positional gets when a line leaves it out: its default and its variables."""
+"""Rules for what a flag or positional gets when a line leaves it out."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
-from interface_snapshot.compare.rules.value_rules import Pair, type_changed
-from interface_snapshot.compare.witness.lines import example_values
+from msgspec import UNSET
+
+from interface_snapshot.compare.declaration import Family, Hit
+from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, type_changed, values_differ
+from interface_snapshot.compare.rules.variable_rules import added_shell_variables
 from interface_snapshot.surface.binding.values import COMPUTED, same_default
+from interface_snapshot.surface.bound_values import Value, is_comparable, is_empty, is_whole, show
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Flag, Parameter
 
 DEFAULT_RULES: Family[Pair] = Family()
 
 _ZEROS = EMPTY_DEFAULTS | {"0", "0s"}
+_WORDS_FOR_TRUE = ("true", "on", "yes", "enabled")
 
 
 def default_changed(pair: Pair) -> Iterator[Hit]:
-    if _has_other_default(pair) and not _same_path(pair):
-        yield Hit(_default(pair.old), _default(pair.new), chain(pair.omitted(), pair.given()), "values")
+    """The check behind `flag_default_changed` and `positional_default_changed`."""
+    if not _has_other_default(pair) or _is_dropped(pair) or _is_same_path(pair):
+        return
+    before, after = default_text(pair.old), default_text(pair.new)
+    if same_default(pair.old, pair.new):  # The declarations look alike, so only the bound values can say it.
+        yield Hit(show(_omitted(pair.old)), show(_omitted(pair.new)), pair.omitted(), "reparsed")
+    else:
+        yield Hit(before, after, chain(pair.omitted(), pair.given()), "values")
+
+
+def default_text(parameter: Parameter) -> str:
+    """The declared default as findings word it."""
+    return COMPUTED if parameter.computed_default else parameter.default
+
+
+def stores_elsewhere(pair: Pair) -> bool:
+    """Whether a switch stores another constant under another name, which the program may well read as before."""
+    old, new = pair.old, pair.new
+    if not (isinstance(old, Flag) and isinstance(new, Flag) and old.arity == new.arity == "0"):
+        return False
+    renamed = bool(old.dest and new.dest) and old.dest != new.dest
+    return renamed and old.no_opt != new.no_opt and "count" not in (old.type, new.type)
 
 
 def _has_other_default(pair: Pair) -> bool:
-    stated = bool(pair.new.default or pair.new.computed_default)
-    return stated and _default_matters(pair) and not same_default(pair.old, pair.new)
+    """The bound values decide where they can, and the declared ones otherwise."""
+    if not _default_matters(pair):
+        return False
+    declared_alike = same_default(pair.old, pair.new)
+    was, now = _omitted(pair.old), _omitted(pair.new)
+    if not (is_comparable(was) and is_comparable(now)):
+        return not declared_alike
+    if values_differ(pair, was, now):
+        # Where the same word now means something else, another rule has said so.
+        return not declared_alike or not reads_words_differently(pair)
+    # A callback may act on its value and hand nothing on.
+    swallowed = is_empty(was) and pair.old.validated and pair.new.validated
+    return not declared_alike and (swallowed or not is_whole(was))
 
 
-def _same_path(pair: Pair) -> bool:
-    """Whether one default is what pathlib makes of the other."""
-    short, long = sorted((pair.old.default, pair.new.default), key=len)
-    return bool(short) and "//" not in long and long.removeprefix("./").removesuffix("/") == short != long
+def _omitted(parameter: Parameter) -> Value:
+    value = parameter.binds.omitted if parameter.binds else UNSET
+    counts_nothing = parameter.type == "count" and value == 0
+    return None if counts_nothing else value
 
 
 def _default_matters(pair: Pair) -> bool:
-    follows_its_target = isinstance(pair.old, Flag) and pair.old.alias_of and pair.old.dest
-    adds = isinstance(pair.new, Flag) and pair.new.repeat != "last" and pair.at.new.settings.adds_to_default
-    unused = (pair.old.required or pair.new.required) and not adds
-    return not (unused or follows_its_target or _new_zero(pair))
+    old, new = pair.old, pair.new
+    if isinstance(old, Flag) and old.alias_of and old.dest:
+        return False  # It follows its target.
+    adds = isinstance(new, Flag) and new.repeat != "last" and pair.at.new.settings.adds_to_default
+    if (old.required or new.required) and not adds:
+        return False
+    return not (_is_new_zero(pair) or stores_elsewhere(pair) or added_shell_variables(pair))
 
 
-def _new_zero(pair: Pair) -> bool:
+def _is_new_zero(pair: Pair) -> bool:
     """Where a flag has no default, pflag writes its type's zero. That changes with the type, and says no more."""
     return {pair.old.default, pair.new.default} <= _ZEROS and any(type_changed(pair))
 
 
-def _default(parameter: Parameter) -> str:
-    return COMPUTED if parameter.computed_default else parameter.default
+def _is_dropped(pair: Pair) -> bool:
+    """Whether the reference declares a default and the candidate has none, not even from a callback."""
+    now = _omitted(pair.new)
+    nothing_bound = now is UNSET or is_empty(now)
+    return bool(default_text(pair.old)) and not default_text(pair.new) and nothing_bound
+
+
+def _is_same_path(pair: Pair) -> bool:
+    """Whether one default is what pathlib makes of the other."""
+    short, long = sorted((pair.old.default, pair.new.default), key=len)
+    if not short or short == long or "//" in long:
+        return False
+    return long.removeprefix("./").removesuffix("/") == short
+
+
+def _may_be_supplied_later(pair: Pair) -> bool:
+    """Whether nothing shows that a dropped default is gone: the help still states it, or it was never known."""
+    old = pair.old
+    if old.computed_default and _omitted(old) is UNSET:
+        return True
+    statement = pair.new.help_default
+    if old.computed_default:
+        return bool(statement)  # No help can spell such a value out.
+    if old.default == "true":
+        spellings = pair.new.spellings if isinstance(pair.new, Flag) else ()
+        words = (*_WORDS_FOR_TRUE, *(spelling.lstrip("-") for spelling in spellings))
+        return any(_mentions(statement, word) for word in words)
+    return all(_mentions(statement, word) for word in old.default.strip("[]").split(","))
+
+
+def _mentions(text: str, word: str) -> bool:
+    """Whether the word stands in the text by itself. A number may carry a unit."""
+    ending = r"(\.0)?(?!\.?\d)" if word[-1:].isdigit() else r"(?![\w-])"
+    return re.search(rf"(?<![\w.])(?<!\w-){re.escape(word)}{ending}", text, re.IGNORECASE) is not None
+
+
+@DEFAULT_RULES.rule(
+    "default_dropped",
+    "block",
+    headline="{subject} no longer has the default {before}",
+    why="Every line that leaves it out now binds nothing, and the help no longer promises the old value.",
+    example="`default=True` becomes `default=None`, which turns the check off.",
+    remedy="Keep the default. If the program now supplies it later, state it in the help: `(default: 30)`.",
+)
+def _default_dropped(pair: Pair) -> Iterator[Hit]:
+    if _is_dropped(pair) and _has_other_default(pair) and not _may_be_supplied_later(pair):
+        yield Hit(default_text(pair.old), lines=pair.omitted(), shows="reparsed")
 
 
 @DEFAULT_RULES.rule(
     "default_became_unset",
     "warn",
-    headline="{subject} no longer has the default {before}",
-    why="The program may now supply the value later, which the parser does not show.",
-    example='`default="model"` becomes `default=None`.',
+    headline="the parser no longer gives {subject} the default {before}",
+    why="The help still states the value, or it was false. The program may supply it later, which no parser shows.",
+    example='`default=30` becomes `default=None`, and the help still says "(default: 30)".',
     remedy="Make sure that the program falls back to the old value.",
 )
 def _default_unset(pair: Pair) -> Iterator[Hit]:
-    old, new = pair.old, pair.new
+    if not _is_dropped(pair):
+        return
     # With `--x/--no-x`, unset is a third state, and no longer just another way to say false.
-    third_state = old.default == "false" and isinstance(new, Flag) and new.negations
-    unset = not (new.default or new.computed_default)
-    if unset and (third_state or not same_default(old, new)) and _default_matters(pair):
-        yield Hit(_default(old))
+    third_state = pair.old.default == "false" and isinstance(pair.new, Flag) and bool(pair.new.negations)
+    if (third_state and _default_matters(pair)) or (_has_other_default(pair) and _may_be_supplied_later(pair)):
+        yield Hit(default_text(pair.old))
 
 
 @DEFAULT_RULES.rule(
@@ -72,57 +156,5 @@ def _default_unset(pair: Pair) -> Iterator[Hit]:
     remedy="Make sure that the value is used only as a path.",
 )
 def _default_respelled(pair: Pair) -> Iterator[Hit]:
-    if _same_path(pair) and _has_other_default(pair):
+    if _is_same_path(pair) and _has_other_default(pair):
         yield Hit(pair.old.default, pair.new.default)
-
-
-@DEFAULT_RULES.rule(
-    "env_var_removed",
-    "block",
-    headline="{subject} no longer reads {before}",
-    why="Deployments that set the variable silently get the default, or fail if the value is required.",
-    example="`envvar` is dropped, or an internal rename changes the name that `auto_envvar_prefix` derives.",
-    remedy="Keep reading the old variable too: `envvar` takes a list.",
-)
-def _env_removed(pair: Pair) -> Iterator[Hit]:
-    if set(pair.old.env) <= set(pair.new.env):
-        return
-    still_read = {name for flag in pair.at.new.flags if flag.slot == pair.new.slot for name in flag.env}
-    for name in pair.old.env:
-        if name not in pair.new.env and name not in still_read:
-            yield Hit(name, lines=_with_env(pair, name), shows="values")
-
-
-@DEFAULT_RULES.rule(
-    "env_var_order_changed",
-    "block",
-    headline="{subject} read {before} in that order, and now {after}",
-    why="Where both variables are set, the other one wins.",
-    example='`envvar=["ACME_REGION", "REGION"]` is reversed.',
-    remedy="Keep the old order, and add new variables at the end.",
-)
-def _env_reordered(pair: Pair) -> Iterator[Hit]:
-    was = [name for name in pair.old.env if name in pair.new.env]
-    now = [name for name in pair.new.env if name in pair.old.env]
-    if was != now:
-        swapped = next(names for names in zip(was, now, strict=False) if names[0] != names[1])
-        yield Hit(", ".join(was), ", ".join(now), _with_env(pair, *swapped), "values")
-
-
-def _with_env(pair: Pair, *names: str) -> Iterator[Line]:
-    switch = ["true", "false"] if pair.old.type == "bool" else ["1", "2"]
-    values = [" ".join(example_values(pair.old, nth)) or switch[nth % 2] for nth in range(3)]
-    for first, second in zip(values, values[1:] + values[:1], strict=True):
-        yield from (line._replace(env=tuple(zip(names, (first, second), strict=False))) for line in pair.omitted())
-
-
-@DEFAULT_RULES.rule(
-    "env_var_added",
-    "addition",
-    headline="{subject} now reads {after}",
-    why="A value on the command line still wins.",
-    example='`@click.option("--port", envvar="PORT")`.',
-    remedy="Nothing to do.",
-)
-def _env_added(pair: Pair) -> Iterator[Hit]:
-    return (Hit(after=name) for name in pair.new.env if name not in pair.old.env)

@@ -6,16 +6,24 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.declaration import Family, Hit, Line
 from interface_snapshot.compare.pairs import ParameterPair
-from interface_snapshot.compare.rules import default_rules, value_rules
+from interface_snapshot.compare.rules import converter_rules, default_rules, value_rules
 from interface_snapshot.compare.witness.lines import example_values, flag_words, plain_flags
-from interface_snapshot.surface.binding.values import domains, same_values
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.binding.values import default_values, domains, same_text, same_values
+from interface_snapshot.surface.bound_values import show
 from interface_snapshot.surface.model import Flag
 
 FlagPair = ParameterPair[Flag]
 FLAG_RULES: Family[FlagPair] = Family()
 
-_ARITIES = {"0": "no value", "1": "one value", "?": "an optional value", "*": "any number of values"}
-_ARITIES |= {"+": "one or more values", "...": "the rest of the line"}
+_ARITIES = {
+    "0": "no value",
+    "1": "one value",
+    "?": "an optional value",
+    "*": "any number of values",
+    "+": "one or more values",
+    "...": "the rest of the line",
+}
 _REPEATS = {"last": "keeps the last value", "append": "collects the values", "count": "counts"}
 
 
@@ -41,14 +49,16 @@ def _became_required(pair: FlagPair) -> Iterator[Hit]:
     remedy="Keep the old type, or add a new flag with the new one.",
 )
 def _type_changed(pair: FlagPair) -> Iterator[Hit]:
-    return iter(()) if _stores_another_kind(pair) else value_rules.type_changed(pair)
+    if not _stores_another_kind(pair):
+        yield from value_rules.type_changed(pair)
 
 
 def _stores_another_kind(pair: FlagPair) -> bool:
-    """In Python, a switch's type and default follow from its constant, whose change is a finding already."""
+    """Whether a switch's type and default only follow from its constant, whose change is a finding already."""
     old, new = pair.old, pair.new
-    switches = old.arity == new.arity == "0" and "count" not in (old.type, new.type)
-    return switches and old.type != new.type and not pair.at.old.settings.switch_values and any(_no_opt_changed(pair))
+    if not old.arity == new.arity == "0" or "count" in (old.type, new.type) or pair.at.old.settings.switch_values:
+        return False
+    return old.type != new.type and (default_rules.stores_elsewhere(pair) or any(_no_opt_changed(pair)))
 
 
 @FLAG_RULES.rule(
@@ -60,7 +70,8 @@ def _stores_another_kind(pair: FlagPair) -> bool:
     remedy="Keep the old default, and let callers opt in to the new value.",
 )
 def _default_changed(pair: FlagPair) -> Iterator[Hit]:
-    return iter(()) if _stores_another_kind(pair) else default_rules.default_changed(pair)
+    if not _stores_another_kind(pair):
+        yield from default_rules.default_changed(pair)
 
 
 @FLAG_RULES.rule(
@@ -73,19 +84,85 @@ def _default_changed(pair: FlagPair) -> Iterator[Hit]:
 )
 def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new = pair.old, pair.new
-    now_empty = old.no_opt == "none" and new.arity == "*"
-    if old.no_opt and not now_empty and not _counts_or_not(pair) and not (new.no_opt and _same_bare_value(old, new)):
+    if not old.no_opt or _starts_or_stops_counting(pair) or default_rules.stores_elsewhere(pair):
+        return
+    if _same_declared_constant(old, new):
+        yield from _bound_constant_changed(pair)
+    else:
         yield Hit(old.no_opt, new.no_opt, pair.given(()), "values")
 
 
-def _counts_or_not(pair: FlagPair) -> bool:
-    """A Python switch that starts or stops counting is told once, as a change of type."""
+def _starts_or_stops_counting(pair: FlagPair) -> bool:
+    """Whether a Python switch becomes a counter or the reverse. That is told once, as a change of type."""
     kinds = {(flag.type, flag.arity, flag.no_opt) for flag in (pair.old, pair.new)}
     return kinds == {("bool", "0", "true"), ("count", "0", "+1")} and not pair.at.old.settings.switch_values
 
 
-def _same_bare_value(old: Flag, new: Flag) -> bool:
-    return old.no_opt == new.no_opt or (old.type != new.type and same_values(old, (old.no_opt,), new, (new.no_opt,)))
+def _same_declared_constant(old: Flag, new: Flag) -> bool:
+    if old.no_opt == "none" and new.arity == "*":
+        return True  # Nothing became an empty list.
+    if same_text(old.no_opt, new.no_opt):
+        return True
+    return bool(new.no_opt) and old.type != new.type and same_values(old, (old.no_opt,), new, (new.no_opt,))
+
+
+def _bound_constant_changed(pair: FlagPair) -> Iterator[Hit]:
+    """What the declared text cannot show: None for the word "none", or a callback that gives another result."""
+    old, new = pair.old, pair.new
+    # What a repeatable flag binds includes its default.
+    if not (old.binds and new.binds and old.repeat == new.repeat == "last"):
+        return
+    if old.arity != "0" and value_rules.reads_words_differently(pair):
+        return
+    halves = [((old.spelling,), old.binds.bare, new.binds.bare), (old.negations, old.binds.negated, new.binds.negated)]
+    for spellings, was, now in halves:
+        if spellings and value_rules.values_differ(pair, was, now):
+            yield Hit(show(was), show(now), pair.at.using(old, spellings[0], ()), "reparsed")
+            return
+
+
+@FLAG_RULES.rule(
+    "switch_stored_elsewhere",
+    "warn",
+    headline="{subject} stored {before}, and now stores {after} under another name",
+    why="The program reads the value under its new name, and may well do the same with it. No parser shows that.",
+    example='`--json` was `store_true`, and becomes `store_const` with `const="json", dest="format"`.',
+    remedy="Make sure that the program behaves as before, with the switch and without it.",
+)
+def _stored_elsewhere(pair: FlagPair) -> Iterator[Hit]:
+    if default_rules.stores_elsewhere(pair):
+        yield Hit(pair.old.no_opt, pair.new.no_opt)
+
+
+@FLAG_RULES.rule(
+    "flag_no_longer_exits",
+    "block",
+    headline="{subject} no longer ends the run at once, so by itself it is refused",
+    why="The flag used to answer before anything else was required of the line.",
+    example='`--version` changes from `action="version"` to `store_true`, beside a required positional.',
+    remedy="Keep an action or an eager callback that prints and exits.",
+)
+def _no_longer_exits(pair: FlagPair) -> Iterator[Hit]:
+    if not pair.old.exits or pair.new.exits or pair.new.binds is None:
+        return
+    words = (pair.old.spelling,)
+    if not bind(pair.at.new_surface, words, start=pair.at.new.path).valid:
+        yield Hit(lines=[Line(words)], shows="rejected")
+
+
+@FLAG_RULES.rule(
+    "prompt_confirmation_added",
+    "block",
+    headline="the prompt for {subject} now asks twice",
+    why="A script that pipes one answer in has none for the second question, so it aborts.",
+    example="`prompt=True` gains `confirmation_prompt=True`.",
+    remedy="Ask again from the command's body, and only when standard input is a terminal.",
+)
+def _confirmation_added(pair: FlagPair) -> Iterator[Hit]:
+    old, new = pair.old, pair.new
+    prompted = old.prompts or old.no_opt == "prompt"
+    if prompted and old.binds and new.binds and new.binds.confirms and not old.binds.confirms:
+        yield Hit()
 
 
 @FLAG_RULES.rule(
@@ -107,41 +184,82 @@ def _arity_changed(pair: FlagPair) -> Iterator[Hit]:
 
 
 def _arity_samples(pair: FlagPair) -> Iterator[Line]:
-    flag, values = pair.old, example_values(pair.old)
-    several = values + example_values(flag, 1) + example_values(flag, 2)
-    # Where the flag lost its bare value, that is a finding already.
-    bare = values if flag.no_opt and not pair.new.no_opt else ()
-    dashed = [(word, *values[1:]) for word in (domains(flag)[0].negative(), "-x") if word and values]
-    for given in dict.fromkeys((values, bare, several[:2], several, *dashed) if values else [()]):
-        yield from pair.at.lines.around((flag.spelling, *given), [flag])
+    """Lines on which the flag may take more or fewer of the words that follow it."""
+    flag, lines = pair.old, pair.at.lines
+    values = example_values(flag)
+    for given in _value_counts(pair):
+        yield from lines.around((flag.spelling, *given), [flag])
     others = plain_flags([old for old, _ in pair.at.flags.kept if old.name != flag.name])
     for other in [flag, *others[:3]]:
-        yield from pair.at.lines.around((flag.spelling, *values, *flag_words(other)), [flag, other])
+        yield from lines.around((flag.spelling, *values, *flag_words(other)), [flag, other])
     if flag.shorthand and flag.arity == "0":
-        for other in [*(other for other in others if other.shorthand), flag][:3]:
+        short = [other for other in others if other.shorthand]
+        for other in [*short, flag][:3]:
             cluster = f"-{flag.shorthand}{other.shorthand}"
-            yield from pair.at.lines.around((cluster, *example_values(other)), [flag, other])
+            yield from lines.around((cluster, *example_values(other)), [flag, other])
     if pair.at.old.settings.extra_args or pair.at.old.settings.unknown_options:
         for word in ("extra", "--unknown-option"):
-            yield from pair.at.lines.around((flag.spelling, *values, word), [flag])
+            yield from lines.around((flag.spelling, *values, word), [flag])
+
+
+def _value_counts(pair: FlagPair) -> list[tuple[str, ...]]:
+    """Values to give the flag: as few as it takes, none, several, and ones that start with a dash."""
+    flag = pair.old
+    values = example_values(flag)
+    if not values:
+        return [()]
+    samples = [values]
+    lost_bare_value = flag.no_opt and not pair.new.no_opt  # That is a finding already.
+    if not lost_bare_value:
+        samples.append(())
+    several = values + example_values(flag, 1) + example_values(flag, 2)
+    samples += [several[:2], several]
+    samples += [(word, *values[1:]) for word in (domains(flag)[0].negative(), "-x") if word]
+    return list(dict.fromkeys(samples))
 
 
 @FLAG_RULES.rule(
     "flag_repeatability_changed",
     "block",
     headline="{subject}, when repeated: before, it {before}; now it {after}",
-    why="A line that repeats the flag means something else, in either direction.",
+    why="A line that repeats the flag loses values, or one that gives it once no longer replaces its default.",
     example="`--tag a --tag b` gave both tags and now gives `b`.",
     remedy="Keep the old behaviour, or add a new flag with the new one.",
 )
 def _repeatability_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new = pair.old, pair.new
+    if old.repeat == new.repeat:
+        if old.repeat == "append" and old.flattens != new.flattens and "1" not in (old.arity, new.arity):
+            yield Hit(repetition(old), repetition(new), pair.twice(), "reparsed")
+        return
     # Counting is a type of its own, so that change has been reported.
-    retold = "count" in (old.repeat, new.repeat) and any(value_rules.type_changed(pair))
-    regrouped = old.repeat == "append" and old.flattens != new.flattens and "1" not in (old.arity, new.arity)
-    if (old.repeat != new.repeat and not retold and not value_rules.repeats_unknowably(pair)) or regrouped:
-        before, after = ("joins the values" if flag.flattens else _REPEATS[flag.repeat] for flag in (old, new))
-        yield Hit(before, after, pair.twice(), "reparsed" if old.repeat == new.repeat else "values")
+    reported = "count" in (old.repeat, new.repeat) and any(value_rules.type_changed(pair))
+    if not (reported or converter_rules.repeats_unknowably(pair) or _only_became_repeatable(pair)):
+        yield Hit(repetition(old), repetition(new), pair.twice(), "values")
+
+
+def repetition(flag: Flag) -> str:
+    """What a second use of the flag does, as findings word it."""
+    return "joins the values" if flag.flattens else _REPEATS[flag.repeat]
+
+
+def _only_became_repeatable(pair: FlagPair) -> bool:
+    """Whether the flag now collects its values, while a line that gives it once still binds just that one."""
+    keeps_default = pair.at.new.settings.adds_to_default and bool(default_values(pair.new))
+    return (pair.old.repeat, pair.new.repeat) == ("last", "append") and not keeps_default
+
+
+@FLAG_RULES.rule(
+    "flag_became_repeatable",
+    "warn",
+    headline="{subject} kept its last value when repeated, and now collects them all",
+    why="A line that gives it once means what it meant. One that overrides an earlier use may not.",
+    example='`--exclude` gains `action="append"`.',
+    remedy="Make sure that no caller repeats the flag to override it, as a shell alias does.",
+)
+def _became_repeatable(pair: FlagPair) -> Iterator[Hit]:
+    if _only_became_repeatable(pair) and not converter_rules.repeats_unknowably(pair):
+        yield Hit()
 
 
 @FLAG_RULES.rule(

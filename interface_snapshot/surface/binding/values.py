@@ -14,11 +14,13 @@ from interface_snapshot.surface.model import ANYTHING, EMPTY_DEFAULTS, Accepts, 
 DIRECTORY, FILE, EMPTY_FILE, MISSING = ".", "/etc/hosts", "/dev/null", "no-such-file"
 EXISTING = (DIRECTORY, FILE, "-", EMPTY_FILE)
 COMPUTED = "(computed)"
+VERSION = "<version>"  # Stands for the program's own version.
 
 Values = tuple[str, ...]
 
 NEGATIVE_NUMBER = re.compile(r"-\d+|-\d*\.\d+")
 
+_A_VERSION = r"v?\d+\.\d[\w.+!-]*"
 _HUGE = 1e300  # Beyond this, arithmetic in floats may overflow.
 _FLOATS = ("float", "float32", "float64")
 _INTEGERS = {"count", *(f"{kind}{bits}" for kind in ("int", "uint") for bits in ("", 8, 16, 32, 64))}
@@ -212,9 +214,19 @@ def same_values(old: Parameter, was: Values, new: Parameter, now: Values) -> boo
 
 
 def same_default(old: Parameter, new: Parameter) -> bool:
+    """Whether the declared defaults are alike. Any two computed ones are."""
     if old.computed_default or new.computed_default:
         return old.computed_default == new.computed_default
-    return old.default == new.default or same_values(old, default_values(old), new, default_values(new))
+    return same_text(old.default, new.default) or same_values(old, default_values(old), new, default_values(new))
+
+
+def same_text(one: str, other: str) -> bool:
+    """Whether two texts are equal, given that format 1 spelled the program's version out."""
+    if (VERSION in one) == (VERSION in other):
+        return one == other
+    template, spelled = (one, other) if VERSION in one else (other, one)
+    pattern = _A_VERSION.join(map(re.escape, template.split(VERSION)))
+    return re.fullmatch(pattern, spelled) is not None
 
 
 @lru_cache(maxsize=256)
