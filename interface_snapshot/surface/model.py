@@ -34,6 +34,9 @@ Facet = Literal[
 # Defaults that all mean "nothing was given". Only the first is no default at all.
 EMPTY_DEFAULTS = frozenset({"", '""', "false", "[]", "{}"})
 
+# In place of the digest of custom code that refers to a value which differs on every run.
+VARYING_CODE = "varies"
+
 
 class Accepts(Part, frozen=True):
     """Which values of its type a parameter takes."""

@@ -1,0 +1,46 @@
+"""The sample values that are replayed through a parameter's custom code. They all come from the reference."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from interface_snapshot.surface.binding.values import DIRECTORY, FILE, Domain, default_values
+from interface_snapshot.surface.model import Parameter
+
+_ORDINARY = (
+    *("hello", "Hello", "my_name", "my-name", "a.txt", "a,b", "a=b", "https://host.invalid/a", "2020-01-02"),
+    *("1", "2", "0", "10", "100", "8080", "-1", "1.5"),
+    *(DIRECTORY, FILE),
+)
+_MOST_CHOICES = 40
+_MOST_MENTIONED = 60
+_LONGEST = 80
+_NUMBER = re.compile(r"-?\d{1,15}")
+_UNIT = re.compile(r"[A-Za-z]{1,3}|%")
+_SEPARATOR = re.compile(r"[^\w\s]{1,2}")
+_ALTERNATIVE = re.compile(r"[\w-]+(?=\|)|(?<=\|)[\w-]+")
+
+
+def sample_words(parameter: Parameter, domain: Domain, mentioned: Sequence[str]) -> list[str]:
+    """Its default and choices, what its help and code mention, and a few ordinary words and numbers."""
+    declared = [] if parameter.computed_default else list(default_values(parameter))
+    declared += (domain.accepts.choices or ())[:_MOST_CHOICES]
+    variants = (variant for word in mentioned for variant in _variants(word))
+    from_mentions = list(dict.fromkeys([*mentioned, *variants]))[:_MOST_MENTIONED]
+    words = dict.fromkeys([*declared, *from_mentions, *_ORDINARY, *domain.examples()])
+    return [word for word in words if _is_typable(word) and isinstance(domain.convert(word), str)]
+
+
+def _variants(literal: str) -> Iterator[str]:
+    """The values that code with this literal probably tells apart."""
+    if _NUMBER.fullmatch(literal):
+        yield from (str(int(literal) - 1), str(int(literal) + 1))
+    elif _UNIT.fullmatch(literal):
+        yield f"4{literal}"
+    elif _SEPARATOR.fullmatch(literal):
+        yield from (f"a{literal}b", f"1{literal}2")
+    else:
+        yield from _ALTERNATIVE.findall(literal)
+
+
+def _is_typable(word: str) -> bool:
+    return 0 < len(word) <= _LONGEST and word.isprintable() and word != '""'

@@ -1,0 +1,197 @@
+"""Replay sample values through both real parsers, wherever a parameter's custom code has changed."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare.declaration import Line
+from interface_snapshot.compare.findings import Effect, Finding, Witness
+from interface_snapshot.compare.pairs import CommandPair, ParameterPair
+from interface_snapshot.compare.rules.converter_rules import CONVERTER_CHANGED, VALUE_CHANGED, VALUE_REFUSED
+from interface_snapshot.compare.rules.positional_rules import kept_positionals
+from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, values_differ, values_with
+from interface_snapshot.compare.rules.variable_rules import REINTERPRETED, lines_with_variable, reinterpretation
+from interface_snapshot.compare.witness.lines import whole_argv
+from interface_snapshot.compare.sample_words import sample_words
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.binding.values import domains
+from interface_snapshot.surface.bound_values import REFUSED, differ, show
+from interface_snapshot.surface.model import VARYING_CODE, Flag, Parameter
+from interface_snapshot.surface.replays import Replay, Trial
+from interface_snapshot.surface.tree import Surface
+
+# Replays the trials through the reference's parser and the candidate's.
+ReplayBoth = Callable[[Sequence[Trial]], Mapping[Trial, tuple[Replay, Replay]]]
+# What the reference's help and code mention, by command path and then by parameter.
+Mentions = Mapping[str, Mapping[str, Sequence[str]]]
+
+_MOST_NAMED = 8  # How many sample values one finding names.
+
+
+class _Sample(NamedTuple):
+    pair: Pair
+    words: tuple[str, ...]  # What is tried: the parameter's values, or none where it is given twice.
+    label: str
+    trial: Trial
+
+
+def with_samples(
+    old: Surface, new: Surface, findings: Sequence[Finding], mentions: Mentions, replay: ReplayBoth
+) -> list[Finding]:
+    """The findings and what the samples show. A warning about a converter gives way to such a finding."""
+    pairs = list(_changed_parameters(old, new))
+    shown = [*_converter_findings(pairs, mentions, replay), *_variable_findings(pairs, replay)]
+    settled = {(CONVERTER_CHANGED, finding.path, finding.flag) for finding in shown}
+    kept = [finding for finding in findings if (finding.kind, finding.path, finding.flag) not in settled]
+    return sorted([*kept, *shown], key=lambda finding: (finding.path, finding.flag, finding.identity))
+
+
+def _changed_parameters(old: Surface, new: Surface) -> Iterator[Pair]:
+    """Each kept parameter that differs, and whose declarations do not already show a break in its values."""
+    for path, command in old.commands.items():
+        successor = new.commands.get(path) or new.resolve(path)
+        if successor is None or not _may_differ(command.flags + command.positionals, successor.flags + successor.positionals):
+            continue
+        at = CommandPair(old, new, command, successor)
+        for was, now in (*at.flags.kept, *kept_positionals(at)):
+            pair: Pair = ParameterPair(at, was, now)
+            if _may_differ([was], [now]) and not reads_words_differently(pair):
+                yield pair
+
+
+def _may_differ(old: Sequence[Parameter], new: Sequence[Parameter]) -> bool:
+    return old != new or any(parameter.code == VARYING_CODE for parameter in old)
+
+
+def _converter_findings(pairs: Iterable[Pair], mentions: Mentions, replay: ReplayBoth) -> Iterator[Finding]:
+    # A parameter that many commands share is tried on the first of them.
+    alike: dict[tuple[Parameter, Parameter], list[Pair]] = {}
+    for pair in filter(_needs_samples, pairs):
+        alike.setdefault((pair.old, pair.new), []).append(pair)
+    samples = [sample for first, *_ in alike.values() for sample in _samples(first, mentions)]
+    telling = _telling(samples, replay)
+    for group in alike.values():
+        for effect in ("rejected", "reparsed"):
+            found = [each for each in telling if each.sample.pair is group[0] and each.effect == effect]
+            if found:
+                yield from (_converter_finding(pair, found) for pair in group)
+
+
+def _needs_samples(pair: Pair) -> bool:
+    old, new = pair.old, pair.new
+    if not (old.has_custom_code or new.has_custom_code) or "0" in (old.arity, new.arity):
+        return False
+    # The same code may get other words from a parser that converts or checks them first.
+    return old.code == VARYING_CODE or (old.code, old.type, old.accepts.case) != (new.code, new.type, new.accepts.case)
+
+
+def _samples(pair: Pair, mentions: Mentions) -> Iterator[_Sample]:
+    mentioned = mentions.get(pair.at.old.path, {}).get(pair.old.key, ())
+    for index, domain in enumerate(domains(pair.old)):
+        for word in sample_words(pair.old, domain, mentioned):
+            words = values_with(pair.old, index, word)
+            if trial := _trial(pair, _lines(pair, words)):
+                yield _Sample(pair, words, word, trial)
+    if trial := _trial(pair, _lines(pair, ())):
+        yield _Sample(pair, (), "two values", trial)
+
+
+def _lines(pair: Pair, words: tuple[str, ...]) -> Iterator[Line]:
+    return pair.given(words) if words else pair.twice()
+
+
+def _trial(pair: Pair, lines: Iterable[Line]) -> Trial | None:
+    """The first of the lines that both declarations accept. Only the parameter's own code is to run."""
+    at = pair.at
+    for line in lines:
+        argv = whole_argv(at.old_surface, at.old, line)
+        if all(bind(surface, argv, dict(line.env)).valid for surface in (at.old_surface, at.new_surface)):
+            return Trial(argv, line.env, armed=(pair.old.dest, pair.new.dest))
+    return None
+
+
+class _Telling(NamedTuple):
+    """A sample that shows a break."""
+
+    sample: _Sample
+    effect: Effect
+    before: Replay
+    after: Replay
+
+
+def _telling(samples: Sequence[_Sample], replay: ReplayBoth) -> list[_Telling]:
+    """The samples that show a break, and show it again with the code of the other parameters running too."""
+    first = replay([sample.trial for sample in samples])
+    suspects = []
+    for sample in samples:
+        if effect := _effect(sample, *first[sample.trial]):
+            suspects.append(_Telling(sample, effect, *first[sample.trial]))
+    second = replay([suspect.sample.trial._replace(armed=None) for suspect in suspects])
+    return [suspect for suspect in suspects if _holds(suspect, *second[suspect.sample.trial._replace(armed=None)])]
+
+
+def _effect(sample: _Sample, before: Replay, after: Replay) -> Effect | None:
+    if not before.accepted or before.exited or after.accepted is None:
+        return None
+    if not after.accepted:
+        return "rejected"
+    pair = sample.pair
+    was, now = before.value_of(pair.old.dest), after.value_of(pair.new.dest)
+    # A flag that starts to collect its values has a warning of its own.
+    if not sample.words and not (isinstance(was, list) and len(was) > 1):
+        return None
+    return "reparsed" if values_differ(pair, was, now) else None
+
+
+def _holds(suspect: _Telling, before: Replay, after: Replay) -> bool:
+    if not before.accepted:
+        return True  # Another parameter's code refuses the word that was guessed for it.
+    dest = suspect.sample.pair.old.dest
+    is_random = suspect.effect == "reparsed" and differ(suspect.before.value_of(dest), before.value_of(dest))
+    return not is_random and _effect(suspect.sample, before, after) is not None
+
+
+def _converter_finding(pair: Pair, found: Sequence[_Telling]) -> Finding:
+    first = found[0]
+    labels = list(dict.fromkeys(each.sample.label for each in found))
+    before = ", ".join(labels[:_MOST_NAMED])
+    if len(labels) > _MOST_NAMED:
+        before += f" and {len(labels) - _MOST_NAMED} more"
+    trial = _trial(pair, _lines(pair, first.sample.words))
+    if first.effect == "rejected":
+        return _finding(VALUE_REFUSED.kind, pair, before, "", trial, first.effect)
+    was, now = first.before.value_of(pair.old.dest), first.after.value_of(pair.new.dest)
+    after = f"{first.sample.label} was {show(was)} and is {show(now)}"
+    return _finding(VALUE_CHANGED.kind, pair, before, after, trial, first.effect)
+
+
+def _variable_findings(pairs: Iterable[Pair], replay: ReplayBoth) -> Iterator[Finding]:
+    """What becomes of the texts that a variable was tried with at the reference, and not at the candidate."""
+    trials = [(pair, trial) for pair in pairs for trial in _untried_texts(pair)]
+    replays = replay([trial for _, trial in trials])
+    for pair, trial in trials:
+        before, after = replays[trial]
+        if not before.accepted or after.accepted is None:
+            continue
+        now = after.value_of(pair.new.dest) if after.accepted else REFUSED
+        if hit := reinterpretation(pair, *trial.env[0], before.value_of(pair.old.dest), now):
+            effect: Effect = "reparsed" if after.accepted else "rejected"
+            yield _finding(REINTERPRETED, pair, hit.before, hit.after, trial, effect)
+
+
+def _untried_texts(pair: Pair) -> Iterator[Trial]:
+    old, new = pair.old.binds, pair.new.binds
+    if not (old and new):
+        return
+    for name, readings in old.variables.items():
+        untried = [text for text in readings if text not in new.variables.get(name, {}) and readings[text] != REFUSED]
+        if name in pair.new.env and untried and (trial := _trial(pair, lines_with_variable(pair, name, untried[0]))):
+            yield trial
+
+
+def _finding(kind: str, pair: Pair, before: str, after: str, trial: Trial | None, effect: Effect) -> Finding:
+    finding = Finding(kind, pair.at.old.path, pair.old.key, before=before, after=after)
+    if isinstance(pair.old, Flag):
+        finding = replace(finding, spelling=pair.old.spelling)
+    return replace(finding, witness=Witness(trial.argv, dict(trial.env), effect)) if trial else finding
