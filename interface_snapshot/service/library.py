@@ -8,7 +8,7 @@ from typing import NamedTuple
 from interface_snapshot import limits
 from interface_snapshot.errors import InputError
 from interface_snapshot.service.errors import Code, QueryError
-from interface_snapshot.service.watching import stamp, stamps
+from interface_snapshot.service.watching import Stamps, are_current, stamp, stamps
 
 _LARGEST = 8 * limits.MIB
 
@@ -26,13 +26,14 @@ class Library:
     def __init__(self, root: Path, *, optional: bool = False) -> None:
         self._root = root
         self._optional = optional
-        self._folders: dict[Path | str, object] = {}
+        self._folders: Stamps = {}
         self._names: tuple[str, ...] = ()
 
     def names(self) -> tuple[str, ...]:
-        """Listed again only once a folder has changed."""
-        if not self._folders or stamps(self._folders) != self._folders:
-            folders, names = stamps([self._root]), list[str]()
+        """The documents' paths below the root. They are listed again only once a folder has changed."""
+        if not self._folders or not are_current(self._folders):
+            folders = stamps([self._root])
+            names: list[str] = []
             try:
                 if self._root.is_dir() or not self._optional:
                     self._scan(self._root, folders, names)
@@ -43,7 +44,7 @@ class Library:
             self._folders, self._names = folders, tuple(sorted(names))
         return self._names
 
-    def _scan(self, folder: Path, folders: dict[Path | str, object], names: list[str]) -> None:
+    def _scan(self, folder: Path, folders: Stamps, names: list[str]) -> None:
         folders[folder] = stamp(folder)
         for entry in list(os.scandir(folder)):
             if entry.name.startswith("."):

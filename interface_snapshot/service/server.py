@@ -11,6 +11,7 @@ import msgspec
 import uvicorn
 from mcp import types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
 from interface_snapshot import __version__
@@ -64,11 +65,23 @@ def _server(service: Service) -> Server[Any]:
     async def call_tool(_: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
         # In a thread, since a reload or a probe takes seconds.
         result = await anyio.to_thread.run_sync(service.call, request.name, request.arguments or {})
-        text = types.TextContent(text=msgspec.json.encode(result).decode())  # Some clients show nothing else.
-        if "error" in result:  # Clients check any structured content against the tool's output schema.
-            return types.CallToolResult(content=[text], is_error=True)
-        return types.CallToolResult(content=[text], structured_content=result)
+        text = types.TextContent(text=msgspec.json.encode(result).decode())
+        return types.CallToolResult(content=[text], is_error="error" in result)
 
-    return Server(
+    server = Server(
         _NAME, version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
+    server.middleware.append(_add_structured_content)
+    return server
+
+
+async def _add_structured_content(context: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+    """Give a tool's answer as data too, beside its text.
+
+    It is added last because the SDK copies a handler's result twice, which costs more than answering does. An error
+    stays text only, since clients check any structured content against the tool's output schema.
+    """
+    reply = await call_next(context)
+    if context.method != "tools/call" or not isinstance(reply, dict) or reply.get("isError"):
+        return reply
+    return reply | {"structuredContent": msgspec.json.decode(reply["content"][0]["text"])}

@@ -82,6 +82,7 @@ def test_every_tool_answers_a_client_as_the_core_does(options, transport, mode):
             for name, arguments in CALLS.items():
                 result = await client.call_tool(name, arguments)
                 assert (result.is_error, result.structured_content) == (False, getattr(served, name)(**arguments))
+                assert json.loads(result.content[0].text) == result.structured_content
             refusal = await client.call_tool("list_commands", {"limit": "2"})
             assert (refusal.is_error, refusal.structured_content) == (True, None)
             assert json.loads(refusal.content[0].text) == served.list_commands(limit="2")

@@ -1,5 +1,6 @@
 """The tool that describes commands in full."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import msgspec
@@ -36,19 +37,11 @@ def get_commands(call: Call, arguments: GetCommands) -> Json:
 
 
 def _details(edition: Edition, command: Command, prefix: str) -> Json:
-    successor = edition.replacements.command(command.path)
-    flags = []
-    for listed, is_inherited in ((command.local_flags, False), (command.inherited_flags, True)):
-        for flag in listed:
-            if prefix and not _starts_with(flag, prefix):
-                continue
-            fields = _flag_fields(flag)
-            if is_inherited:
-                fields["inherited"] = True
-            may_be_replaced = flag.hidden or flag.alias_of or successor
-            if may_be_replaced and (replacement := edition.replacements.flag(command.path, flag.name)):
-                fields["replacedBy"] = edition.label(replacement)
-            flags.append(fields)
+    local = _flags(edition, command, command.local_flags, prefix)
+    inherited = _flags(edition, command, command.inherited_flags, prefix)
+    for fields in inherited:
+        fields["inherited"] = True
+    flags = local + inherited
     tool = edition.tools.get(command.path)
     return edition.rows[command.path] | {
         "aliases": command.aliases,
@@ -59,20 +52,27 @@ def _details(edition: Edition, command: Command, prefix: str) -> Json:
             groups=msgspec.to_builtins(command.groups),
             deprecated=command.deprecated,
             tool=tool and _tool(tool, prefix, {flag["name"] for flag in flags}),
-            replacedBy=edition.label(successor),
+            replacedBy=edition.label(edition.replacements.command(command.path)),
         ),
     }
 
 
+def _flags(edition: Edition, command: Command, flags: Sequence[Flag], prefix: str) -> list[Json]:
+    if prefix:
+        flags = [flag for flag in flags if _starts_with(flag, prefix)]
+    has_moved = edition.replacements.command(command.path) is not None
+    described: list[Json] = msgspec.to_builtins(list(flags))
+    for flag, fields in zip(flags, described, strict=True):
+        if flag.spellings == (f"--{flag.name}",):
+            del fields["spellings"]
+        may_be_replaced = flag.hidden or flag.alias_of or has_moved
+        if may_be_replaced and (replacement := edition.replacements.flag(command.path, flag.name)):
+            fields["replacedBy"] = edition.label(replacement)
+    return described
+
+
 def _starts_with(flag: Flag, prefix: str) -> bool:
     return any(word.startswith(prefix) for word in (flag.name, *flag.spellings, *flag.negations))
-
-
-def _flag_fields(flag: Flag) -> Json:
-    fields: Json = msgspec.to_builtins(flag)
-    if flag.spellings == (f"--{flag.name}",):
-        del fields["spellings"]
-    return fields
 
 
 def _tool(tool: Tool, prefix: str, flags: set[str]) -> Json:
