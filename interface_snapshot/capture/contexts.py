@@ -1,12 +1,14 @@
 """How one revision's program is run: its interpreter, its variables and its bounds."""
 
 import os
-import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 from interface_snapshot.capture import environments, launching
+from interface_snapshot.capture.cache import digest
 from interface_snapshot.capture.confinement.bounds import Bounds
+from interface_snapshot.capture.confinement.privacy import private_bounds
+from interface_snapshot.capture.confinement.toolchains import inherited_variables, toolchain_variables
+from interface_snapshot.capture.downloads import download_dependencies
 from interface_snapshot.capture.launching import Context, Launch
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.projects import Project
@@ -58,17 +60,33 @@ class Runner:
     def tool_context(self, *, network: bool = False) -> Context:
         """For a `build`, a `command` or an MCP server: in the project's folder, with the user's variables."""
         directory = self._directory()
-        folder = Path(tempfile.mkdtemp(prefix="tool-", dir=self._workspace.scratch))
-        env = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1", "PYTHONHASHSEED": "0"}
-        env |= self._python_variables() | self._cli.env
-        context = launching.scratch_context(folder, env, self._bounds()._replace(network=network))
-        return context._replace(cwd=directory)
+        bounds = self._bounds()._replace(network=network)
+        folder = self._tools_folder()
+        env = inherited_variables() | launching.scratch_variables(folder) | launching.python_settings()
+        env |= toolchain_variables(folder / "home", bounds) | self._python_variables() | self._cli.env
+        return launching.scratch_context(folder, env, bounds)._replace(cwd=directory)
 
     def program(self, folder: Path) -> tuple[list[str], Context]:
         """The words that start the program as its users do, and a context in `folder` with pinned variables."""
         argv = self._executable() if self._cli.executable else self._console_script()
-        env = launching.pinned_variables() | self._python_variables() | self._cli.env
-        return argv, launching.scratch_context(folder, env, self._bounds())
+        env = launching.pinned_variables() | self._python_variables()
+        bounds = self._bounds()
+        if self._cli.executable:  # It may be `go run`, or a version manager's shim.
+            tools = self._tools_folder()
+            env |= toolchain_variables(tools / "home", bounds)
+            bounds = bounds.with_writable(tools)
+        return argv, launching.scratch_context(folder, env | self._cli.env, bounds)
+
+    def _tools_folder(self) -> Path:
+        """The scratch folder that this project's tools share at this revision. Its first use fetches what they need."""
+        checkout = self._workspace.checkout()
+        folder = checkout.parent / f"tools-{digest(self._project.directory, self._cli.is_python)[:8]}"
+        with self._workspace.lock:
+            if not folder.exists():
+                if not self._cli.is_python:
+                    download_dependencies(self._directory(), checkout, self._cli.env)
+                folder.mkdir()
+        return folder
 
     def _executable(self) -> list[str]:
         """The policy's `executable`, with each word that names a file of the checkout made absolute."""
@@ -125,14 +143,37 @@ class Runner:
                 return [str(self._workspace.checkout() / root)]
         return [str(self._workspace.checkout() / self._project.directory)]
 
-    def _python_variables(self) -> Mapping[str, str]:
+    def _python_variables(self) -> dict[str, str]:
         """The variables by which `python` is this revision's interpreter, and imports this revision."""
         if not self._cli.is_python:
             return {}
         import_path = self._source_paths()
         if not self._isolated:
-            import_path += launching.inherited_import_path()
+            import_path += self._moved_to_checkout(environments.interpreter(self._cli.python).path)
         return {"PATH": launching.path_with(self._python()), "PYTHONPATH": os.pathsep.join(import_path)}
 
+    def _moved_to_checkout(self, interpreter_path: list[str]) -> list[str]:
+        """PYTHONPATH and the editable installs of this repository, with its folders taken from the revision."""
+        repository = self._workspace.tree.repository
+        inherited = launching.inherited_import_path()
+        moved = []
+        for entry in dict.fromkeys([*inherited, *interpreter_path]):
+            real = Path(entry).resolve()
+            if real.is_relative_to(repository) and "site-packages" not in entry:
+                moved.append(str(self._workspace.checkout() / real.relative_to(repository)))
+            elif entry in inherited:
+                moved.append(entry)
+        return moved
+
     def _bounds(self) -> Bounds:
-        return Bounds(writable=(self._workspace.checkout(),))
+        """The revision's own checkout and the policy's `writable` may be written; the user's checkout is hidden."""
+        pythons = []
+        places = [self._workspace.scratch]
+        if self._cli.is_python:
+            pythons.append(self._python())
+        if self._cli.is_python and not self._isolated:
+            import_path = environments.interpreter(self._cli.python).path
+            places += [Path(entry) for entry in import_path if "site-packages" in entry]
+        granted = [self._directory() / os.path.expanduser(path) for path in self._cli.writable]
+        bounds = private_bounds(self._workspace.tree.repository, pythons, places)
+        return bounds.with_writable(self._workspace.checkout(), *granted)

@@ -21,8 +21,6 @@ m = sys.modules[s.name] = u.module_from_spec(s)
 __import__("_interface_probe.main").main.main(sys.argv[2])"""
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINDIR")
 _FIXED = {
-    "PYTHONDONTWRITEBYTECODE": "1",
-    "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "LANG": "C.UTF-8",
     "TZ": "UTC",
@@ -91,10 +89,15 @@ def scratch_variables(folder: Path) -> dict[str, str]:
 
 def pinned_variables() -> dict[str, str]:
     """The few variables of the user's that a program needs to start, and fixed values for those that it may show."""
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return passed_on | _FIXED | python_settings()
+
+
+def python_settings() -> dict[str, str]:
+    """The variables by which Python repeats itself, writes no bytecode, and finds the user's packages from any home."""
     import site
 
-    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    return {**passed_on, **_FIXED, "PYTHONUSERBASE": site.getuserbase()}  # Or it would follow the scratch home.
+    return {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUSERBASE": site.getuserbase()}
 
 
 def environment(launch: Launch, folder: Path) -> dict[str, str]:

@@ -18,8 +18,11 @@ def generate(target: str, python: str, packages: tuple[str, ...], name: str, out
 
     TARGET is a console script, module:attr or file.py:attr. By default it is this project's own script.
     """
+    from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
     from interface_snapshot.commands import generate as generating
 
     with progress() as doing:
         snapshot = generating.generate(target, python, packages, name, doing)
+    if note := partial_confinement_note():
+        click.echo(note, err=True)
     emit(snapshot, output)

@@ -1,14 +1,10 @@
 """`generate`: one canonical snapshot, of the project at hand or of any installed program."""
 
-import os
-import shutil
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture import environments, probing, processes
-from interface_snapshot.capture.launching import Launch
+from interface_snapshot.capture import environments, installed, probing, processes
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.capture.sources import Progress
@@ -69,7 +65,7 @@ def _of_installed(target: str, python: str, packages: Sequence[str], name: str, 
                 )
                 target = target or _project_name(packages[0])
             progress(f"Capturing {target}")
-            commands = probing.describe(_launch(target, python, name), scratch).commands
+            commands = probing.describe(installed.launch_of(target, python, name, scratch), scratch).commands
         except Absent as error:
             raise CaptureError(
                 f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "
@@ -78,24 +74,6 @@ def _of_installed(target: str, python: str, packages: Sequence[str], name: str, 
         except CaptureError as error:
             raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
     return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
-
-
-def _launch(target: str, python: str, name: str) -> Launch:
-    module, _, attribute = target.rpartition(":")
-    if not module:
-        executable = environments.interpreter(python or _python_beside(target)).executable
-        return Launch(executable, name or target, script=target)
-    executable = environments.interpreter(python).executable
-    if module.endswith(".py"):
-        return Launch(executable, name, targets=[f"{os.path.abspath(module)}:{attribute}"])
-    return Launch(executable, name, targets=[target], paths=[os.getcwd(), os.path.abspath("src")])
-
-
-def _python_beside(script: str) -> str:
-    """The interpreter of the virtual environment that the script on PATH belongs to, if it has one."""
-    found = shutil.which(script)
-    beside = found and environments.script_in(Path(found).resolve().parents[1], "python")
-    return str(beside) if beside and beside.exists() else ""
 
 
 def _project_name(requirement: str) -> str:

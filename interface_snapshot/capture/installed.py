@@ -1,0 +1,121 @@
+"""How the probe starts a program that no policy describes: a console script, module:attr or file.py:attr.
+
+Sources that lie in a git checkout are run from a copy of it, which lacks the ignored files and the untracked `.env`.
+"""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from interface_snapshot.capture import environments
+from interface_snapshot.capture.confinement.privacy import private_bounds, repository_around
+from interface_snapshot.capture.environments import Interpreter
+from interface_snapshot.capture.launching import Launch
+
+
+def launch_of(target: str, python: str, name: str, scratch: Path) -> Launch:
+    module, _, attribute = target.rpartition(":")
+    interpreter = environments.interpreter(python if module else python or _python_beside(target))
+    roots = list(_source_roots(interpreter))
+    source: Path | None
+    if not module:
+        launch = Launch(interpreter.executable, name or target, script=target)
+        source = _source_of(_module_of_script(target, interpreter), roots) if roots else None
+    elif module.endswith(".py"):
+        source = Path(module).resolve()
+        launch = Launch(interpreter.executable, name, targets=[f"{source}:{attribute}"])
+        roots.insert(0, source.parent)
+    else:
+        nearby = [Path.cwd(), Path.cwd() / "src"]
+        launch = Launch(interpreter.executable, name, targets=[target], paths=list(map(str, nearby)))
+        if _source_of(module, nearby):
+            roots = nearby + roots
+        source = _source_of(module, roots)
+
+    repository = (source and repository_around(source)) or repository_around(Path.cwd())
+    places = [scratch, *map(Path, filter(_holds_packages, interpreter.path))]
+    copy = scratch / "checkout"
+    own_roots = [root for root in roots if repository and root.is_relative_to(repository)]
+    if repository and own_roots:
+        _copy_working_tree(repository, copy)
+        launch = _from_copy(launch, source, own_roots, repository, copy)
+    if source and not launch.checkout:  # It is run where it lies, with the modules beside it.
+        places += [source, *source.parent.glob("*.py")]
+    bounds = private_bounds(repository, [interpreter.executable], places)
+    return launch._replace(bounds=bounds.with_writable(copy) if own_roots else bounds)
+
+
+def _from_copy(launch: Launch, source: Path | None, roots: Sequence[Path], repository: Path, copy: Path) -> Launch:
+    """The launch that imports from the copy whatever it would have imported from the repository."""
+
+    def copied(path: Path) -> Path:
+        return copy / path.relative_to(repository)
+
+    launch = launch._replace(paths=[*(str(copied(root)) for root in roots), *launch.paths])
+    if not (source and source.is_relative_to(repository) and copied(source).exists()):
+        return launch  # The program is installed, or git ignores it.
+    targets = [target.replace(f"{source}:", f"{copied(source)}:") for target in launch.targets]
+    return launch._replace(targets=targets, checkout=str(copy), repository=str(repository))
+
+
+def _copy_working_tree(root: Path, into: Path) -> None:
+    from interface_snapshot.git.repository import Repository
+    from interface_snapshot.git.trees import WorkingTree
+
+    git = Repository(root)
+    WorkingTree(git, git.find("HEAD")).check_out(into)
+
+
+def _source_roots(interpreter: Interpreter) -> Iterator[Path]:
+    """The folders from which an interpreter imports sources in place: by PYTHONPATH, or after an editable install."""
+    installation = Path(interpreter.executable).resolve().parent.parent
+    others = [Path(entry).resolve() for entry in interpreter.path if not _holds_packages(entry)]
+    listed = [entry for entry in others if entry.is_dir() and not entry.is_relative_to(installation / "lib")]
+    yield from listed
+    for project in _editable_projects(interpreter):
+        if not any(entry.is_relative_to(project) for entry in listed):  # An import hook finds it, not the path.
+            yield from (project, project / "src")
+
+
+def _editable_projects(interpreter: Interpreter) -> Iterator[Path]:
+    for folder in filter(_holds_packages, interpreter.path):
+        for record in Path(folder).glob("*.dist-info/direct_url.json"):
+            with suppress(OSError, ValueError, KeyError):
+                origin = json.loads(record.read_bytes())
+                if origin["dir_info"]["editable"]:
+                    from urllib.request import url2pathname
+
+                    yield Path(url2pathname(origin["url"].removeprefix("file://"))).resolve()
+
+
+def _holds_packages(entry: str) -> bool:
+    return "site-packages" in entry or "dist-packages" in entry
+
+
+def _module_of_script(script: str, interpreter: Interpreter) -> str:
+    from importlib import metadata
+
+    for distribution in metadata.distributions(path=interpreter.path):
+        for point in distribution.entry_points.select(group="console_scripts", name=script):
+            return str(point.module)
+    return ""
+
+
+def _source_of(module: str, roots: Sequence[Path]) -> Path | None:
+    """The file of a module, if it is below one of these folders."""
+    stem = module.replace(".", "/")
+    for root in roots:
+        for file in (root / stem / "__init__.py", root / f"{stem}.py"):
+            if module and os.path.isfile(file):
+                return file
+    return None
+
+
+def _python_beside(script: str) -> str:
+    """The interpreter of the virtual environment that the script on PATH belongs to, if it has one."""
+    found = shutil.which(script)
+    beside = found and environments.script_in(Path(found).resolve().parents[1], "python")
+    return str(beside) if beside and beside.exists() else ""
