@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -68,10 +68,12 @@ def run(
     bounds: Bounds | None = None,
     stdin: bytes = b"",
     output_limit: int = limits.SNAPSHOT_BYTES,
+    watch: Callable[[], None] | None = None,
     lifeline: bool = False,
 ) -> Finished:
     """Run a process to its end. A revision's code must be given `bounds`.
 
+    `watch` is called ten times a second, and ends the process by raising a LimitError.
     With `lifeline`, standard input is a pipe that stays open, so that the process can tell when the gate has gone.
     """
     with ExitStack() as files:
@@ -80,7 +82,7 @@ def run(
         sandbox = files.enter_context(sandbox_for(bounds))
         with (
             _process(argv, cwd, env, stdout, stderr, sandbox) as process,
-            deadline(process, seconds, what, stdout, stderr, output_limit=output_limit),
+            deadline(process, seconds, what, stdout, stderr, output_limit=output_limit, watch=watch),
         ):
             if not lifeline:
                 process.communicate(stdin)
@@ -144,21 +146,33 @@ def deadline(
     what: str,
     *outputs: IO[bytes],
     output_limit: int = limits.SNAPSHOT_BYTES,
+    watch: Callable[[], None] | None = None,
 ) -> Iterator[None]:
     """Kill the process once it runs too long or writes too much, and say so in place of whatever that caused."""
-    done, killed = threading.Event(), threading.Event()
+    done = threading.Event()
+    end = time.monotonic() + seconds
+    exceeded: list[LimitError] = []
 
-    def written() -> int:
-        return max(os.fstat(output.fileno()).st_size for output in outputs)
+    def check_output() -> None:
+        written = max(os.fstat(output.fileno()).st_size for output in outputs)
+        check_size(written, output_limit, f"The output of {what}")
 
-    def watch() -> None:
-        end = time.monotonic() + seconds
-        while not done.wait(0.1):
-            if time.monotonic() > end or written() > output_limit:
-                killed.set()
-                kill(process)
+    def enforce() -> None:
+        try:
+            while not done.wait(0.1):
+                check_output()
+                if watch:
+                    watch()
+                if time.monotonic() > end:
+                    raise TimeLimitError(
+                        f"{what} gave no answer within the time limit of {seconds} s. Look for something that waits "
+                        "at start-up, or raise `timeout` in the policy's [[cli]] table."
+                    )
+        except LimitError as error:
+            exceeded.append(error)
+            kill(process)
 
-    watcher = threading.Thread(target=watch, daemon=True)
+    watcher = threading.Thread(target=enforce, daemon=True)
     watcher.start()
     try:
         yield
@@ -167,12 +181,9 @@ def deadline(
         watcher.join()
         if _interrupted.is_set():
             raise KeyboardInterrupt
-        check_size(written(), output_limit, f"The output of {what}")
-        if killed.is_set():
-            raise TimeLimitError(
-                f"{what} gave no answer within the time limit of {seconds} s. Look for something that waits at "
-                "start-up, or raise `timeout` in the policy's [[cli]] table."
-            )
+        if exceeded:
+            raise exceeded[0]
+        check_output()
 
 
 def tail_of(log: IO[bytes]) -> bytes:

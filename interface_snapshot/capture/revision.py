@@ -125,8 +125,8 @@ class RevisionCapture:
 
         if source.command:
             return self._output_of(source.command)
-        cwd, env, _ = self.runner.tool_context()
-        return list_tools(source.mcp, cwd, env, self.cli.timeout)
+        cwd, env, bounds = self.runner.tool_context()
+        return list_tools(source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds)
 
     def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
         cache = self.workspace.cache

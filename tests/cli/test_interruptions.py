@@ -12,7 +12,7 @@ from interface_snapshot.files import write_files
 from interface_snapshot.ledger.reading import FLAGS
 from tests.gate.changes import remove, rename
 from tests.ledger.records import document
-from tests.support import COMMAND, PROGRAM, SOURCE, Repo, environment, save
+from tests.support import COMMAND, CURRENT, PROGRAM, SOURCE, Repo, environment, save
 
 # The program stalls on its nth start, which picks the stage: the reference, the candidate or the replay.
 STALLING = """import os, pathlib, time
@@ -46,9 +46,11 @@ def is_gone(pid):
     ids=["reference", "candidate", "replay", "ledger"],
 )
 def test_an_interrupted_run_leaves_nothing_that_the_next_trips_over(tmp_path, interruption, argv, nth, code):
-    repo = Repo(tmp_path / "repo", files={SOURCE: STALLING.format(folder=str(tmp_path), nth=nth) + PROGRAM})
+    signs = tmp_path / "signs"
+    policy = f'{CURRENT}writable = ["{signs}"]\n'
+    repo = Repo(tmp_path / "repo", policy, files={SOURCE: STALLING.format(folder=str(signs), nth=nth) + PROGRAM})
     remove(repo).commit().env = {"TMPDIR": save(tmp_path / "tmp/.keep", "").parent}
-    armed = save(tmp_path / "armed", "")
+    armed = save(signs / "armed", "")
     with subprocess.Popen(
         [COMMAND, *argv],
         cwd=repo.root,
@@ -56,10 +58,10 @@ def test_an_interrupted_run_leaves_nothing_that_the_next_trips_over(tmp_path, in
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
     ) as gate:
-        wait_for((tmp_path / "pid").exists)
+        wait_for((signs / "pid").exists)
         gate.send_signal(interruption)
         said = gate.communicate(timeout=60)[1]
-    wait_for(lambda: is_gone((tmp_path / "pid").read_text()))
+    wait_for(lambda: is_gone((signs / "pid").read_text()))
     if interruption != signal.SIGKILL:
         assert (gate.returncode, said.strip()) == (2, b"Interrupted; there is no verdict.")
         assert os.listdir(tmp_path / "tmp") == [".keep"]
