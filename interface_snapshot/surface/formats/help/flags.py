@@ -1,0 +1,120 @@
+"""Turn the entries of a page into flags."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from interface_snapshot.surface.formats.help import annotations
+from interface_snapshot.surface.formats.help.labels import labelled
+from interface_snapshot.surface.formats.help.plain_text import unwrapped
+from interface_snapshot.surface.formats.help.signatures import Signature, masked
+from interface_snapshot.surface.model import Accepts, Facet, Flag
+
+_OPTIONAL_NEGATION = re.compile(r"--\[(no-?)\](.+)")
+_FAMILY = re.compile(r"-[A-Z]{3,}|--\w[\w-]*-[A-Z]{3,}")  # `-NUM` and `--with-PACKAGE` stand for many spellings.
+_SHOWN_DEFAULT = re.compile(r"=(true|false|'.*'|\[.*\]|-?\d[\w.]*)")  # As in kubectl's `--watch=false:`.
+_BARE_VALUE = re.compile(r"\[=(\"[^\"]*\"|true|false|\d+)\]$")  # As in pflag's `--color string[="auto"]`.
+_SWITCH_DEFAULTS = {
+    **dict.fromkeys(("true", "on", "yes", "enabled"), "true"),
+    **dict.fromkeys(("false", "off", "no", "disabled"), "false"),
+}
+_TAGGED_ARITIES = {"boolean": "0", "count": "0", "string": "1", "number": "1", "array": "+"}
+
+
+def read_flag(signature: Signature, description: list[str], shows_values: bool) -> Flag | None:
+    """`shows_values` says whether the page prints a placeholder for each flag that takes a value."""
+    spellings, negations = _spellings(signature)
+    if not spellings:
+        return None
+    text = unwrapped(description)
+    arity = _TAGGED_ARITIES.get(annotations.type_tag(text)) or _arity(signature.value)
+    choices = annotations.stated_choices(signature.value, description, text)
+    default = annotations.stated_default(text, choices)
+    if shown := _SHOWN_DEFAULT.fullmatch(signature.value):
+        default = default or annotations.spelled_default(shown[1])
+
+    unknown: list[Facet] = []
+    if not signature.value and not annotations.type_tag(text):
+        # A lower-case word after a single space may be the placeholder, or the start of the description.
+        ambiguous = signature.description[:1].islower() and not signature.set_apart
+        if ambiguous or not shows_values:
+            unknown.append("arity")
+    if arity == "0" and not unknown:
+        choices = None
+        default = _SWITCH_DEFAULTS.get(default.lower(), "")
+    elif choices is None:
+        unknown.append("values")
+
+    flag = Flag(
+        "",
+        "bool" if arity == "0" else "string",
+        default,
+        arity=arity,
+        accepts=Accepts(choices),
+        summary=annotations.summary(description),
+        unknown=tuple(unknown),
+        spellings=spellings,
+        negations=negations,
+        no_opt=_bare_value(signature.value, arity),
+    )
+    return labelled(flag, text)
+
+
+def named(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    """The flags, named and sorted. A spelling that is declared again belongs to the first that has it."""
+    taken: set[str] = set()
+    by_name: dict[str, Flag] = {}
+    for flag in flags:
+        spellings = tuple(word for word in flag.spellings if word not in taken)
+        negations = tuple(word for word in flag.negations if word not in taken)
+        if not spellings:
+            continue
+        taken.update(spellings, negations)
+        first = next((word for word in spellings if len(word) > 2), spellings[0])
+        name = first if first.lstrip("-") in by_name else first.lstrip("-")
+        shorthand = next((word[1] for word in spellings if len(word) == 2), "")
+        by_name[name] = replace(flag, name=name, spellings=spellings, negations=negations, shorthand=shorthand)
+    return tuple(by_name[name] for name in sorted(by_name))
+
+
+def _spellings(signature: Signature) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The spellings, long ones first, and the negations."""
+    spellings: list[str] = []
+    negations = list(signature.negations)
+    for word in signature.spellings:
+        if both := _OPTIONAL_NEGATION.fullmatch(word):
+            spellings.append(f"--{both[2]}")
+            negations.append(f"--{both[1]}{both[2]}")
+        elif word.startswith("--no-") and word.replace("--no-", "--", 1) in signature.spellings:
+            negations.append(word)
+        elif not _FAMILY.fullmatch(word):
+            spellings.append(word)
+    ordered = sorted(dict.fromkeys(spellings), key=lambda word: not word.startswith("--"))
+    return tuple(ordered), tuple(dict.fromkeys(negations))
+
+
+def _arity(value: str) -> str:
+    """How many words the placeholder stands for."""
+    value = value.strip().replace("…", "...")
+    if value in ("", "...", "=true", "=false", "[=true]", "[=false]", "count"):
+        return "0"
+    if value.startswith("[=") or _BARE_VALUE.search(value):
+        return "?"
+    words = masked(value).split()
+    optional = value.startswith("[") and not masked(value).strip("\0. ") and "|" not in value
+    # In `A[,B...]` the dots stand for more within one word.
+    repeated = re.search(r"(?: |^[\[<]?[\w-]+[\]>]?|[>}] ?)\.\.\.[\]>]*$", value) and not re.search(r",[^}]*$", value)
+    if repeated:
+        return "*" if optional else "+"
+    if optional:
+        return "?"
+    if len(words) > 1 and re.fullmatch(r"(?:(?:<[^<>]+>|[A-Z][A-Z0-9_]*)(?: |$))+", value):
+        return str(len(words))
+    return "1"
+
+
+def _bare_value(value: str, arity: str) -> str:
+    if bare := _BARE_VALUE.search(value):
+        return bare[1].strip('"')
+    return "true" if arity == "0" else ""

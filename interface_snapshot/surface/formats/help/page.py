@@ -1,0 +1,121 @@
+"""Read one page of help."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from interface_snapshot.surface.formats.help import annotations, synopsis
+from interface_snapshot.surface.formats.help.flags import named, read_flag
+from interface_snapshot.surface.formats.help.listings import Listed, listed_commands
+from interface_snapshot.surface.formats.help.plain_text import unwrapped
+from interface_snapshot.surface.formats.help.sections import Entry, Section, read_sections
+from interface_snapshot.surface.model import Flag
+
+_HELP_SPELLINGS = {"--help", "-help"}
+
+
+class HelpPage(NamedTuple):
+    usage: tuple[str, ...]  # Each way to call the command.
+    summary: str
+    aliases: tuple[str, ...]
+    commands: tuple[Listed, ...]
+    flags: tuple[Flag, ...]  # Those that have an entry of their own.
+    usage_flags: tuple[Flag, ...]  # Those that only the usage lines have.
+    help_spellings: tuple[str, ...]
+
+    @property
+    def has_lists(self) -> bool:
+        return bool(self.flags or self.help_spellings) or any(listed.certain for listed in self.commands)
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.usage) or self.has_lists
+
+
+def read_page(text: str, path: str = "") -> HelpPage:
+    """What the page declares about the command at `path`, which starts with the program's name."""
+    words = path.split(" ")
+    sections = read_sections(text)
+    patterns = synopsis.usage_patterns(_lines_of(sections, "usage"))
+    commands = listed_commands(sections, patterns, words)
+    flags = _entry_flags([entry for section in sections for entry in section.entries])
+    help_flags = [flag for flag in flags if _is_help(flag)]
+    return HelpPage(
+        usage=tuple(patterns),
+        summary=_summary(sections),
+        aliases=_aliases(_lines_of(sections, "aliases"), words),
+        commands=tuple(commands),
+        flags=tuple(flag for flag in flags if not _is_help(flag)),
+        usage_flags=_usage_flags(_own_patterns(patterns, commands, words), flags),
+        help_spellings=tuple(word for flag in help_flags for word in flag.spellings),
+    )
+
+
+def _lines_of(sections: Sequence[Section], kind: str) -> list[str]:
+    return [line for section in sections if section.kind == kind for line in section.lines]
+
+
+def _entry_flags(entries: Sequence[Entry]) -> tuple[Flag, ...]:
+    flags = _read_entries(entries, shows_values=True)
+    if not any(entry.signature.value for entry in entries) and any(map(_describes_value, entries)):
+        return _read_entries(entries, shows_values=False)
+    return flags
+
+
+def _read_entries(entries: Sequence[Entry], shows_values: bool) -> tuple[Flag, ...]:
+    flags = [read_flag(entry.signature, entry.description, shows_values) for entry in entries]
+    return named(flag for flag in flags if flag)
+
+
+def _describes_value(entry: Entry) -> bool:
+    """Whether the description shows that the flag takes a value, whatever its signature says."""
+    text = unwrapped(entry.description)
+    choices = annotations.stated_choices("", entry.description, text)
+    return bool(annotations.type_tag(text) or choices) or annotations.stated_default(text, None)[:1].isdigit()
+
+
+def _is_help(flag: Flag) -> bool:
+    if flag.arity == "1" and "arity" not in flag.unknown:
+        return False
+    if not _HELP_SPELLINGS.isdisjoint(flag.spellings):
+        return True
+    return {"-h", "-?"}.issuperset(flag.spellings) and re.search(r"\b(help|usage)\b", flag.summary.lower()) is not None
+
+
+def _own_patterns(patterns: Sequence[str], commands: Sequence[Listed], words: Sequence[str]) -> list[str]:
+    """Without those that show how to call a command that has a row or a page of its own."""
+    below = {listed.name for listed in commands if listed.certain}
+    return [pattern for pattern in patterns if below.isdisjoint(synopsis.leading_words(pattern)[len(words) - 1 :][:1])]
+
+
+def _usage_flags(patterns: Sequence[str], declared: Sequence[Flag]) -> tuple[Flag, ...]:
+    known = {word for flag in declared for word in (*flag.spellings, *flag.negations)}
+    single_dash_words = any(re.fullmatch(r"-\w{3,}", word) for word in known)
+    flags = []
+    for pattern in patterns:
+        for signature in synopsis.signatures(pattern, single_dash_words):
+            flag = read_flag(signature, [], shows_values=False)
+            if flag and known.isdisjoint(flag.spellings) and flag.spellings not in (("--help",), ("-h",)):
+                flags.append(flag)
+    names = {flag.name for flag in declared}
+    return tuple(replace(flag, name=flag.spelling) if flag.name in names else flag for flag in named(flags))
+
+
+def _summary(sections: Sequence[Section]) -> str:
+    for section in sections[:3]:
+        if section.heading in ("", "name", "description") and any(section.lines):
+            return annotations.summary(section.lines)
+    return ""
+
+
+def _aliases(lines: Sequence[str], words: Sequence[str]) -> tuple[str, ...]:
+    """Other spellings of the last word. An alias may be given with its whole path, and may then lie elsewhere."""
+    aliases = []
+    for item in re.split(r",|\n", "\n".join(lines)):
+        parts = item.replace("$ ", "").split()
+        is_sibling = len(parts) == 1 or (len(parts) == len(words) and parts[1:-1] == list(words[1:-1]))
+        if parts and is_sibling and parts[-1] != words[-1]:
+            aliases.append(parts[-1])
+    return tuple(aliases)

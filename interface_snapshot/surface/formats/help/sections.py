@@ -1,0 +1,204 @@
+"""Divide a page into sections, and find the entries that declare flags.
+
+Layout alone tells a declaration from a mention. A line inside another entry's description, in a paragraph of prose or
+among examples declares nothing, wherever the text happens to wrap.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from interface_snapshot.surface.formats.help.plain_text import has_boxes, indent_of, plain_lines
+from interface_snapshot.surface.formats.help.signatures import Signature, read_signature
+
+Kind = Literal["usage", "options", "commands", "aliases", "aside", "other"]
+
+# The first that matches a heading gives its kind. An aside holds no declarations.
+_KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
+    ("usage", re.compile(r"^(usage|synopsis)$")),
+    ("aliases", re.compile(r"^alias(es)?$")),
+    ("aside", re.compile(r"^(\w+ ){0,3}examples?$|^examples? (of|for|usage|commands?)\b|^e\.g\.$|^see also$")),
+    ("options", re.compile(r"\b(options?|flags?|switches|parameters|optional arguments)\b|^usage of ")),
+    ("aside", re.compile(r"\bhelp topics?\b|^environment( variables)?$|^(exit|return) (codes?|status|values?)")),
+    ("commands", re.compile(r"\b(sub-?)?commands\b|^(available |sub-?)?(command|actions|verbs)$|^topics$")),
+)
+_INLINE_HEADING = re.compile(r" *(usage|synopsis|alias(?:es)?|(?:available |sub-?)?commands) ?: +(?=\S)", re.IGNORECASE)
+_UNDERLINE = re.compile(r" *([=~-])\1{2,}")
+_SHORT_SPELLING_WIDTH = len("-x, ")  # A long spelling without a short one is indented by this much more.
+_HEADING_WORDS = 5
+
+
+@dataclass
+class Entry:
+    """One declared flag."""
+
+    signature: Signature
+    indent: int
+    description: list[str]
+    description_column: int | None
+
+
+@dataclass
+class Section:
+    heading: str  # In lower case, without its colon.
+    kind: Kind
+    indent: int
+    body_indent: int | None = None
+    entries: list[Entry] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)  # All that is no entry, with the blank lines.
+
+
+def read_sections(text: str) -> list[Section]:
+    """The first section has no heading."""
+    return _Reader(plain_lines(text), has_boxes(text)).read()
+
+
+class _Reader:
+    def __init__(self, lines: Sequence[str], boxed: bool) -> None:
+        self.lines = ["", *lines, ""]  # So that every line has two neighbours.
+        self.boxed = boxed
+        self.sections = [Section("", "other", 0)]
+        self.entry: Entry | None = None  # The one whose description may go on.
+        self.prose = ""  # The line above, if that is running text.
+
+    @property
+    def section(self) -> Section:
+        return self.sections[-1]
+
+    def read(self) -> list[Section]:
+        for above, line, below in zip(self.lines, self.lines[1:], self.lines[2:], strict=False):
+            if not line or _UNDERLINE.fullmatch(line):
+                self._add_blank()
+            else:
+                self._add(line, above, below)
+        return self.sections
+
+    def _add_blank(self) -> None:
+        self.prose = ""
+        self.section.lines.append("")
+        if self.entry:
+            self.entry.description.append("")
+
+    def _add(self, line: str, above: str, below: str) -> None:
+        indent = indent_of(line)
+        if self.entry and self._continues(self.entry, line, above):
+            self.entry.description.append(line)
+            if self.entry.description_column is None:
+                self.entry.description_column = indent
+            return
+        signature = read_signature(line[indent:], self.boxed)
+        if signature and self._declares(signature, indent, below):
+            self._add_entry(signature, line)
+            return
+        self.entry = None
+        if inline := _INLINE_HEADING.match(line):
+            self._open(inline[1], indent)
+            self.section.lines.append(" " * inline.end() + line[inline.end() :])
+        elif not signature and self._is_heading(line, above, below):
+            self._open(line, indent)
+        else:
+            self._add_text(line, above)
+
+    def _continues(self, entry: Entry, line: str, above: str) -> bool:
+        """Whether the line belongs to the entry's description."""
+        indent = indent_of(line)
+        if indent <= entry.indent:
+            return False
+        under_long_spelling = indent == entry.indent + _SHORT_SPELLING_WIDTH and len(entry.signature.spellings[0]) == 2
+        column = entry.description_column
+        if column is not None and indent >= column and not under_long_spelling:
+            return True
+        signature = read_signature(line[indent:], self.boxed)
+        if signature is None:
+            return bool(above) or column is None or indent >= column
+        if signature.set_apart:
+            return False
+        if column is None:
+            return bool(signature.description) or indent > entry.indent + _SHORT_SPELLING_WIDTH
+        return indent >= column
+
+    def _declares(self, signature: Signature, indent: int, below: str) -> bool:
+        section = self.section
+        if section.kind == "aside" and indent >= (section.body_indent or 0):
+            return False
+        described_below = indent_of(below) > indent and not below.lstrip().startswith(tuple("-[<{(|"))
+        in_list = bool(section.entries) or section.kind == "options"
+        if self.prose and section.kind != "usage":
+            if self.prose.endswith("\\"):
+                return False
+            in_paragraph = indent <= indent_of(self.prose) and not self.prose.endswith((".", ":", ")"))
+            if in_paragraph and len(self.prose.split()) > _HEADING_WORDS:
+                return signature.set_apart and bool(section.entries)
+            return signature.set_apart or (described_below and not signature.description)
+        if signature.set_apart:
+            return True
+        if signature.description:
+            return in_list and (self.entry is not None or indent > section.indent)
+        return in_list or described_below
+
+    def _add_entry(self, signature: Signature, line: str) -> None:
+        indent = indent_of(line)
+        if self.section.kind in ("usage", "aside", "aliases"):
+            self.sections.append(Section("", "other", 0))
+        if self.section.body_indent is None:
+            self.section.body_indent = indent
+        if signature.description:
+            self.entry = Entry(signature, indent, [signature.description], len(line) - len(signature.description))
+        else:
+            self.entry = Entry(signature, indent, [], None)
+        self.section.entries.append(self.entry)
+        self.prose = ""
+
+    def _is_heading(self, line: str, above: str, below: str) -> bool:
+        text = line.strip()
+        if "  " in text or text.startswith(("$", "#", "-")):
+            return False
+        if text.endswith(":") or _UNDERLINE.fullmatch(below):
+            return True
+        if indent_of(line) > 2 or len(text.split()) > _HEADING_WORDS or not re.fullmatch(r"\w[\w /&(),-]*", text):
+            return False
+        if text.isupper():
+            return not line.startswith(" ") or not above
+        return not above and _kind_of(text.lower()) != "other"
+
+    def _open(self, heading: str, indent: int) -> None:
+        """Start a section. A heading within the body of commands or of an aside only groups that body."""
+        title = heading.strip().rstrip(": ").lower()
+        kind, outer = _kind_of(title), self.section
+        nested = indent > outer.indent and indent >= (outer.body_indent or 0)
+        if nested and (outer.kind == "aside" or (outer.kind == "commands" and kind == "other")):
+            outer.lines.append("")
+        else:
+            self.sections.append(Section(title, kind, indent))
+        self.prose = ""
+
+    def _add_text(self, line: str, above: str) -> None:
+        if self._ends_section(line, above):
+            self.sections.append(Section("", "other", 0))
+        if self.section.body_indent is None:
+            self.section.body_indent = indent_of(line)
+        self.section.lines.append(line)
+        self.prose = line
+
+    def _ends_section(self, line: str, above: str) -> bool:
+        section = self.section
+        first = next((text for text in section.lines if text), "")
+        if not first:
+            return False
+        if section.kind == "usage":
+            if line.split()[0] in (first.split()[0], "or:", "or"):
+                return False
+            return not above or indent_of(line) <= section.indent
+        if section.kind == "aliases":
+            return not above
+        if section.kind == "commands" and " " not in line.strip():  # The name of a group, such as `[django]`.
+            return False
+        return section.kind != "other" and indent_of(line) <= section.indent < indent_of(first)
+
+
+def _kind_of(heading: str) -> Kind:
+    for kind, pattern in _KINDS:
+        if pattern.search(heading):
+            return kind
+    return "other"
