@@ -24,7 +24,7 @@ _CHOICE = rf"(?:{_QUOTED}|[\w.+:/=-]*[\w+])"
 _CHOICES_LEAD = r"(?:(?:possible|allowed|valid) values|choices|one of)"
 _CHOICES = re.compile(
     rf"\b{_CHOICES_LEAD}: ?[(\[{{]?(?P<listed>{_CHOICE}(?:(?:,? or |,? and |, ?| ?\| ?){_CHOICE}(?<!:))*?)"
-    r"(?=[)\]}]|\.?$|\. |, \w+: | [(\[]default)"
+    r"(?=[)\]}]|\.?$|\. |, \w+: | [(\[]default[^)])"
     r"|(?<!\S)[({](?P<piped>[\w.+-]+(?:\|[\w.+-]+)+)[)}]",
     re.IGNORECASE,
 )

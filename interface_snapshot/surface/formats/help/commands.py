@@ -16,6 +16,7 @@ from interface_snapshot.surface.settings import Settings
 _UNKNOWN_OF_FLAG: tuple[Facet, ...] = ("defaults", "env", "evidence", "required", "types")
 UNKNOWN: tuple[Facet, ...] = tuple(sorted((*_UNKNOWN_OF_FLAG, "groups", "hidden", "positionals", "settings")))
 _ONLY_PATH: tuple[Facet, ...] = tuple(sorted((*UNKNOWN, "flags")))
+_SETTINGS = Settings(extra_args=True, optional_values_attached=True)  # A guess, for binding only.
 
 _LEADING_SPELLING = re.compile(r"\n[ \t│┃*]*(-[-\w.\[\]]*\w)")
 _COMMAND_HEADING = re.compile(r"commands|actions:|verbs:")
@@ -30,7 +31,7 @@ def command_from_page(path: str, page: HelpPage, listed: Listed, parent: Command
         runnable=True,
         aliases=_aliases(path, (*listed.aliases, *page.aliases)) if parent else (),
         summary=listed.summary or page.summary,
-        settings=Settings(extra_args=True, help=page.help_spellings or ("--help",)),
+        settings=replace(_SETTINGS, help=page.help_spellings or ("--help",)),
         local_flags=tuple(flag for flag in flags if (flag.spellings, flag.arity) not in offered),
         inherited_flags=tuple(flag for flag in flags if (flag.spellings, flag.arity) in offered),
         unknown=UNKNOWN,
@@ -47,7 +48,7 @@ def command_from_listing(path: str, listed: Listed) -> Command:
         runnable=True,
         aliases=_aliases(path, listed.aliases),
         summary=listed.summary,
-        settings=Settings(extra_args=True),
+        settings=_SETTINGS,
         unknown=_ONLY_PATH,
         from_help=True,
     )

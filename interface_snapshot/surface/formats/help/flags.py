@@ -70,6 +70,8 @@ def named(flags: Iterable[Flag]) -> tuple[Flag, ...]:
         negations = tuple(word for word in flag.negations if word not in taken)
         if not spellings:
             continue
+        if spellings != flag.spellings:  # As in `-p, --style=slash`: the value was the other spelling's.
+            flag = replace(flag, unknown=("arity", "values"))
         taken.update(spellings, negations)
         first = next((word for word in spellings if len(word) > 2), spellings[0])
         name = first if first.lstrip("-") in by_name else first.lstrip("-")

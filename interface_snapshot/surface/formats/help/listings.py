@@ -1,12 +1,14 @@
 """The commands that a page lists."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface.formats.help import annotations, synopsis
 from interface_snapshot.surface.formats.help.plain_text import indent_of, unwrapped
 from interface_snapshot.surface.formats.help.sections import Section
+from interface_snapshot.surface.formats.help.signatures import masked
 
 _NAME = r"[A-Za-z0-9](?:[\w:.+-]*\w)?"
 _NAMES = re.compile(
@@ -14,6 +16,10 @@ _NAMES = re.compile(
     rf"(?: \((?:alias(?:es)?: )?(?P<aliases>{_NAME}(?:, ?{_NAME})*)\))?(?P<rest> .*)?"
 )
 _GAP = re.compile(r"  +| (?:--?|:|\u2013|\u2014) |: | \.{3,} ")
+_WIDE_GAP = re.compile(r"(?<=\S)  +(?=\S)")
+_SENTENCE = re.compile(r"[A-Z][a-z]|[a-z]+ [a-z]+ \w")
+_PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
+_FURTHER_WORDS = 4
 _WORD_LIST = re.compile(rf"{_NAME}(?:, {_NAME})*[,.]?")
 _STATED_ALIASES = re.compile(r"[\[(]alias(?:es)?: ([^\])]+)[\])]")
 _PLAIN_HEADING = re.compile(r"(?:(?:available|all|the|main|other|common|supported) )?(?:sub-?)?commands(?: are)?")
@@ -31,6 +37,7 @@ class Listed(NamedTuple):
 
 
 class _Row(NamedTuple):
+    indent: int
     cell: str
     description: list[str]
 
@@ -52,50 +59,74 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
 
 
 def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bool) -> Iterator[Listed]:
-    rows = _rows(section.lines)
-    is_word_list = any("," in row.cell for row in rows) and not any(row.description for row in rows)
-    for row in rows:
-        if is_word_list and _WORD_LIST.fullmatch(row.cell):
+    rows = _rows(section)
+    if _is_word_list(rows):
+        for row in rows:
             yield from (Listed(name, certain=certain) for name in re.findall(_NAME, row.cell))
-        elif listed := _listed(row, prefixes):
-            # Where the other rows have descriptions, a capitalised word without one is the title of a group.
-            is_title = not row.description and listed.name[0].isupper()
-            is_sentence = bool(listed.then) and not row.description
-            yield listed._replace(certain=certain and not is_title and not is_sentence)
+        return
+    parsed = [(row, listed) for row in rows if (listed := _listed(row, prefixes))]
+    # Titles of groups and closing remarks stand further left than the rows, or read as sentences.
+    plausible = [row for row, listed in parsed if row.description or not (listed.then or listed.name[0].isupper())]
+    indents = Counter(row.indent for row in plausible)
+    margin = max(indents, key=lambda indent: (indents[indent], indent), default=0)
+    for row, listed in parsed:
+        is_sentence = not row.description and (bool(listed.then) or listed.name[0].isupper())
+        yield listed._replace(certain=certain and row.indent >= margin and not is_sentence)
 
 
-def _rows(lines: Sequence[str]) -> list[_Row]:
+def _is_word_list(rows: Sequence[_Row]) -> bool:
+    """Whether the rows are one list with commas, as against one command and its aliases in each."""
+    if not all(_WORD_LIST.fullmatch(row.cell) and not row.description for row in rows):
+        return False
+    return len(rows) == 1 or any(row.cell.endswith(",") for row in rows)
+
+
+def _rows(section: Section) -> list[_Row]:
+    """A deeper line goes on with the description above it, unless that line was the title of a group."""
+    columns = {gap.end() for line in section.lines if (gap := _WIDE_GAP.search(line))}
     rows: list[_Row] = []
-    row_indent: int | None = None
-    for line in lines:
-        indent, text = indent_of(line), line.strip()
-        if not text:
-            row_indent = None
-            continue
-        cell, *description = _GAP.split(text, maxsplit=1)
-        if row_indent is not None and indent > row_indent:
-            above = rows[-1]
-            opens_group = not above.description and (above.cell[0] in "[{" or "  " in text or above.cell[0].isupper())
-            if not opens_group:
-                above.description.append(text)
-                continue
-        rows.append(_Row(cell, description))
-        row_indent = indent
+    above = ""
+    for line in section.lines:
+        if not line:
+            above = ""
+        elif above and indent_of(line) > indent_of(above) and not _is_title(above, rows[-1], line):
+            rows[-1].description.append(line.strip())
+        else:
+            rows.append(_row(line, columns, is_indented=indent_of(line) > section.indent))
+            above = line
     return rows
+
+
+def _is_title(line: str, row: _Row, below: str) -> bool:
+    if _WIDE_GAP.search(line) and row.description:
+        return False
+    return bool(_WIDE_GAP.search(below)) or (not row.description and (row.cell[0] in "[{" or row.cell[0].isupper()))
+
+
+def _row(line: str, columns: set[int], is_indented: bool) -> _Row:
+    """`columns` are where the descriptions of the section's rows start."""
+    indent, text = indent_of(line), line.strip()
+    name, _, rest = text.partition(" ")
+    if rest[:1].strip() and not _WIDE_GAP.search(line) and not name.endswith((",", ":")):
+        # The longest name may leave only one space before its description.
+        aligned = len(line) - len(rest) in columns
+        if aligned or (is_indented and not columns and name.islower() and _SENTENCE.match(rest)):
+            return _Row(indent, name, [rest])
+    cell, *description = _GAP.split(text, maxsplit=1)
+    return _Row(indent, cell, description)
 
 
 def _listed(row: _Row, prefixes: Sequence[Sequence[str]]) -> Listed | None:
     found = _NAMES.fullmatch(_without_prefix(row.cell, prefixes))
     if found is None:
         return None
-    rest = (found["rest"] or "").split()
-    then = synopsis.leading_words(" ".join(["_", *rest]))
-    if len(then) > 3 or (rest and rest[-1].endswith((".", ",")) and not rest[-1].endswith("..")):
+    rest = found["rest"] or ""
+    then = synopsis.leading_words(found["names"].replace(" ", "") + rest)
+    if len(then) > _FURTHER_WORDS or _PUNCTUATION.search(masked(rest)):
         return None
     name, *aliases = re.findall(_NAME, found["names"])
-    text = unwrapped(row.description)
     aliases += re.findall(_NAME, found["aliases"] or "")
-    for stated in _STATED_ALIASES.findall(text):
+    for stated in _STATED_ALIASES.findall(unwrapped(row.description)):
         aliases += [alias for alias in re.split(r", ?", stated) if re.fullmatch(_NAME, alias)]
     return Listed(name, tuple(aliases), annotations.summary(row.description), then=then)
 

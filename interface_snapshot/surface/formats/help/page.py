@@ -40,7 +40,8 @@ def read_page(text: str, path: str = "") -> HelpPage:
     sections = read_sections(text)
     patterns = synopsis.usage_patterns(_lines_of(sections, "usage"))
     commands = listed_commands(sections, patterns, words)
-    flags = _entry_flags([entry for section in sections for entry in section.entries])
+    own_patterns = _own_patterns(patterns, commands, words) + _bracketed_options(sections)
+    flags = _entry_flags([entry for section in sections for entry in section.entries], own_patterns)
     help_flags = [flag for flag in flags if _is_help(flag)]
     return HelpPage(
         usage=tuple(patterns),
@@ -48,7 +49,7 @@ def read_page(text: str, path: str = "") -> HelpPage:
         aliases=_aliases(_lines_of(sections, "aliases"), words),
         commands=tuple(commands),
         flags=tuple(flag for flag in flags if not _is_help(flag)),
-        usage_flags=_usage_flags(_own_patterns(patterns, commands, words), flags),
+        usage_flags=_usage_flags(own_patterns, flags),
         help_spellings=tuple(word for flag in help_flags for word in flag.spellings),
     )
 
@@ -57,16 +58,26 @@ def _lines_of(sections: Sequence[Section], kind: str) -> list[str]:
     return [line for section in sections if section.kind == kind for line in section.lines]
 
 
-def _entry_flags(entries: Sequence[Entry]) -> tuple[Flag, ...]:
-    flags = _read_entries(entries, shows_values=True)
-    if not any(entry.signature.value for entry in entries) and any(map(_describes_value, entries)):
-        return _read_entries(entries, shows_values=False)
-    return flags
+def _bracketed_options(sections: Sequence[Section]) -> list[str]:
+    """Lines such as `[-g|--global] [--tag <tag>]`, which some programs print under the heading of their options."""
+    return [line for line in _lines_of(sections, "options") if line.lstrip().startswith("[-")]
 
 
-def _read_entries(entries: Sequence[Entry], shows_values: bool) -> tuple[Flag, ...]:
-    flags = [read_flag(entry.signature, entry.description, shows_values) for entry in entries]
-    return named(flag for flag in flags if flag)
+def _entry_flags(entries: Sequence[Entry], patterns: Sequence[str]) -> tuple[Flag, ...]:
+    """Where no entry has a placeholder for its value, the usage lines may."""
+    shows_values = True
+    in_usage: dict[str, str] = {}
+    if not any(entry.signature.value for entry in entries):
+        shows_values = not any(map(_describes_value, entries))
+        for pattern in patterns:
+            in_usage |= {found.spellings[0]: found.value for found in synopsis.signatures(pattern, True) if found.value}
+    flags = []
+    for entry in entries:
+        values = [in_usage[word] for word in entry.signature.spellings if word in in_usage]
+        signature = entry.signature._replace(value=values[0]) if values else entry.signature
+        if flag := read_flag(signature, entry.description, shows_values):
+            flags.append(flag)
+    return named(flags)
 
 
 def _describes_value(entry: Entry) -> bool:

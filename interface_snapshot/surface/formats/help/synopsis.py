@@ -8,7 +8,7 @@ from interface_snapshot.surface.formats.help.signatures import Signature
 _WORD = r"[a-z][a-z0-9_:-]*"
 _FLAG = re.compile(
     r"(?<![^\s\[(|{])(?P<spelling>--(?:\[no-\])?[A-Za-z0-9][\w-]*|-[A-Za-z0-9][\w-]*)(?![\w.*-])"
-    r"(?P<value>\[?=[^\s\])|]+\]?|\[?<[^>]*>\]?| <[^>]*>(?= ?[\])|])| [\w{][\w,{}-]*(?=\]))?"
+    r"(?P<value>\[?=[^\s\])|]+\]?|\[?<[^>]*>\]?| <[^>]*>(?= ?[\])|]| \[(?P=spelling))| [\w{][\w,{}-]*(?=\]))?"
 )
 _STANDS_FOR_FLAGS = re.compile(r"(?:^-+|-)(?:opts?|options?|flags?|args?|switches)\d?$", re.IGNORECASE)
 _ANY_FLAGS = re.compile(r"\[[^\[\]]*(?:-|options?|flags?)[^\[\]]*\](?:\.\.\.)?", re.IGNORECASE)
