@@ -10,7 +10,11 @@ from msgspec.structs import replace
 from interface_snapshot import limits
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError, LimitError
-from interface_snapshot.surface.formats.help.commands import command_from_listing, command_from_page, with_declared_flags
+from interface_snapshot.surface.formats.help.commands import (
+    command_from_listing,
+    command_from_page,
+    with_declared_flags,
+)
 from interface_snapshot.surface.formats.help.labels import labelled
 from interface_snapshot.surface.formats.help.listings import Listed
 from interface_snapshot.surface.formats.help.page import HelpPage, read_page
@@ -143,7 +147,9 @@ class _Crawler:
         with_pages = {visit.parent for visit in candidates if visit.page}
         doubtful = [visit for visit in candidates if visit.listed.certain and not visit.page]
         controls = self._controls(doubtful)
-        listed_only = {visit for visit in doubtful if _exists(visit, controls[visit.parent], visit.parent in with_pages)}
+        listed_only = {
+            visit for visit in doubtful if _exists(visit, controls[visit.parent], visit.parent in with_pages)
+        }
         return [visit for visit in candidates if visit.page or visit in listed_only]
 
     def _find_own_pages(self, candidates: Sequence[_Visit]) -> None:
@@ -180,7 +186,9 @@ class _Crawler:
     def _check_limits(self, candidates: Sequence[_Visit]) -> None:
         fix = "Leave out some subtrees with `exclude` in the policy's [[cli]] table."
         if len(self.found) + len(candidates) > limits.COMMANDS:
-            raise LimitError(f"The help of {self.name} lists more than the limit of {limits.COMMANDS:,} commands. {fix}")
+            raise LimitError(
+                f"The help of {self.name} lists more than the limit of {limits.COMMANDS:,} commands. {fix}"
+            )
         for visit in candidates:
             if visit.path.count(" ") >= limits.COMMAND_LEVELS:
                 raise LimitError(f"{visit.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels. {fix}")
