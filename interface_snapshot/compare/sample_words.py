@@ -27,7 +27,7 @@ def sample_words(parameter: Parameter, domain: Domain, mentioned: Sequence[str])
     variants = (variant for word in mentioned for variant in _variants(word))
     from_mentions = list(dict.fromkeys([*mentioned, *variants]))[:_MOST_MENTIONED]
     words = dict.fromkeys([*declared, *from_mentions, *_ORDINARY, *domain.examples()])
-    return [word for word in words if _is_typable(word) and isinstance(domain.convert(word), str)]
+    return [word for word in words if _is_typable(word) and domain.takes(word)]
 
 
 def _variants(literal: str) -> Iterator[str]:

@@ -17,13 +17,16 @@ from interface_snapshot.surface.binding.values import (
     number_text,
 )
 
+_CASES = {"ignore": "any case", "lower": "lower-cased", "upper": "upper-cased"}
+
 
 def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
     """The first telling word for each cause of refusal; under None, the first that binds another value."""
     if old.accepts.converter != new.accepts.converter:
-        if old.accepts.converter or old.accepts.choices is not None or new.accepts.choices is None:
-            return {}  # A converter can map any word to any value, so nothing is certain.
-        return {Refusal.CHOICE: _outside(old, new)}
+        gained_choices = old.accepts.choices is None and new.accepts.choices is not None
+        if gained_choices and not old.accepts.converter:
+            return {Refusal.CHOICE: _outside(old, new)}
+        return {}  # A converter can map any word to any value, so only a replay can tell.
     old, new = _without_converter(old), _without_converter(new)
     found: dict[Refusal | None, str] = {}
     for word in _probes(old, new):
@@ -53,10 +56,12 @@ def _equivalent(old: Domain, new: Domain, was: str, now: str) -> bool:
 
 
 def _probes(old: Domain, new: Domain) -> Iterator[str]:
+    """The words that are most likely to tell the two domains apart."""
     if old.accepts.choices is not None:
         for spell in (str, str.upper, str.lower):
             yield from map(spell, old.accepts.choices)
-        yield from (f"{choice}.0" for choice in old.accepts.choices if old.numeric and new.integer)
+        if old.numeric and new.integer:
+            yield from (f"{choice}.0" for choice in old.accepts.choices)
         return
     if "exists" in new.accepts.path:
         yield MISSING
@@ -76,24 +81,39 @@ def _probes(old: Domain, new: Domain) -> Iterator[str]:
 
 def _outside(old: Domain, new: Domain) -> str:
     """A word of the old domain that is none of the new choices, if there is one."""
-    choices, low, high = set(new.accepts.choices or ()), old.accepts.minimum, old.accepts.maximum
-    low, high = (bound if bound is None or not old.integer else math.ceil(bound) for bound in (low, high))
-    start, step = (low, 1) if low is not None else (high, -1) if high is not None else (1, 1)
-    words = (number_text(n) if old.numeric else f"other{n}" for n in count(start, step))
+    choices = set(new.accepts.choices or ())
     # Adding one to a huge float changes nothing, so there may be no such word.
-    return next((word for word in islice(words, len(choices) + 1) if word not in choices), "")
+    words = islice(_distinct_words(old), len(choices) + 1)
+    return next((word for word in words if word not in choices), "")
+
+
+def _distinct_words(domain: Domain) -> Iterator[str]:
+    """An endless run of words, which for numbers leads from a bound into the range."""
+    start: float = 1
+    step = 1
+    if domain.accepts.minimum is not None:
+        start = domain.accepts.minimum
+    elif domain.accepts.maximum is not None:
+        start, step = domain.accepts.maximum, -1
+    for number in count(math.ceil(start) if domain.integer else start, step):
+        yield number_text(number) if domain.numeric else f"other{number}"
 
 
 def describe(domain: Domain) -> str:
+    """The domain as findings word it."""
     accepts = domain.accepts
-    parts = [domain.type] if accepts.choices is None else [", ".join(accepts.choices) or "nothing"]
+    parts = [domain.type if accepts.choices is None else ", ".join(accepts.choices) or "nothing"]
     if accepts.minimum is not None:
-        parts.append(f"{'>' if accepts.minimum_open else '>='} {number_text(accepts.minimum)}")
+        parts += [">" if accepts.minimum_open else ">=", number_text(accepts.minimum)]
     if accepts.maximum is not None:
-        parts.append(f"{'<' if accepts.maximum_open else '<='} {number_text(accepts.maximum)}")
-    case = {"": "", "ignore": "any case", "lower": "lower-cased", "upper": "upper-cased"}[accepts.case]
-    notes = [*filter(None, ("clamped" * accepts.clamp, case)), *accepts.formats, *accepts.path]
-    return " ".join(parts) + (f" ({', '.join(notes)})" if notes else "")
+        parts += ["<" if accepts.maximum_open else "<=", number_text(accepts.maximum)]
+    notes = ["clamped"] if accepts.clamp else []
+    if accepts.case:
+        notes.append(_CASES[accepts.case])
+    notes += [*accepts.formats, *accepts.path]
+    if notes:
+        parts.append(f"({', '.join(notes)})")
+    return " ".join(parts)
 
 
 def lost(old: Domain, new: Domain) -> str:
@@ -101,6 +121,6 @@ def lost(old: Domain, new: Domain) -> str:
     if old.accepts.choices is None:
         return f"any {describe(old)} but {describe(new)}"
     was, now = _without_converter(old), _without_converter(new)
-    accepted = (word for word in dict.fromkeys(_probes(was, now)) if isinstance(was.convert(word), str))
-    refused = [word for word in accepted if isinstance(now.convert(word), Refusal)]
-    return ", ".join([word for word in refused if word in old.accepts.choices] or refused)
+    refused = [word for word in dict.fromkeys(_probes(was, now)) if was.takes(word) and not now.takes(word)]
+    listed = [word for word in refused if word in old.accepts.choices]
+    return ", ".join(listed or refused)

@@ -1,4 +1,4 @@
-"""What a word means to a parameter."""
+"""What a word means to a parameter, as far as its declaration says."""
 
 import math
 import re
@@ -23,7 +23,7 @@ NEGATIVE_NUMBER = re.compile(r"-\d+|-\d*\.\d+")
 _A_VERSION = r"v?\d+\.\d[\w.+!-]*"
 _HUGE = 1e300  # Beyond this, arithmetic in floats may overflow.
 _FLOATS = ("float", "float32", "float64")
-_INTEGERS = {"count", *(f"{kind}{bits}" for kind in ("int", "uint") for bits in ("", 8, 16, 32, 64))}
+_INTEGERS = {"count", "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64"}
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "on", "1"), "true")
 _TRUTH |= dict.fromkeys(("false", "f", "no", "n", "off", "0"), "false")
 _UUID = re.compile(r"(urn:uuid:)?\{?[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}\}?", re.IGNORECASE)
@@ -38,6 +38,8 @@ _EXAMPLES = {
 
 
 class Refusal(Enum):
+    """Why a word is not accepted."""
+
     TYPE = "type"
     CHOICE = "choice"
     RANGE = "range"
@@ -46,6 +48,8 @@ class Refusal(Enum):
 
 
 class Domain(NamedTuple):
+    """The words that one value of a parameter may be."""
+
     type: str
     accepts: Accepts = ANYTHING
 
@@ -58,6 +62,7 @@ class Domain(NamedTuple):
         return self.type in _FLOATS or self.integer
 
     def widens_to(self, other: "Domain") -> bool:
+        """Whether the other type takes each of its words, with the same meaning."""
         if other.type == "string":
             return self.type != "count" and (self.numeric or self.type in ("uuid", "datetime"))
         return self.type == "int" and other.type in _FLOATS
@@ -67,12 +72,19 @@ class Domain(NamedTuple):
         accepts = self.accepts
         if accepts.converter:
             return word
-        value = self._typed({"lower": word.lower(), "upper": word.upper()}.get(accepts.case, word))
+        if accepts.case == "lower":
+            word = word.lower()
+        elif accepts.case == "upper":
+            word = word.upper()
+        value = self._typed(word)
         if isinstance(value, Refusal) or accepts.choices is None:
             return value
         if accepts.case == "ignore" and value not in accepts.choices:
             return _folded(accepts.choices).get(value.casefold(), Refusal.CHOICE)
         return value if value in accepts.choices else Refusal.CHOICE
+
+    def takes(self, word: str) -> bool:
+        return not isinstance(self.convert(word), Refusal)
 
     def examples(self) -> list[str]:
         """Ordinary words that it accepts, with distinct values. Never empty, so that a line can always be built."""
@@ -81,7 +93,7 @@ class Domain(NamedTuple):
     def negative(self) -> str | None:
         """A negative number that it accepts."""
         words = ("-5", "-1", *near(self.accepts.minimum), *near(self.accepts.maximum), *(self.accepts.choices or ()))
-        return next((w for w in words if NEGATIVE_NUMBER.fullmatch(w) and isinstance(self.convert(w), str)), None)
+        return next((word for word in words if NEGATIVE_NUMBER.fullmatch(word) and self.takes(word)), None)
 
     def _ordinary(self) -> Iterator[str]:
         accepts = self.accepts
@@ -97,10 +109,12 @@ class Domain(NamedTuple):
             yield from dates(accepts.formats)
         elif "exists" in accepts.path:
             yield from ("-", DIRECTORY, FILE)
-        elif accepts.converter and "dash" not in accepts.path:
+        elif "dash" in accepts.path:
+            yield from ("-", "a")
+        elif accepts.converter:
             yield from "12345"  # The best guess: most converters take a small number.
         else:
-            yield from ("-", "a") if "dash" in accepts.path else _EXAMPLES.get(self.type, "abcde")
+            yield from _EXAMPLES.get(self.type, "abcde")
 
     def _typed(self, word: str) -> str | Refusal:
         if self.numeric:
@@ -113,19 +127,29 @@ class Domain(NamedTuple):
             return _moment(word, self.accepts.formats)
         if self.accepts.path and self._refuses_path(word):
             return Refusal.PATH
-        return f"<cwd>/{word}" if "resolve" in self.accepts.path and word[:1] not in "/-" else word
+        if "resolve" in self.accepts.path and word[:1] not in "/-":
+            return f"<cwd>/{word}"
+        return word
 
     def _number(self, word: str) -> str | Refusal:
         try:
             number = int(word) if self.integer else float(word)
         except ValueError:
             return Refusal.TYPE
-        low, high, accepts = self.accepts.minimum, self.accepts.maximum, self.accepts
-        if low is not None and (number <= low if accepts.minimum_open else number < low):
-            return number_text(low) if accepts.clamp else Refusal.RANGE
-        if high is not None and (number >= high if accepts.maximum_open else number > high):
-            return number_text(high) if accepts.clamp else Refusal.RANGE
-        return number_text(number)
+        bound = self._passed_bound(number)
+        if bound is None:
+            return number_text(number)
+        return number_text(bound) if self.accepts.clamp else Refusal.RANGE
+
+    def _passed_bound(self, number: float) -> float | None:
+        """The bound that the number lies beyond, if any."""
+        accepts = self.accepts
+        low, high = accepts.minimum, accepts.maximum
+        if low is not None and (number < low or (number == low and accepts.minimum_open)):
+            return low
+        if high is not None and (number > high or (number == high and accepts.maximum_open)):
+            return high
+        return None
 
     def _refuses_path(self, word: str) -> bool:
         checks = self.accepts.path
@@ -141,7 +165,11 @@ def _examples(domain: Domain) -> Values:
     for word in domain._ordinary():
         distinct.setdefault(domain.convert(word), word)
     accepted = [word for value, word in distinct.items() if not isinstance(value, Refusal)]
-    return tuple(sorted(accepted, key=lambda word: word[:1] == "-" and word != "-")) or ("a",)
+    return tuple(sorted(accepted, key=_looks_like_a_flag)) or ("a",)
+
+
+def _looks_like_a_flag(word: str) -> bool:
+    return word.startswith("-") and word != "-"
 
 
 @lru_cache(maxsize=64)
@@ -159,6 +187,7 @@ def domains(parameter: Parameter) -> list[Domain]:
 
 @lru_cache(maxsize=256)
 def number_text(number: float) -> str:
+    """A number in canonical text, in which 1.0 is 1."""
     whole = isinstance(number, float) and math.isfinite(number) and number.is_integer()
     try:
         return str(int(number) if whole else number)
@@ -167,11 +196,13 @@ def number_text(number: float) -> str:
 
 
 def near(bound: float | None) -> list[str]:
+    """A bound and the numbers on either side of it."""
     if bound is None:
         return []
-    floats = (math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)) if abs(bound) < _HUGE else ()
-    halves = (bound - 0.5, bound + 0.5) if floats else ()
-    return [number_text(number) for number in (bound, bound - 1, bound + 1, *halves, *floats)]
+    numbers = [bound, bound - 1, bound + 1]
+    if abs(bound) < _HUGE:
+        numbers += [bound - 0.5, bound + 0.5, math.nextafter(bound, -math.inf), math.nextafter(bound, math.inf)]
+    return [number_text(number) for number in numbers]
 
 
 def dates(formats: tuple[str, ...]) -> Iterator[str]:
@@ -204,13 +235,20 @@ def _canonical(word: str, domain: Domain) -> str:
 
 
 def same_values(old: Parameter, was: Values, new: Parameter, now: Values) -> bool:
-    """Unset, false and empty are one value, and so are the ways to write a number that was widened."""
-    if was == now or all(len(side) < 2 and EMPTY_DEFAULTS.issuperset(side) for side in (was, now)):
+    """Whether two values are alike. Unset, false and empty are, and so are the ways to write a widened number."""
+    if was == now or (_is_nothing(was) and _is_nothing(now)):
         return True
-    if len(was) != len(now) or old.type == new.type or not any(domains(p)[0].numeric for p in (old, new)):
-        return False
+    retyped_number = old.type != new.type and (domains(old)[0].numeric or domains(new)[0].numeric)
+    return retyped_number and len(was) == len(now) and all(map(_same_number, was, now))
+
+
+def _is_nothing(values: Values) -> bool:
+    return len(values) < 2 and EMPTY_DEFAULTS.issuperset(values)
+
+
+def _same_number(one: str, other: str) -> bool:
     number = Domain("float")
-    return all(a == b or number.convert(a) == number.convert(b) != Refusal.TYPE for a, b in zip(was, now, strict=True))
+    return one == other or (number.takes(one) and number.convert(one) == number.convert(other))
 
 
 def same_default(old: Parameter, new: Parameter) -> bool:

@@ -81,11 +81,13 @@ class _Parameter(Struct, frozen=True, kw_only=True):
         }
 
     def checks(self) -> Iterator[str]:
+        """Its rules that no field of a snapshot can hold, as text."""
         yield from (f"{key}={text(value)}" for key in _CHECKS if (value := getattr(self, key)))
         yield from self.bounds()
 
     def bounds(self) -> Iterator[str]:
-        if self.var_min and self.var_min > self.required:
+        implied_minimum = 1 if self.required else 0
+        if self.var_min and self.var_min > implied_minimum:
             yield f"var_min={self.var_min}"
         if self.var and self.var_max is not None:
             yield f"var_max={self.var_max}"
@@ -145,29 +147,43 @@ class _Flag(_Parameter, frozen=True, kw_only=True):
         return self.action.lower().startswith("help") or ("help" in self.long and not self.arg)
 
     def as_flag(self) -> Flag:
-        if self.arg:
-            bare = self.value_optional or self.default_missing is not None
-            arity = {"1": "?" if bare else "1", "": "*" if bare else "+"}.get(self.arg.count, self.arg.count)
-            kind, no_opt = value_type(self.arg.delimiter), self.default_missing or ""
-        else:
-            arity, kind, no_opt = ("0", "count", "+1") if self.count else ("0", "bool", "true")
-        collects = self.arg and (self.var or not self.arg.count)
-        return Flag(
+        switch = Flag(
             self.name,
-            kind,
-            arity=arity,
-            repeat="count" if kind == "count" else "append" if collects else "last",
-            no_opt=no_opt,
+            "bool",
+            arity="0",
+            no_opt="true",
             spellings=self.spellings,
-            negations=(self.negate if self.negate[0] in "-+" else f"--{self.negate}",) if self.negate else (),
+            negations=self._negations(),
             hidden=self.hide,
             deprecated=first_line(self.deprecated),
             **self.shared_fields(self.arg),
         )
+        if self.arg:
+            collects = self.var or not self.arg.count
+            return replace(
+                switch,
+                type=value_type(self.arg.delimiter),
+                arity=self._arity(self.arg),
+                no_opt=self.default_missing or "",
+                repeat="append" if collects else "last",
+            )
+        return replace(switch, type="count", no_opt="+1", repeat="count") if self.count else switch
+
+    def _negations(self) -> tuple[str, ...]:
+        if not self.negate:
+            return ()
+        return (self.negate if self.negate[0] in "-+" else f"--{self.negate}",)
+
+    def _arity(self, value: _Arg) -> str:
+        may_be_bare = self.value_optional or self.default_missing is not None
+        if not value.count:
+            return "*" if may_be_bare else "+"
+        return "?" if value.count == "1" and may_be_bare else value.count
 
     def checks(self) -> Iterator[str]:
         yield from super().checks()
-        yield from self.arg.checks() if self.arg else ()
+        if self.arg:
+            yield from self.arg.checks()
 
 
 class _Group(Struct, frozen=True):
@@ -204,6 +220,7 @@ class _Spec(Struct, frozen=True):
 
 
 def read(data: bytes, source: str) -> list[Command]:
+    """The commands of a usage spec."""
     spec = decode_part(data, _Spec, source)
     root = (spec.bin or spec.name or spec.cmd.name).strip()
     if not root:
@@ -272,27 +289,29 @@ def _command(entry: _Command, path: str, inherited: Sequence[_Flag], settings: S
 
 
 def _relations(pairs: Sequence[tuple[_Parameter, Parameter]], groups: Sequence[_Group]) -> Relations:
-    selectors = {
-        word: parameter
-        for _, parameter in pairs
-        for word in (parameter.spellings + parameter.negations if isinstance(parameter, Flag) else [parameter.name])
-    }
+    """The rules that the declarations and groups state among a command's parameters."""
+    selectors: dict[str, Parameter] = {}
+    for _, parameter in pairs:
+        words = parameter.spellings + parameter.negations if isinstance(parameter, Flag) else (parameter.name,)
+        selectors.update(dict.fromkeys(words, parameter))
 
     def selected(words: Sequence[str]) -> list[Parameter]:
         return [selectors[word] for word in words if word in selectors]
 
     relations = Relations()
     for declaration, parameter in pairs:
-        for other in selectors.values() if declaration.exclusive else selected(declaration.conflicts):
+        rivals = list(selectors.values()) if declaration.exclusive else selected(declaration.conflicts)
+        for other in rivals:
             relations.at_most_one(parameter, other)
         for other in selected(declaration.requires):
             relations.needs(parameter, other)
         for other in selected(declaration.required_if):
             relations.needs(other, parameter)
-        if declaration.required_unless and not parameter.default:
-            relations.at_least_one(parameter, *selected(declaration.required_unless))
-        for other in () if parameter.default else selected(declaration.required_unless_all):
-            relations.at_least_one(parameter, other)
+        if not parameter.default:
+            if declaration.required_unless:
+                relations.at_least_one(parameter, *selected(declaration.required_unless))
+            for other in selected(declaration.required_unless_all):
+                relations.at_least_one(parameter, other)
         for rule in declaration.checks():
             relations.check(parameter, rule)
     for group in groups:
