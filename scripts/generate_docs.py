@@ -14,7 +14,7 @@ from sample_project import FORCE, GATE, Sample
 
 from interface_snapshot.documents import encode_json
 from interface_snapshot.ledger.entries import CommandLedger, FlagLedger, ReviewedLedger
-from interface_snapshot.policy.file import Policy
+from interface_snapshot.policy.model import Policy
 from interface_snapshot.report import explain, text
 from interface_snapshot.report.model import Report
 from interface_snapshot.report.rulebook import RULES

@@ -30,12 +30,8 @@ def check(
     summary: Path | None,
 ) -> None:
     """Judge this branch against its merge-base and the last stable release."""
-    from interface_snapshot.gate import check as gate
-    from interface_snapshot.gate import handover
-    from interface_snapshot.gate.governance import last_readable
-    from interface_snapshot.git.repository import Repository
-    from interface_snapshot.git.revisions import Refs, find_fork
-    from interface_snapshot.policy.file import checker_of
+    from interface_snapshot.commands import check as command
+    from interface_snapshot.git.revisions import Refs
 
     if working_tree and candidate_ref:
         raise click.UsageError("Give either --working-tree or --candidate-ref.")
@@ -43,18 +39,11 @@ def check(
     def judge() -> Report:
         refs = Refs(base_ref, stable_ref, candidate_ref, working_tree)
         with progress() as doing:
-            fork = find_fork(Repository(Path.cwd()), refs, handover.ref_names())
-            checker = last_readable(fork.base, checker_of, [])
-            if not checker or handover.is_judge(fork):
-                name = handover.checker_name(fork, checker)
-                return gate.check(fork, stable_ref, only, name, doing, use_cache=not no_cache)
-            doing("Running the merge-base's checker")
-            given = {"--format": style, "--only": only, "--output": output and output.absolute()}
-            given["--summary"] = summary and summary.absolute()
-            options = [word for option, value in given.items() if value for word in (option, str(value))]
-            done = handover.hand_over(fork, checker, refs, options + ["--no-cache"] * no_cache)
-        emit(done.output, None)
-        click.echo(done.errors, err=True, nl=False)
-        sys.exit(done.code)
+            outcome = command.check(refs, command.Options(only, no_cache, style, output, summary), doing)
+        if isinstance(outcome, Report):
+            return outcome
+        emit(outcome.output, None)
+        click.echo(outcome.errors, err=True, nl=False)
+        sys.exit(outcome.code)
 
     conclude(judge, style, output, summary)

@@ -6,7 +6,7 @@ import click
 
 from interface_snapshot.cli.output import FILE, Function, conclude, progress, report_options
 from interface_snapshot.commands import compare as comparing
-from interface_snapshot.gate.case import View
+from interface_snapshot.gate.differences import View
 from interface_snapshot.report.model import Report
 
 
@@ -39,9 +39,9 @@ def compare(
         if all(map(comparing.is_file, given.values())):
             surfaces = comparing.read_surfaces({role: Path(name) for role, name in given.items()})
             return comparing.compare_views({role: View(each) for role, each in surfaces.items()}, "interface", pairs)
-        from interface_snapshot.commands.refs import compare_refs
+        from interface_snapshot.commands.compare_refs import compare_refs
 
         with progress() as doing:
             return compare_refs(given, pairs, doing)
 
-    conclude(judge, style, output)
+    conclude(judge, style, output, about=Path(current) if comparing.is_file(current) else None)

@@ -1,22 +1,8 @@
-"""`ledger` and `init`."""
-
-from pathlib import Path
-from typing import TYPE_CHECKING
+"""`ledger`."""
 
 import click
 
 from interface_snapshot.cli.output import base_ref_option, progress, say
-
-if TYPE_CHECKING:
-    from interface_snapshot.commands.ledger import Books
-
-
-@click.command()
-def init() -> None:
-    """Write the policy, empty ledgers and a CI workflow. Nothing is overwritten."""
-    from interface_snapshot.commands.init import adopt
-
-    say(adopt())
 
 
 @click.group()
@@ -28,35 +14,42 @@ def ledger() -> None:
 @click.option("--reason", required=True, help="Why the change is worth making.")
 @base_ref_option
 def propose(reason: str, base_ref: str) -> None:
-    """Write pending records for what the working tree breaks."""
-    say(_books(base_ref).propose(reason))
+    """Write the records for what the working tree breaks."""
+    from interface_snapshot.commands.ledger import steps
+
+    with progress() as doing, steps.working_change(base_ref, doing) as change:
+        lines = steps.propose(change, reason)
+    say(lines)
 
 
 @ledger.command()
 @base_ref_option
 def consume(base_ref: str) -> None:
     """Mark the approved records whose change is in the working tree."""
-    say(_books(base_ref).consume())
+    from interface_snapshot.commands.ledger import steps
+
+    with progress() as doing, steps.working_change(base_ref, doing) as change:
+        lines = steps.consume(change)
+    say(lines)
 
 
 @ledger.command()
 @base_ref_option
 def cleanup(base_ref: str) -> None:
     """Delete stale, void and reverted records."""
-    say(_books(base_ref).cleanup())
+    from interface_snapshot.commands.ledger import steps
+
+    with progress() as doing, steps.working_change(base_ref, doing) as change:
+        lines = steps.cleanup(change)
+    say(lines)
 
 
 @ledger.command()
 @base_ref_option
 def status(base_ref: str) -> None:
     """Show each record and its next step."""
-    say(_books(base_ref).status())
+    from interface_snapshot.commands.ledger import steps
 
-
-def _books(base_ref: str) -> "Books":
-    from interface_snapshot.commands.ledger import Books
-    from interface_snapshot.git.repository import Repository
-    from interface_snapshot.git.revisions import Refs, find_fork
-
-    with progress() as doing:
-        return Books(find_fork(Repository(Path.cwd()), Refs(base_ref, working_tree=True), {}), doing)
+    with progress() as doing, steps.working_change(base_ref, doing) as change:
+        lines = steps.status(change)
+    say(lines)

@@ -21,9 +21,10 @@ _COMMANDS = {
     "compare": "compare",
     "explain": "reading",
     "generate": "generate",
-    "init": "ledger",
+    "init": "init",
     "ledger": "ledger",
     "query": "service",
+    "scan": "scan",
     "schema": "schema",
     "serve": "service",
 }
@@ -67,5 +68,5 @@ def run() -> None:
 
         if os.environ.get("INTERFACE_SNAPSHOT_DEBUG") and not isinstance(error, GateError):
             sys.excepthook(type(error), error, error.__traceback__)
-        complain(explain_failure(error))
+        complain(str(explain_failure(error)))
     sys.exit(NO_VERDICT)

@@ -13,7 +13,7 @@ import click
 from interface_snapshot.errors import GateError
 from interface_snapshot.files import write_files
 from interface_snapshot.report.escaping import plain, plain_lines
-from interface_snapshot.report.model import Report, no_verdict
+from interface_snapshot.report.model import Report, verdict
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -56,16 +56,29 @@ def render(report: Report, style: str) -> str:
     return str(import_module(f"interface_snapshot.report.{style}").render(report))
 
 
-def conclude(judge: Callable[[], Report], style: str, output: Path | None, summary: Path | None = None) -> NoReturn:
-    """Print the report and exit with its verdict. A failure is a report too, so that no stale one is left behind."""
+def conclude(
+    judge: Callable[[], Report],
+    style: str,
+    output: Path | None,
+    summary: Path | None = None,
+    about: Path | None = None,
+) -> NoReturn:
+    """Print the report and exit with its verdict. A failure is a report too, so that no stale one is left behind.
+
+    `about` is the file that was judged, where there is no source code to point at.
+    """
     try:
         report = judge()
     except (GateError, OSError) as error:
-        failure = explain_failure(error)
-        complain(failure)
-        report = no_verdict(failure.code, str(failure))
+        report = verdict([], [], errors=[explain_failure(error)])
+    if style == "sarif" and about:
+        report = import_module("interface_snapshot.report.sarif").located_in(report, about.as_posix())
     if style != "text" or output or not report.errors:
         emit(render(report, style), output)
+    elif report.comparisons:
+        emit(import_module("interface_snapshot.report.text").render_without_errors(report), None)
+    for failure in report.errors:
+        complain(failure.message)
     if summary:
         emit(render(report, "markdown"), summary)
     sys.exit(report.exit_code)
@@ -81,8 +94,8 @@ def explain_failure(error: Exception) -> GateError:
     )
 
 
-def complain(error: GateError) -> None:
-    click.echo(click.style("error: ", fg="red", bold=True) + plain_lines(str(error)), err=True)
+def complain(message: str) -> None:
+    click.echo(click.style("error: ", fg="red", bold=True) + plain_lines(message), err=True)
 
 
 @contextmanager

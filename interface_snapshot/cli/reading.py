@@ -28,7 +28,7 @@ def explain(kind: str) -> None:
 @output_option
 def changelog(start: str, end: str, output: Path | None) -> None:
     """Write the interface changes as Markdown, with the semver step that they call for."""
-    from interface_snapshot.commands.refs import changes
+    from interface_snapshot.commands.changelog import changes
     from interface_snapshot.report.changelog import render
 
     with progress() as doing:

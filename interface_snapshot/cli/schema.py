@@ -11,7 +11,7 @@ from interface_snapshot.cli.output import FILE, conclude, emit, output_option, p
 from interface_snapshot.commands import compare as comparing
 from interface_snapshot.errors import InputError
 from interface_snapshot.files import read_file
-from interface_snapshot.gate.case import Case, View
+from interface_snapshot.gate.differences import Differences, View
 from interface_snapshot.report.model import AUDIT, Report, verdict
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def schema() -> None:
 @output_option
 def export(name: str, output: Path | None) -> None:
     """Print the working tree's catalog."""
-    from interface_snapshot.commands.refs import export_schema
+    from interface_snapshot.commands.schema_export import export_schema
 
     with progress() as doing:
         catalog = export_schema(name, doing)
@@ -62,7 +62,7 @@ def compare(style: str, output: Path | None, **files: Path | None) -> None:
         views = {role: View.of(surfaces.get(role), _read(path)) for role, path in catalogs.items()}
         return comparing.compare_views(views, "schema", pairs)
 
-    conclude(judge, style, output)
+    conclude(judge, style, output, about=files["current"])
 
 
 @schema.command()
@@ -74,9 +74,9 @@ def audit(catalog: Path, style: str, output: Path | None) -> None:
     def judge() -> Report:
         from interface_snapshot.schema.audit import audit
 
-        return verdict([Case("", View(), {}).comparison("schema", AUDIT, audit(_read(catalog), ""))], [])
+        return verdict([Differences("", View(), {}).comparison("schema", AUDIT, audit(_read(catalog), ""))], [])
 
-    conclude(judge, style, output)
+    conclude(judge, style, output, about=catalog)
 
 
 @schema.command()

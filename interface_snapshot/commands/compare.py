@@ -3,16 +3,18 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from interface_snapshot import limits
-from interface_snapshot.compare.declaration import Severity
-from interface_snapshot.errors import InputError, LedgerError
+from interface_snapshot.errors import InputError, LedgerError, LifecycleError
 from interface_snapshot.files import read_file
-from interface_snapshot.gate.case import Case, View
+from interface_snapshot.gate.differences import Differences, View
 from interface_snapshot.report.model import Report, SurfaceName, verdict
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
+
+if TYPE_CHECKING:
+    from interface_snapshot.ledger.reading import Ledger
 
 LEDGER_OPTIONS = ("flag-migrations", "command-migrations", "reviewed-changes")  # In the order of the ledger files.
 
@@ -48,34 +50,53 @@ def read_surfaces(files: Mapping[str, Path]) -> dict[str, Surface]:
     }
 
 
-def compare_views(
-    views: Mapping[str, View],
-    surface: SurfaceName,
-    pairs: Sequence[LedgerPair],
-    name: str = "",
-    severities: Mapping[str, Severity] = {},
-) -> Report:
+def compare_views(views: Mapping[str, View], surface: SurfaceName, pairs: Sequence[LedgerPair]) -> Report:
     candidate = views["candidate"]
     references = {role: view for role, view in views.items() if role != "candidate"}
-    case = Case(candidate.surface.root.path if candidate.surface else name, candidate, references, severities)
-    if not any(pair.approved for pair in pairs):
-        found = case.findings(surface, ())
-        return verdict([case.comparison(surface, role, findings) for role, findings in found.items()], [])
-    return _with_ledgers(case, surface, pairs)
+    name = candidate.surface.root.path if candidate.surface else ""
+    notes = gap_notes(views) if surface == "interface" else []
+    return judge(Differences(name, candidate, references), surface, pairs, notes)
 
 
-def _with_ledgers(case: Case, surface: SurfaceName, pairs: Sequence[LedgerPair]) -> Report:
-    from interface_snapshot.gate.judging import Judgement
+def gap_notes(views: Mapping[str, View]) -> list[str]:
+    """What the snapshots do not know, and so was not compared."""
+    return []
+
+
+def judge(differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair], notes: Sequence[str]) -> Report:
+    if any(pair.approved for pair in pairs):
+        return _with_ledgers(differences, surface, pairs, notes)
+    found = differences.findings(surface)
+    comparisons = [differences.comparison(surface, role, findings) for role, findings in found.items()]
+    return verdict(comparisons, [*notes, *differences.notes])
+
+
+def _with_ledgers(
+    differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair], notes: Sequence[str]
+) -> Report:
+    from interface_snapshot.gate.authorizing import Authorizer
     from interface_snapshot.ledger.lifecycle import Terms
-    from interface_snapshot.ledger.reading import FILES, read_ledger, root_of
+    from interface_snapshot.report.records import describe_violations, in_words, record_edits
 
-    def read(paths: Sequence[Path | None]) -> dict[str, tuple[bytes, str]]:
-        return {name: (read_file(p, limits.LEDGER_BYTES), str(p)) for name, p in zip(FILES, paths, strict=True) if p}
-
-    approved = read_ledger(read([pair.approved for pair in pairs]))
-    proposed = read_ledger(read([pair.candidate for pair in pairs]))
+    approved = _read_ledger([pair.approved for pair in pairs])
+    proposed = _read_ledger([pair.candidate for pair in pairs])
     for record in (*approved.records, *proposed.records):
-        if root_of(record) != case.name:
-            raise LedgerError(f"The {record} does not start with the root command {case.name}. Correct its path.")
-    judgement = Judgement(case, approved, proposed, Terms())
-    return verdict(judgement.comparisons([surface]), judgement.notes)
+        if record.root != differences.name:
+            raise LedgerError(
+                f"The {in_words(record)} does not start with the root command {differences.name}. Correct its path."
+            )
+    decision = Authorizer(differences, approved, proposed, Terms()).decide([surface])
+    errors = [LifecycleError(describe_violations(decision.violations))] if decision.violations else []
+    records = record_edits(approved.records, proposed.records)
+    return verdict(decision.comparisons, [*notes, *decision.notes], records=records, errors=errors)
+
+
+def _read_ledger(paths: Sequence[Path | None]) -> "Ledger":
+    from interface_snapshot.ledger.entries import FILES
+    from interface_snapshot.ledger.reading import read_ledger
+
+    files = {}
+    for name, path in zip(FILES, paths, strict=True):
+        if path:
+            files[name] = (read_file(path, limits.LEDGER_BYTES), str(path))
+    return read_ledger(files)

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from interface_snapshot.commands.refs import policy_for, working_tree
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.errors import GitError, PolicyError
-from interface_snapshot.gate.capturing import Taken, capturer
+from interface_snapshot.gate.capturing import CapturedCli, capturer
 from interface_snapshot.gate.governance import ledger_of
 from interface_snapshot.gate.receipts import ever_consumed
-from interface_snapshot.git.revisions import find_stable
+from interface_snapshot.git.releases import Releases
 from interface_snapshot.git.trees import WorkingTree
-from interface_snapshot.ledger.reading import COMMANDS, FLAGS, Ledger
-from interface_snapshot.policy.file import POLICY, Policy
+from interface_snapshot.ledger.entries import COMMANDS, FLAGS
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.policy.model import Policy
 from interface_snapshot.schema.model import Catalog
 from interface_snapshot.surface.tree import Surface
 
@@ -42,7 +43,7 @@ class ProjectClis:
 
     def refs(self) -> str:
         """All that decides which release is stable."""
-        return self._git.text("show-ref", "--head", "--tags", tolerate=1)
+        return self._git.text("show-ref", "--head", tolerate=1)
 
     def watched(self) -> set[str]:
         """While none of these changes, git need not be asked again. It writes by renaming, which changes a folder."""
@@ -61,24 +62,25 @@ class ProjectClis:
         return self._git.root / self._folders[name] / "docs"
 
     def capture(self, name: str, *, with_stable: bool) -> tuple[Published, Published | None]:
-        tree = WorkingTree(self._git, self._git.find("HEAD"))
+        tree = working_tree()  # A repository remembers the tags that it has seen.
         policy = policy_for([tree])
         cli = policy.entry(name)
         if cli is None:
-            raise PolicyError(f"{name} is no longer one of the project's CLIs. Restore it in {POLICY}, or restart.")
-        stable = find_stable(tree, policy.tag_prefix) if with_stable and tree.commit else None
+            raise PolicyError(f"{name} is no longer one of the project's CLIs. Restore it in the policy, or restart.")
+        release = Releases.of(tree, policy.scheme).stable if with_stable else None
+        stable = release.tree if release else None
         ledger, released = ledger_of(tree), ledger_of(stable) if stable else Ledger()
         # Callers need to hear what replaces what for as long as they use the old spelling.
         known = {migration.key for migration in ledger.migrations}
         receipts = [each for each in ever_consumed(tree, [FLAGS, COMMANDS]).migrations if each.key not in known]
         ledger = ledger._replace(migrations=(*receipts, *ledger.migrations))
-        with capturer(lambda _: None) as captures:
+        with capturer(lambda _: None, tree) as captures:
             was = captures.reference(stable, cli, "stable") if stable else None
             now = _published(captures.candidate(tree, cli), ledger, policy)
             return now, _published(was, released, policy) if was else None
 
 
-def _published(taken: Taken, ledger: Ledger, policy: Policy) -> Published:
-    surface, catalog = taken.view
+def _published(captured: CapturedCli, ledger: Ledger, policy: Policy) -> Published:
+    surface, catalog = captured.view
     assert surface
     return Published(surface, catalog(()) if catalog else None, ledger, policy.severity)

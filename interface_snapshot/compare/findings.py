@@ -34,6 +34,7 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     witness: Witness | None = None
     example: Any = None  # Tool arguments that the old Schema accepts and the new one rejects.
     detail: str = ""
+    advice: str = ""  # How an allowance could spare it a record.
     location: Location | None = None
     reason: str = ""  # From the ledger record that authorizes it.
     self_approved: bool = False

@@ -6,11 +6,10 @@ from interface_snapshot import limits
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import SchemaSource
-from interface_snapshot.gate.receipts import ever_consumed
+from interface_snapshot.gate.receipts import moves_ever_made
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.migrations import Grant
-from interface_snapshot.ledger.reading import COMMANDS
 from interface_snapshot.schema.catalog import Catalog, read_catalog
 from interface_snapshot.schema.derived import derive_catalog
 from interface_snapshot.surface.tree import Surface
@@ -36,7 +35,7 @@ class PublishedCatalog:
             self._overlay = lender.read(source.overlay, limits.LEDGER_BYTES)
         if source.overlay and self._overlay is None:
             raise Absent(f"it has no file {source.overlay}")
-        self._moves = _moves_ever_made(tree) if source.derived else ()
+        self._moves = moves_ever_made(tree) if source.derived else ()
         self.json = self._derive(self._moves) if source.derived else capture.catalog(source)
         self._read = {self._moves: read_catalog(self.json, self._name)}
 
@@ -51,8 +50,3 @@ class PublishedCatalog:
 
     def _derive(self, moves: Sequence[CommandMove]) -> bytes:
         return derive_catalog(self._surface, self._overlay, self._name, moves, borrowed=self._borrowed)
-
-
-def _moves_ever_made(tree: CommitTree) -> tuple[CommandMove, ...]:
-    """A moved tool keeps its id for good, so receipts that were cleaned up long ago still count. The oldest first."""
-    return tuple(each for each in ever_consumed(tree, [COMMANDS]).migrations if isinstance(each, CommandMove))

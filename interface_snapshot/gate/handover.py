@@ -10,7 +10,8 @@ from interface_snapshot.capture.projects import Project
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.git.revisions import Fork, Refs
 from interface_snapshot.git.trees import CommitTree
-from interface_snapshot.policy.file import POLICY, is_pinned
+from interface_snapshot.policy.file import is_pinned
+from interface_snapshot.policy.places import POLICY, path_in
 
 # Set for the checker that is handed to. It holds the merge-base, so that it means nothing to any other run.
 JUDGE = "INTERFACE_SNAPSHOT_JUDGE"
@@ -35,8 +36,12 @@ def checker_name(fork: Fork, checker: str) -> str:
 
 def hand_over(fork: Fork, checker: str, refs: Refs, options: Sequence[str]) -> processes.Finished:
     argv = ["check", *options, "--base-ref", fork.tip.commit]
-    argv += ["--working-tree"] if refs.working_tree else ["--candidate-ref", fork.candidate.commit]
-    argv += ["--stable-ref", refs.stable] if refs.stable else []
+    if refs.working_tree:
+        argv.append("--working-tree")
+    else:
+        argv += ["--candidate-ref", fork.candidate.commit]
+    if refs.stable:
+        argv += ["--stable-ref", refs.stable]
     names = json.dumps({"base": fork.base.label, "candidate": fork.candidate.label})
     done = _run(fork.base, checker, argv, {JUDGE: fork.base.commit, REF_NAMES: names})
     # Python also exits with 1 when it crashes.
@@ -51,14 +56,15 @@ def hand_over(fork: Fork, checker: str, refs: Refs, options: Sequence[str]) -> p
 def try_out(tree: CommitTree, checker: str) -> None:
     done = _run(tree, checker, ["check", "--help"], {})
     if done.code:
+        policy = path_in(tree, POLICY)
         raise CaptureError(
-            f"The new checker `{checker}` does not start. Correct `checker` in {POLICY}. {done.complaints}"
+            f"The new checker `{checker}` does not start. Correct `checker` in {policy}. {done.complaints}"
         )
 
 
 def require_folder(tree: CommitTree, checker: str) -> None:
     if not is_pinned(checker) and not Project(tree, checker).exists:
-        raise PolicyError(f"{tree.label} has no folder {checker}. Restore it, or correct `checker` in {POLICY}.")
+        raise PolicyError(f"{tree.label} has no folder {checker}. Restore it, or correct `checker` in the policy.")
 
 
 def _run(tree: CommitTree, checker: str, argv: Sequence[str], told: Mapping[str, str]) -> processes.Finished:

@@ -1,131 +1,111 @@
-"""Apply the ledgers to a case: findings, then authorizations, then comparisons."""
+"""Put together what judges one captured CLI: its findings, its records and its allowances."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import TypeVar
 
-from msgspec.structs import replace
+from interface_snapshot.compare.declaration import Severity
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.gate import replays
+from interface_snapshot.gate.allowing import Allowances
+from interface_snapshot.gate.authorizing import Authorizer
+from interface_snapshot.gate.candidate_policy import policy_findings
+from interface_snapshot.gate.differences import Differences, Observed, Observer
+from interface_snapshot.gate.governance import Governance, ledger_of
+from interface_snapshot.gate.receipts import moves_ever_made
+from interface_snapshot.gate.revisions import CapturedRevisions, RevisionPair
+from interface_snapshot.ledger.entries import Record
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.policy.allowances import Announcements, has_marks
+from interface_snapshot.report.model import SurfaceName
 
-from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.errors import LifecycleError
-from interface_snapshot.gate.case import Case, Findings
-from interface_snapshot.ledger import reviewed
-from interface_snapshot.ledger.entries import ReviewedChange
-from interface_snapshot.ledger.lifecycle import CLEAN_UP, Standing, Surfaces, Terms, standings
-from interface_snapshot.ledger.migrations import Grant
-from interface_snapshot.ledger.reading import Ledger, Record, file_of
-from interface_snapshot.ledger.states import Excuse
-from interface_snapshot.report.model import Comparison, SurfaceName
-from interface_snapshot.report.rulebook import SCHEMA_RULES
+R = TypeVar("R", bound=Record)
 
-_LISTED_VIOLATIONS = 10
-_SCHEMA_KINDS = {rule.kind for rule in SCHEMA_RULES}
-
-
-def surface_of(change: ReviewedChange) -> SurfaceName:
-    return "schema" if change.kind in _SCHEMA_KINDS else "interface"
-
-
-class Judgement:
-    def __init__(self, case: Case, approved: Ledger, proposed: Ledger, terms: Terms) -> None:
-        self.case = case
-        self.approved = approved
-        self.proposed = proposed
-        self.terms = terms
-        self.notes: list[str] = []
-        self.surfaces = Surfaces(case.surfaces.get("base"), case.surfaces.get("stable"), case.candidate.surface)
-        self.standings: list[Standing] = list(standings(approved.migrations, proposed.migrations, self.surfaces))
-        self._claims = reviewed.claims(proposed.migrations)
-        self._merged = set(approved.migrations)
-        granting = ("consume", "self-approve", "keep", "revert")
-        self.grants = [standing.grant() for standing in self.standings if standing.step in granting]
-
-    def comparisons(self, surfaces: Sequence[SurfaceName]) -> list[Comparison]:
-        """Raises LifecycleError if any record takes a step that the lifecycle does not have."""
-        _refuse([(standing.migration, standing.violation(self.terms)) for standing in self.standings])
-        self._note_stale([standing.migration for standing in self.standings if standing.step == "stale"])
-        return [comparison for surface in surfaces for comparison in self._compare(surface)]
-
-    def unexcused(self, surface: SurfaceName, grants: Sequence[Grant]) -> tuple[Findings, Findings]:
-        """The findings that no migration excuses, and those that one does."""
-        remaining: Findings = {}
-        excused: Findings = {}
-        for reference, findings in self.case.findings(surface, grants).items():
-            excuses = dict(self._excuses(reference, grants)) if surface == "interface" else {}
-            remaining[reference], excused[reference] = [], []
-            for finding in findings:
-                if grant := excuses.get((finding.kind, finding.path, finding.flag)):
-                    reason = "Reverted: " * grant.undone + grant.migration.reason
-                    excused[reference].append(_authorized(finding, reason, grant.self_approved))
-                else:
-                    remaining[reference].append(finding)
-        return remaining, excused
-
-    def found(self, surface: SurfaceName, findings: Findings, grants: Sequence[Grant]) -> reviewed.Found:
-        @cache
-        def inherited() -> set[Identity]:
-            return {finding.identity for finding in self.case.inherited(surface, grants)}
-
-        base, stable = ({f.identity for f in findings.get(r, ()) if self.case.blocks(f)} for r in ("base", "stable"))
-        return reviewed.Found(base, stable, inherited)
-
-    def rulings(self, surface: SurfaceName, found: reviewed.Found) -> dict[ReviewedChange, reviewed.Ruling]:
-        approved = {change.key: change for change in self.approved.reviewed}
-        rulings = {}
-        for change in (change for change in self.proposed.reviewed if surface_of(change) == surface):
-            ruling = reviewed.rule_on(approved.get(change.key), change, found, self.terms)
-            conflict = self.conflict(change, is_history=ruling.stale or ruling.excuses == ("stable",))
-            rulings[change] = reviewed.Ruling(violation=conflict, stale=ruling.stale) if conflict else ruling
-        return rulings
-
-    def conflict(self, change: ReviewedChange, *, is_history: bool) -> str:
-        """A migration has its flags and commands to itself, except for what the base has already done to them.
-
-        Without that exception, a break that was merged past the gate beside a consumed record would be a dead end.
-        """
-        migration = reviewed.claimant(self._claims, change)
-        if migration is None or (is_history and migration.state == "consumed" and migration in self._merged):
-            return ""
-        return f"the {migration} names the same flag or command. Withdraw that record, or release and clean it up first"
-
-    def prospective_grants(self) -> list[Grant]:
-        """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
-        steps = (("before", "after"), ("after", "after"), ("after", "before"))
-        live = (standing for standing in self.standings if not standing.void and standing.step != "stale")
-        return [standing.grant() for standing in live if (standing.base, standing.candidate) in steps]
-
-    def _compare(self, surface: SurfaceName) -> Iterator[Comparison]:
-        remaining, authorized = self.unexcused(surface, self.grants)
-        rulings = self.rulings(surface, self.found(surface, remaining, self.grants))
-        _refuse([(change, ruling.violation) for change, ruling in rulings.items()])
-        self._note_stale([change for change, ruling in rulings.items() if ruling.stale])
-        for reference, findings in remaining.items():
-            changes = {change.key: change for change, ruling in rulings.items() if reference in ruling.excuses}
-            authorized[reference] += [
-                _authorized(finding, change.reason, rulings[change].self_approved)
-                for finding in findings
-                if (change := changes.get(finding.identity))
-            ]
-            left = [finding for finding in findings if finding.identity not in changes]
-            yield self.case.comparison(surface, reference, left, authorized[reference])
-
-    def _excuses(self, reference: str, grants: Sequence[Grant]) -> Iterator[tuple[Excuse, Grant]]:
-        base, _, candidate = self.surfaces
-        for grant in grants:
-            if not grant.undone and grant.phases.get(reference) == "before":
-                yield from ((excuse, grant) for excuse in grant.migration.excuses())
-            elif grant.undone and reference == "base" and base and candidate:
-                yield from ((excuse, grant) for excuse in grant.migration.undo_excuses(base, candidate))
-
-    def _note_stale(self, records: Sequence[Record]) -> None:
-        self.notes += [f"The receipt for the {record} is stale and grants nothing: {CLEAN_UP}." for record in records]
+# Takes two revisions and the interface findings between them, and gives all findings on its own surface.
+Stage = Callable[[RevisionPair, Sequence[Finding]], Observed]
 
 
-def _authorized(finding: Finding, reason: str, self_approved: bool) -> Finding:
-    return replace(finding, reason=reason, self_approved=self_approved)
+def authorizer_for(governance: Governance, revisions: CapturedRevisions) -> Authorizer:
+    policy, name = governance.policy, revisions.cli.name
+    differences = differences_of(revisions, policy.severity, _faults(governance, revisions))
+    return Authorizer(
+        differences,
+        _approved(governance, revisions),
+        governance.proposed.of(name),
+        policy.terms,
+        Allowances(policy.allow, _announcements(governance, revisions, differences), _answers_for_base(governance)),
+        partial(replays.check_renames, revisions.cli, revisions.candidate),
+    )
 
 
-def _refuse(verdicts: Sequence[tuple[Record, str]]) -> None:
-    lines = [f"{file_of(record)}: {record}: {violation}." for record, violation in verdicts if violation]
-    if lines:
-        more = [f"And {len(lines) - _LISTED_VIOLATIONS} more."] * (len(lines) > _LISTED_VIOLATIONS)
-        raise LifecycleError("\n".join([*lines[:_LISTED_VIOLATIONS], *more]))
+def differences_of(
+    revisions: CapturedRevisions,
+    severities: Mapping[str, Severity],
+    faults: Mapping[SurfaceName, Sequence[Finding]] = {},
+) -> Differences:
+    captured = {**revisions.references, "candidate": revisions.candidate}
+
+    def observer(stage: Stage) -> Observer:
+        def observe(old: str, new: str, interface: Sequence[Finding]) -> Observed:
+            return stage(RevisionPair(revisions.cli, old, captured[old], captured[new], severities), interface)
+
+        return observe
+
+    observers = {surface: observer(stage) for surface, stage in _stages(revisions).items()}
+    views = {role: reference.view for role, reference in revisions.references.items()}
+    return Differences(revisions.cli.name, revisions.candidate.view, views, severities, observers, faults)
+
+
+def _stages(revisions: CapturedRevisions) -> dict[SurfaceName, Stage]:
+    stages: dict[SurfaceName, Stage] = {"interface": replays.replay_findings}
+    return stages
+
+
+def _faults(governance: Governance, revisions: CapturedRevisions) -> dict[SurfaceName, list[Finding]]:
+    name = revisions.cli.name
+    faults: dict[SurfaceName, list[Finding]] = {}
+    faults["interface"] = [finding for finding in policy_findings(governance) if finding.path == name]
+    if catalog := revisions.candidate.view.catalog:
+        from interface_snapshot.schema.audit import audit
+
+        faults["schema"] = audit(catalog(()), name)
+    return faults
+
+
+def _approved(governance: Governance, revisions: CapturedRevisions) -> Ledger:
+    """The merge-base's records. What it consumed after its stand-in is pending, since the stand-in does not show it."""
+    approved = governance.approved.of(revisions.cli.name)
+    base = revisions.references.get("base")
+    if base is None or base.tree.commit == governance.fork.base.commit:
+        return approved
+    shown = {record.key for record in ledger_of(base.tree).records if record.state == "consumed"}
+
+    def as_of_stand_in(record: R) -> R:
+        return record if record.key in shown else record.with_state("pending")
+
+    return Ledger(tuple(map(as_of_stand_in, approved.migrations)), tuple(map(as_of_stand_in, approved.reviewed)))
+
+
+def _announcements(governance: Governance, revisions: CapturedRevisions, differences: Differences) -> Announcements:
+    stable = differences.surfaces.get("stable")
+    moved = []
+    if governance.policy.allow.deprecated and stable and has_marks(stable):
+        moved = [move.legacy.command for move in moves_ever_made(governance.fork.base)]
+    return Announcements(differences.surfaces, revisions.releases, _next_major(governance, revisions), moved)
+
+
+def _next_major(governance: Governance, revisions: CapturedRevisions) -> str:
+    """What shows that the merge-base has a higher first version number than stable, or ""."""
+    stable, base = governance.releases.stable, revisions.references.get("base")
+    if not stable or not base or (stable.is_date and not governance.policy.allow.major):
+        return ""
+    for version in (governance.releases.highest_prerelease, base.capture.project.version):
+        if version and version.major > stable.version.major:
+            return f"the merge-base has version {version}, and the last release is {stable.tag}"
+    return ""
+
+
+def _answers_for_base(governance: Governance) -> bool:
+    if not governance.policy.allow.inherited:
+        return True
+    return governance.fork.candidate_is_base_branch or governance.releases.candidate_is_release

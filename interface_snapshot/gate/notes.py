@@ -1,57 +1,91 @@
 """What a check did not look at, so that a pass is not taken for more than it is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.governance import Governance
-from interface_snapshot.gate.session import Hearing
+from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.trees import CommitTree
-from interface_snapshot.policy.file import POLICY
+from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.model import Command
 
+_LISTED_COMMANDS = 5
+_GOVERNING_FOLDERS = ("ledgers/", "policy/", HIDDEN_FOLDER)
 
-def uncommitted(candidate: CommitTree) -> list[str]:
+
+def require_schema(governance: Governance, only: SurfaceName | None) -> None:
+    """`--only schema` must not pass with nothing to look at, unless this very change declares a Schema."""
+    policies = filter(None, (governance.policy, governance.candidate_policy))
+    if only == "schema" and not any(cli.schema for policy in policies for cli in policy.cli):
+        raise PolicyError(
+            "No Schema is declared, so there is nothing to check. Add `schema = { derived = true }`, or another "
+            f"source, to a [[cli]] table in {path_in(governance.fork.candidate, POLICY)}."
+        )
+
+
+def on_references(governance: Governance) -> list[str]:
+    higher = governance.releases.higher_on_branch
+    if not higher or not governance.stable:
+        return []
+    return [
+        f"{higher.tag} is a later release than {governance.stable.label}, but on a branch of its own. "
+        'To compare with it, set releases = "branches" in the policy.'
+    ]
+
+
+def on_uncommitted_changes(candidate: CommitTree) -> list[str]:
     if not candidate.immutable or candidate.commit != candidate.git.find("HEAD"):
         return []
-    status = candidate.git.text("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules").splitlines()
-    edited = any(not line.startswith("??") or line.startswith(("?? ledgers/", "?? policy/")) for line in status)
-    return ["Uncommitted changes were not judged. Commit them, or add --working-tree."] * edited
+    status = candidate.git.text("status", "--porcelain", "--untracked-files=normal", "--ignore-submodules")
+    for line in status.splitlines():
+        if not line.startswith("??") or line[3:].startswith(_GOVERNING_FOLDERS):
+            return ["Uncommitted changes were not judged. Commit them, or add --working-tree."]
+    return []
 
 
-def ungated(governance: Governance, heard: Sequence[Hearing]) -> list[str]:
+def on_captures(governance: Governance, captured: Sequence[CapturedRevisions]) -> list[str]:
+    notes = list(_ungated_scripts(governance, captured))
+    for revisions in captured:
+        notes += _on_one_cli(revisions)
+    runs_code = not all(revisions.cli.file for revisions in captured)
+    if runs_code and (note := partial_confinement_note()):
+        notes.append(note)
+    return notes
+
+
+def _ungated_scripts(governance: Governance, captured: Sequence[CapturedRevisions]) -> Iterator[str]:
     policies = filter(None, (governance.policy, governance.candidate_policy))
     gated = {cli.script_name or cli.name for policy in policies for cli in policy.cli}
-    projects = (hearing.candidate.capture.project for hearing in heard if hearing.cli.is_python)
-    others = sorted({script for project in projects for script in project.scripts} - gated)
-    return [f"The script {script} is not gated. To gate it, add a [[cli]] table to {POLICY}." for script in others]
+    projects = [revisions.candidate.capture.project for revisions in captured if revisions.cli.is_python]
+    path = path_in(governance.fork.candidate, POLICY)
+    for script in sorted({script for project in projects for script in project.scripts} - gated):
+        yield f"The script {script} is not gated. To gate it, add a [[cli]] table to {path}."
 
 
-def open_ended(heard: Sequence[Hearing]) -> list[str]:
-    surfaces = (hearing.candidate.view.surface for hearing in heard if hearing.cli.is_python)
-    paths = [c.path for s in surfaces if s for c in s.commands.values() if _reads_on(c) and not s.words(c.path)]
-    named = ", ".join(paths[:5]) + f" and {len(paths) - 5} more" * (len(paths) > 5)
-    note = f"The program reads the rest of the line by itself after: {named}. That part was not compared."
-    return [note] * bool(paths)
+def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
+    cli, surface = revisions.cli, revisions.candidate.view.surface
+    if cli.file:
+        yield f"{cli.name} is read from {cli.file}, which is taken on trust."
+    if not surface or not cli.has_command_line:
+        return
+    leaves = [command for command in surface.commands.values() if not surface.words(command.path)]
+    if cli.is_python and (paths := [command.path for command in leaves if _reads_on(command)]):
+        yield f"The program reads the rest of the line by itself after: {_listed(paths)}. That part was not compared."
 
 
 def _reads_on(command: Command) -> bool:
     """Whether it may hide subcommands or flags that no parser declares."""
+    if command.from_help:
+        return False
     settings, is_root = command.settings, not command.parent
     if any(positional.arity == "..." for positional in command.positionals):
         return is_root or not command.local_flags
     return is_root and settings.extra_args and (settings.unknown_options or not settings.interspersed)
 
 
-def caveats(governance: Governance, only: SurfaceName | None) -> list[str]:
-    clis = governance.policy.cli
-    notes = [f"{cli.name} is read from {cli.file}, which is taken on trust." for cli in clis if cli.file]
-    if only != "interface" and not any(cli.schema for cli in clis):
-        adds_one = governance.candidate_policy and any(cli.schema for cli in governance.candidate_policy.cli)
-        if only == "schema" and not adds_one:
-            raise PolicyError(
-                f"No Schema is declared, so there is nothing to check. Add `schema = {{ derived = true }}`, or another "
-                f"source, to a [[cli]] table in {POLICY}."
-            )
-        notes += [] if adds_one else ["No Schema is declared, so only the command-line interface was compared."]
-    return notes
+def _listed(paths: Sequence[str]) -> str:
+    named = ", ".join(paths[:_LISTED_COMMANDS])
+    more = len(paths) - _LISTED_COMMANDS
+    return f"{named} and {more} more" if more > 0 else named

@@ -6,15 +6,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from interface_snapshot.capture.probing import Replay
+from interface_snapshot.capture.sources import Cli
 from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.compare.matching import FlagMatch, match_places
 from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words, whole_argv
-from interface_snapshot.errors import CaptureError, LifecycleError, LimitError
-from interface_snapshot.gate.capturing import Taken, in_parallel
-from interface_snapshot.gate.session import Hearing
+from interface_snapshot.errors import CaptureError, LimitError
+from interface_snapshot.gate.capturing import CapturedCli, in_parallel
+from interface_snapshot.gate.differences import Observed
+from interface_snapshot.gate.revisions import RevisionPair
 from interface_snapshot.ledger.flag_rename import FlagRename
-from interface_snapshot.ledger.reading import FLAGS
-from interface_snapshot.report.model import Comparison
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import COMPUTED
 from interface_snapshot.surface.model import Parameter
@@ -26,35 +26,33 @@ AS_BEFORE = "The candidate's real parser binds this line as before. If nothing e
 Key = tuple[Words, tuple[tuple[str, str], ...]]
 
 
-def confirm_witnesses(hearing: Hearing, comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """Mark the witnesses that the replay bears out, in place. Yields a note if there could be no replay."""
-    shown = [c for c in comparisons if any(finding.witness for finding in c.blocking)]
-    if not shown or not hearing.cli.is_python:
-        return
-    keys = list(dict.fromkeys(_key(f.witness) for comparison in shown for f in comparison.blocking if f.witness))
-    sides = {"candidate": hearing.candidate} | {c.reference: hearing.references[c.reference] for c in shown}
+def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed:
+    """The findings between two revisions, with the witnesses that a replay bears out marked as confirmed."""
+    old, new = pair.old.view.surface, pair.new.view.surface
+    keys = list(dict.fromkeys(_key(each.witness) for each in declared if each.witness and pair.blocks(each)))
+    if not keys or not old or not new or not pair.cli.is_python:
+        return Observed(declared)
     try:
-        results = in_parallel([partial(_replay, side, keys) for side in sides.values()])
+        before, after = in_parallel([partial(_replay, side, keys) for side in (pair.old, pair.new)])
     except (CaptureError, LimitError) as error:
-        yield f"The witnesses of {hearing.cli.name} could not be replayed, so none is confirmed: {error}"
-        return
-    replays = dict(zip(sides, results, strict=True))
-    for comparison in shown:
-        old, new = sides[comparison.reference].view.surface, hearing.candidate.view.surface
-        for index, finding in enumerate(comparison.blocking):
-            if old and new and finding.witness and (key := _key(finding.witness)) in replays["candidate"]:
-                before, after = replays[comparison.reference][key], replays["candidate"][key]
-                comparison.blocking[index] = _judged(finding, finding.witness, old, new, before, after)
+        note = f"The witnesses of {pair.cli.name} could not be replayed, so none is confirmed: {error}"
+        return Observed(declared, [note])
+    findings = []
+    for finding in declared:
+        if finding.witness and (key := _key(finding.witness)) in after:
+            finding = _judged(finding, finding.witness, old, new, before[key], after[key])
+        findings.append(finding)
+    return Observed(findings)
 
 
-def verify_renames(hearing: Hearing) -> None:
-    surface = hearing.candidate.view.surface
-    granted = (grant.migration for grant in hearing.judgement.grants if not grant.undone)
-    renames = [migration for migration in granted if isinstance(migration, FlagRename)]
-    if not renames or not surface or not hearing.cli.is_python:
-        return
+def check_renames(cli: Cli, candidate: CapturedCli, renames: Sequence[FlagRename]) -> dict[FlagRename, str]:
+    """What is wrong with each rename whose two spellings the real parser does not bind alike."""
+    surface = candidate.view.surface
+    if not renames or not surface or not cli.is_python:
+        return {}
     trials = {rename: list(_both_spellings(surface, rename)) for rename in renames}
-    results = _replay(hearing.candidate, [(argv, ()) for each in trials.values() for _, *both in each for argv in both])
+    results = _replay(candidate, [(argv, ()) for each in trials.values() for _, *both in each for argv in both])
+    problems = {}
     for rename, each in trials.items():
         outcomes = [(dest, legacy, results[legacy, ()], results[canonical, ()]) for dest, legacy, canonical in each]
         usable = [outcome for outcome in outcomes if outcome[3].accepted]
@@ -63,10 +61,11 @@ def verify_renames(hearing: Hearing) -> None:
         ]
         if wrong or not usable:
             line = " ".join((surface.root.path, *(wrong[0] if wrong else each[0][2] if each else ())))
-            raise LifecycleError(
-                f"{FLAGS}: {rename}: the real parser does not bind both spellings to the same value (tried `{line}`). "
-                "Declare the legacy flag as `interface-snapshot explain flag_became_hidden` shows."
+            problems[rename] = (
+                f"the real parser does not bind both spellings to the same value (tried `{line}`). "
+                "Declare the legacy flag as `interface-snapshot explain flag_became_hidden` shows"
             )
+    return problems
 
 
 def _both_spellings(surface: Surface, rename: FlagRename) -> Iterator[tuple[str, Words, Words]]:
@@ -88,12 +87,12 @@ def _key(witness: Witness) -> Key:
     return witness.argv, tuple(witness.env.items())
 
 
-def _replay(taken: Taken, keys: Sequence[Key]) -> dict[Key, Replay]:
+def _replay(captured: CapturedCli, keys: Sequence[Key]) -> dict[Key, Replay]:
     results: dict[Key, Replay] = {}
     for env in sorted({env for _, env in keys})[:ENVIRONMENTS]:
         batch = [key for key in keys if key[1] == env]
-        with taken.capture.workspace.lock:
-            results.update(zip(batch, taken.capture.replay([argv for argv, _ in batch], dict(env)), strict=True))
+        with captured.capture.workspace.lock:
+            results.update(zip(batch, captured.capture.replay([argv for argv, _ in batch], dict(env)), strict=True))
     return results
 
 

@@ -1,12 +1,13 @@
 """`command_move`: a command is hidden, and a visible one elsewhere takes its place."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger import states
-from interface_snapshot.ledger.entries import NO_FLAG, ParameterMapping, SchemaMapping
+from interface_snapshot.ledger.entries import NO_FLAG, Defect, ParameterMapping, SchemaMapping
 from interface_snapshot.ledger.replacement import Replacement, match_parameters, new_commands
-from interface_snapshot.ledger.states import HIDDEN_COMMAND, Defect, Excuse, Subject, require
+from interface_snapshot.ledger.states import HIDDEN_COMMAND, Excuse, Subject, require
 from interface_snapshot.ledger.tool_ids import derived_ids
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
@@ -14,7 +15,7 @@ from interface_snapshot.surface.tree import Surface
 
 class CommandMove(Replacement, frozen=True):
     @classmethod
-    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator["CommandMove"]:
+    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator[Self]:
         legacy = candidate.commands.get(finding.path)
         if finding.kind != "command_became_hidden" or legacy is None:
             return
@@ -36,7 +37,7 @@ class CommandMove(Replacement, frozen=True):
         return [(path, "*") for path in self.paths]
 
     def __str__(self) -> str:
-        return f"command_move of `{self.legacy.command}` to `{self.replacement.command}`"
+        return f"move of `{self.legacy.command}` to `{self.replacement.command}`"
 
     def defects(self) -> Iterator[Defect]:
         yield from super().defects()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from interface_snapshot.ledger.reading import REVIEWED, Record
+from interface_snapshot.ledger.entries import REVIEWED, Record
 
 
 class Edit(NamedTuple):
@@ -25,11 +25,18 @@ def edited(name: str, data: bytes | None, records: Sequence[Record], edit: Edit)
     array = "changes" if name == REVIEWED else "migrations"
     document: dict[str, Any] = json.loads(data) if data else {"version": 1, array: []}
     consume, delete = set(edit.consume), set(edit.delete)
-    document[array] = [
-        stored | {"state": "consumed"} if record in consume else stored
-        for stored, record in zip(document[array], records, strict=True)
-        if record not in delete
-    ] + msgspec.to_builtins(list(edit.add))
-    text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
-    data = data or b""
-    return BOM_UTF8 * data.startswith(BOM_UTF8) + text.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode()
+    kept = []
+    for stored, record in zip(document[array], records, strict=True):
+        if record in consume:
+            kept.append(stored | {"state": "consumed"})
+        elif record not in delete:
+            kept.append(stored)
+    document[array] = kept + msgspec.to_builtins(list(edit.add))
+    return _saved_like(data or b"", json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def _saved_like(original: bytes, text: str) -> bytes:
+    """The text with the original's line endings and byte order mark."""
+    if b"\r\n" in original:
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8-sig" if original.startswith(BOM_UTF8) else "utf-8")

@@ -1,16 +1,57 @@
-"""The exact shape of the three ledger files."""
+"""The exact shape of the three ledger files, and what all their records have in common."""
 
-from typing import Literal
+from typing import ClassVar, Literal, NamedTuple, Protocol, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Identity
 
 State = Literal["pending", "consumed"]
 
+FLAGS = "ledgers/approved-flag-migrations-v1.json"
+COMMANDS = "ledgers/approved-command-migrations-v1.json"
+REVIEWED = "ledgers/reviewed-changes-v1.json"
+FILES = (FLAGS, COMMANDS, REVIEWED)
+
+
+class Defect(NamedTuple):
+    at: str  # A JSON path within the record.
+    fix: str
+
+
+class Record(Protocol):
+    """One entry of a ledger."""
+
+    file: ClassVar[str]
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def state(self) -> State: ...
+
+    @property
+    def reason(self) -> str: ...
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """What makes two copies the same record, whatever their state."""
+
+    @property
+    def root(self) -> str:
+        """The root word of its CLI."""
+
+    def with_state(self, state: State) -> Self: ...
+
 
 class Strict(Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     pass
+
+
+class Entry(Strict, frozen=True):
+    def with_state(self, state: State) -> Self:
+        return replace(self, state=state)
 
 
 class FlagState(Strict, frozen=True):
@@ -75,7 +116,9 @@ class SchemaMapping(Strict, frozen=True):
         return {mapping.source: mapping.target for mapping in self.parameters if mapping.target}
 
 
-class FlagEntry(Strict, frozen=True, kw_only=True):
+class FlagEntry(Entry, frozen=True, kw_only=True):
+    file: ClassVar[str] = FLAGS
+
     kind: Literal["", "flag_rename", "requiredness_change"] = ""
     command: str
     legacy: FlagChange = NO_FLAG
@@ -84,8 +127,18 @@ class FlagEntry(Strict, frozen=True, kw_only=True):
     state: State
     reason: str
 
+    @property
+    def root(self) -> str:
+        return self.command.partition(" ")[0]
 
-class CommandEntry(Strict, frozen=True, kw_only=True):
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.command,)
+
+
+class CommandEntry(Entry, frozen=True, kw_only=True):
+    file: ClassVar[str] = COMMANDS
+
     kind: Literal["command_move", "flag_extraction"]
     legacy: CommandChange
     replacement: CommandChange
@@ -94,8 +147,18 @@ class CommandEntry(Strict, frozen=True, kw_only=True):
     state: State
     reason: str
 
+    @property
+    def root(self) -> str:
+        return self.legacy.command.partition(" ")[0]
 
-class ReviewedChange(Strict, frozen=True, kw_only=True):
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.legacy.command, self.replacement.command)
+
+
+class ReviewedChange(Entry, frozen=True, kw_only=True):
+    file: ClassVar[str] = REVIEWED
+
     kind: str
     path: str
     flag: str = ""
@@ -109,9 +172,9 @@ class ReviewedChange(Strict, frozen=True, kw_only=True):
     def key(self) -> Identity:
         return (self.kind, self.path, self.flag, self.tool, self.before, self.after)
 
-    def __str__(self) -> str:
-        change = f" ({self.before} -> {self.after})" if self.before and self.after else ""
-        return " ".join(filter(None, ("reviewed", self.kind, "on", self.tool or self.path, self.flag))) + change
+    @property
+    def root(self) -> str:
+        return self.path.partition(" ")[0]
 
 
 class FlagLedger(Strict, frozen=True):

@@ -1,14 +1,15 @@
 """`flag_extraction`: a switch is hidden, and a new command always behaves as if it were given."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger import states
-from interface_snapshot.ledger.entries import NO_CONSTANT, Constant, ParameterMapping, SchemaMapping
+from interface_snapshot.ledger.entries import NO_CONSTANT, Constant, Defect, ParameterMapping, SchemaMapping
 from interface_snapshot.ledger.replacement import Replacement, match_parameters, new_commands
-from interface_snapshot.ledger.states import VISIBLE_COMMAND, Defect, Excuse, Side, Subject, require
+from interface_snapshot.ledger.states import VISIBLE_COMMAND, Excuse, Side, Subject, require
 from interface_snapshot.ledger.tool_ids import derived_ids
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
@@ -16,7 +17,7 @@ from interface_snapshot.surface.tree import Surface
 
 class FlagExtraction(Replacement, frozen=True):
     @classmethod
-    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator["FlagExtraction"]:
+    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator[Self]:
         source = base.commands.get(finding.path)
         flag = source and source.flag(finding.flag)
         if finding.kind != "flag_became_hidden" or not source or not flag:
@@ -55,7 +56,7 @@ class FlagExtraction(Replacement, frozen=True):
         ]
 
     def __str__(self) -> str:
-        return f"flag_extraction of `{self.legacy.command}` --{self.legacy_flag.name} into `{self.replacement.command}`"
+        return f"extraction of `{self.legacy.command}` --{self.legacy_flag.name} into `{self.replacement.command}`"
 
     def defects(self) -> Iterator[Defect]:
         yield from super().defects()
@@ -83,13 +84,13 @@ class FlagExtraction(Replacement, frozen=True):
     def expected(self, side: Side) -> dict[str, object]:
         constants = {self.constant.property: True} if side == "after" else None
         flag = getattr(self.legacy_flag, side)
-        return super().expected(side) | {f"--{self.legacy_flag.name}": flag, "bool_const_params": constants}
+        return super().expected(side) | {f"--{self.legacy_flag.name}": flag, "constants": constants}
 
     def observed(self, surface: Surface) -> dict[str, object]:
         replacement = surface.commands.get(self.replacement.command)
         constants = replacement.bool_const_params if replacement else None
         flag = states.flag_state(surface, self.legacy.command, self.legacy_flag.name)
-        return super().observed(surface) | {f"--{self.legacy_flag.name}": flag, "bool_const_params": constants}
+        return super().observed(surface) | {f"--{self.legacy_flag.name}": flag, "constants": constants}
 
     def objections(self, base: Surface, candidate: Surface, *, merged: bool) -> Iterator[str]:
         source = base.commands[self.legacy.command]

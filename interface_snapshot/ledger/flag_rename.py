@@ -1,20 +1,21 @@
 """`flag_rename`: the legacy flag turns into a hidden alias of the canonical one."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger import states
-from interface_snapshot.ledger.entries import NO_FLAG, FlagEntry
-from interface_snapshot.ledger.states import Defect, Excuse, Side, Subject, require
+from interface_snapshot.ledger.entries import NO_FLAG, Defect, FlagEntry
+from interface_snapshot.ledger.states import Excuse, Side, Subject, require
 from interface_snapshot.surface.binding.values import same_default
 from interface_snapshot.surface.tree import Surface
 
 
 class FlagRename(FlagEntry, frozen=True):
     @classmethod
-    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator["FlagRename"]:
+    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator[Self]:
         if finding.kind == "flag_became_hidden":
             legacy = states.flag_change(base, candidate, finding.path, finding.flag)
             canonical = states.flag_change(base, candidate, finding.path, legacy.after.alias_of)
@@ -32,15 +33,11 @@ class FlagRename(FlagEntry, frozen=True):
         return (self.kind, self.command, self.legacy.name, self.canonical.name)
 
     @property
-    def paths(self) -> tuple[str, ...]:
-        return (self.command,)
-
-    @property
     def subjects(self) -> list[Subject]:
         return [(self.command, self.legacy.name), (self.command, self.canonical.name)]
 
     def __str__(self) -> str:
-        return f"flag_rename of `{self.command}` --{self.legacy.name} to --{self.canonical.name}"
+        return f"rename of `{self.command}` --{self.legacy.name} to --{self.canonical.name}"
 
     def defects(self) -> Iterator[Defect]:
         legacy, canonical = self.legacy, self.canonical
@@ -85,8 +82,10 @@ class FlagRename(FlagEntry, frozen=True):
         return {f"--{name}": states.flag_state(surface, self.command, name) for name in names}
 
     def objections(self, base: Surface, candidate: Surface, *, merged: bool) -> Iterator[str]:
+        if self.state != "consumed":
+            return
         original = base.commands[self.command].flag(self.legacy.name)
-        for name in (self.legacy.name, self.canonical.name) if self.state == "consumed" else ():
+        for name in (self.legacy.name, self.canonical.name):
             flag = candidate.commands[self.command].flag(name)
             if original and flag and not same_default(original, flag):
                 yield f"give --{name} the default that --{original.name} had ({original.default or 'none'})"

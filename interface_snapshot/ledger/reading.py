@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import asdict
@@ -11,19 +11,25 @@ from interface_snapshot.documents import decode_json
 from interface_snapshot.errors import LedgerError
 from interface_snapshot.ledger import states
 from interface_snapshot.ledger.command_move import CommandMove
-from interface_snapshot.ledger.entries import CommandLedger, FlagEntry, FlagLedger, ReviewedChange, ReviewedLedger
+from interface_snapshot.ledger.entries import (
+    COMMANDS,
+    FILES,
+    FLAGS,
+    REVIEWED,
+    CommandLedger,
+    Defect,
+    FlagLedger,
+    Record,
+    ReviewedChange,
+    ReviewedLedger,
+)
 from interface_snapshot.ledger.flag_rename import FlagRename
 from interface_snapshot.ledger.migrations import KINDS, Migration
 from interface_snapshot.ledger.requiredness_change import RequirednessChange
-from interface_snapshot.ledger.states import Defect
+
+__all__ = ["COMMANDS", "FILES", "FLAGS", "REVIEWED", "Ledger", "check_records", "read_ledger"]
 
 T = TypeVar("T")
-Record = Migration | ReviewedChange
-
-FLAGS = "ledgers/approved-flag-migrations-v1.json"
-COMMANDS = "ledgers/approved-command-migrations-v1.json"
-REVIEWED = "ledgers/reviewed-changes-v1.json"
-FILES = (FLAGS, COMMANDS, REVIEWED)
 
 
 class Ledger(NamedTuple):
@@ -37,18 +43,14 @@ class Ledger(NamedTuple):
         return (*self.migrations, *self.reviewed)
 
     def of(self, root: str) -> "Ledger":
+        """The records of one CLI."""
+        return self.without({record for record in self.records if record.root != root})
+
+    def without(self, records: Collection[Record]) -> "Ledger":
         return Ledger(
-            tuple(migration for migration in self.migrations if root_of(migration) == root),
-            tuple(change for change in self.reviewed if root_of(change) == root),
+            tuple(migration for migration in self.migrations if migration not in records),
+            tuple(change for change in self.reviewed if change not in records),
         )
-
-
-def root_of(record: Record) -> str:
-    return (record.path if isinstance(record, ReviewedChange) else record.paths[0]).partition(" ")[0]
-
-
-def file_of(record: Record) -> str:
-    return REVIEWED if isinstance(record, ReviewedChange) else FLAGS if isinstance(record, FlagEntry) else COMMANDS
 
 
 def read_ledger(files: Mapping[str, tuple[bytes, str]]) -> Ledger:
@@ -71,7 +73,7 @@ def _migration(fields: dict[str, Any]) -> Migration:
     return KINDS[fields["kind"]](**fields)
 
 
-def check_records(records: Sequence[Record], source: str) -> None:
+def check_records(records: Sequence[Migration | ReviewedChange], source: str) -> None:
     claimed: dict[object, int] = {}
     renamed = {subject for record in records if isinstance(record, FlagRename) for subject in record.subjects}
     for index, record in enumerate(records):
@@ -82,7 +84,8 @@ def check_records(records: Sequence[Record], source: str) -> None:
             defect = defect or Defect("flag.name", "a rename names this flag too; finish one before the other")
         if defect:
             array = "changes" if isinstance(record, ReviewedChange) else "migrations"
-            raise LedgerError(f"{source}: at $.{array}[{index}]{'.' * bool(defect.at)}{defect.at}: {defect.fix}.")
+            place = f"$.{array}[{index}].{defect.at}".removesuffix(".")
+            raise LedgerError(f"{source}: at {place}: {defect.fix}.")
 
 
 def _claim(record: Record) -> object:
@@ -92,16 +95,15 @@ def _claim(record: Record) -> object:
     return record.key[:2] if isinstance(record, CommandMove) else record.key
 
 
-def _defects(record: Record) -> Iterator[Defect]:
+def _defects(record: Migration | ReviewedChange) -> Iterator[Defect]:
     yield from states.reason_defects(record.reason)
     if isinstance(record, ReviewedChange):
         yield from states.require(record.kind.isidentifier(), "kind", "write one exact finding kind")
-        yield from states.path_defects(record.path, "path") if record.path or not record.tool else ()
+        if record.path or not record.tool:
+            yield from states.path_defects(record.path, "path")
         yield from states.require("*" not in record.flag + record.tool, "", "name one finding, with no wildcards")
     else:
         yield from record.defects()
-        roots = {path.partition(" ")[0] for path in record.paths}
-        yield from states.require(len(roots) == 1, "replacement.command", "both paths start with the same root word")
 
 
 def _decode(data: bytes, source: str, shape: type[T]) -> T:

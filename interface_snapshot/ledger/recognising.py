@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
-
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import LedgerError
 from interface_snapshot.ledger.migrations import KINDS, Migration, phase
@@ -28,4 +26,4 @@ def _is_sound(migration: Migration, base: Surface, candidate: Surface) -> bool:
         return False
     if (phase(migration, base), phase(migration, candidate)) != ("before", "after"):
         return False
-    return not any(replace(migration, state="consumed").objections(base, candidate, merged=False))
+    return not any(migration.with_state("consumed").objections(base, candidate, merged=False))

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from interface_snapshot.ledger import states
-from interface_snapshot.ledger.entries import NO_CONSTANT, CommandEntry
-from interface_snapshot.ledger.states import ABSENT_COMMAND, VISIBLE_COMMAND, Defect, Excuse, Side, require
+from interface_snapshot.ledger.entries import NO_CONSTANT, CommandEntry, Defect
+from interface_snapshot.ledger.states import ABSENT_COMMAND, VISIBLE_COMMAND, Excuse, Side, require
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
 
@@ -15,14 +15,12 @@ class Replacement(CommandEntry, frozen=True):
         ids = (self.schema.product_id, self.schema.source_tool_id, self.schema.replacement_tool_id)
         return (self.kind, *self.paths, *ids)
 
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return (self.legacy.command, self.replacement.command)
-
     def defects(self) -> Iterator[Defect]:
         yield from states.path_defects(self.legacy.command, "legacy.command")
         yield from states.path_defects(self.replacement.command, "replacement.command")
         yield from require(len(set(self.paths)) == 2, "replacement.command", "the two paths must differ")
+        roots = {path.partition(" ")[0] for path in self.paths}
+        yield from require(len(roots) == 1, "replacement.command", "both paths start with the same root word")
         yield from require(self.legacy.before == VISIBLE_COMMAND, "legacy.before", "it starts visible and runnable")
         yield from require(self.replacement.before == ABSENT_COMMAND, "replacement.before", "it starts absent")
         yield from require(self.replacement.after == VISIBLE_COMMAND, "replacement.after", "it ends visible, runnable")
@@ -43,10 +41,10 @@ class Replacement(CommandEntry, frozen=True):
             targets.add(target)
 
     def expected(self, side: Side) -> dict[str, object]:
-        return {change.command: getattr(change, side) for change in (self.legacy, self.replacement)}
+        return {f"`{change.command}`": getattr(change, side) for change in (self.legacy, self.replacement)}
 
     def observed(self, surface: Surface) -> dict[str, object]:
-        return {path: states.command_state(surface, path) for path in self.paths}
+        return {f"`{path}`": states.command_state(surface, path) for path in self.paths}
 
     def handover_objections(self, carried: list[Flag], candidate: Surface) -> Iterator[str]:
         """The replacement must be easy to find, and take what the legacy command took."""
@@ -64,14 +62,15 @@ class Replacement(CommandEntry, frozen=True):
 
     def undo_excuses(self, base: Surface, candidate: Surface) -> set[Excuse]:
         """The replacement goes, and with it any group that was made only to hold it."""
-        lost = [base.commands[self.replacement.command]]
-        while (
-            lost[-1].parent not in candidate.commands and len(base.children(lost[-1].parent)) == 1 and lost[-1].parent
-        ):
-            lost.append(base.commands[lost[-1].parent])
-        return {("command_removed", command.path, "") for command in lost} | {
-            ("command_alias_removed", f"{command.parent} {alias}", "") for command in lost for alias in command.aliases
-        }
+        excuses: set[Excuse] = set()
+        command = base.commands[self.replacement.command]
+        while True:
+            excuses.add(("command_removed", command.path, ""))
+            excuses.update(("command_alias_removed", f"{command.parent} {alias}", "") for alias in command.aliases)
+            only_child = len(base.children(command.parent)) == 1
+            if not command.parent or command.parent in candidate.commands or not only_child:
+                return excuses
+            command = base.commands[command.parent]
 
 
 def new_commands(base: Surface, candidate: Surface) -> list[Command]:

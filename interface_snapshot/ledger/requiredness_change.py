@@ -1,21 +1,20 @@
 """`requiredness_change`: an optional flag becomes required."""
 
 from collections.abc import Iterator
+from typing import Self
 
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger import states
-from interface_snapshot.ledger.entries import NO_FLAG, FlagEntry
-from interface_snapshot.ledger.states import Defect, Excuse, Side, Subject, require
+from interface_snapshot.ledger.entries import NO_FLAG, Defect, FlagEntry
+from interface_snapshot.ledger.states import Excuse, Side, Subject, require
 from interface_snapshot.surface.tree import Surface
 
 
 class RequirednessChange(FlagEntry, frozen=True):
     @classmethod
-    def recognise(
-        cls, finding: Finding, base: Surface, candidate: Surface, reason: str
-    ) -> Iterator["RequirednessChange"]:
+    def recognise(cls, finding: Finding, base: Surface, candidate: Surface, reason: str) -> Iterator[Self]:
         if finding.kind == "flag_became_required":
             flag = states.flag_change(base, candidate, finding.path, finding.flag)
             yield cls(kind="requiredness_change", command=finding.path, flag=flag, state="pending", reason=reason)
@@ -25,15 +24,11 @@ class RequirednessChange(FlagEntry, frozen=True):
         return (self.kind, self.command, self.flag.name)
 
     @property
-    def paths(self) -> tuple[str, ...]:
-        return (self.command,)
-
-    @property
     def subjects(self) -> list[Subject]:
         return [(self.command, self.flag.name)]
 
     def __str__(self) -> str:
-        return f"requiredness_change of `{self.command}` --{self.flag.name}"
+        return f"change that makes `{self.command}` --{self.flag.name} required"
 
     def defects(self) -> Iterator[Defect]:
         old = self.flag.before

@@ -10,49 +10,70 @@ from interface_snapshot.ledger.migrations import Migration
 from interface_snapshot.ledger.states import Subject
 
 
-class Found(NamedTuple):
+class Breaks(NamedTuple):
     """The candidate's blocking findings against each reference."""
 
     base: Collection[Identity]
     stable: Collection[Identity]
-    inherited: Callable[[], Collection[Identity]]  # Those of the base against stable.
+    inherited: Callable[[], Collection[Identity]]  # Those of the base against stable, which cost a third comparison.
 
 
-class Ruling(NamedTuple):
+class ReviewStatus(NamedTuple):
+    """Where one reviewed change stands in this change."""
+
     excuses: tuple[str, ...] = ()  # The references against which it does.
     violation: str = ""
     stale: bool = False
     self_approved: bool = False
 
 
-def rule_on(approved: ReviewedChange | None, record: ReviewedChange, found: Found, terms: Terms) -> Ruling:
-    new_break, old_break = record.key in found.base, record.key in found.stable
+def review_status(
+    approved: ReviewedChange | None, record: ReviewedChange, breaks: Breaks, terms: Terms
+) -> ReviewStatus:
+    """`approved` is the merge-base's copy of the candidate's record."""
+    if approved and approved != record and _has_lingered(approved, breaks, terms):
+        approved = None  # The same break is made a second time, and needs an approval of its own.
     if approved and approved.reason != record.reason:
-        return Ruling(violation=EDITED)
-    match approved and approved.state, record.state:
-        case None, "pending":
-            return Ruling(violation=TWO_STEPS if new_break else "")
-        case "pending", "pending":
-            return Ruling(violation=f"this change carries it out: {CONSUME}" if new_break else "")
-        case "consumed", "pending":
-            return Ruling(violation=NO_WAY_BACK)
-        case "consumed", "consumed" if not old_break:
-            violation = "" if terms.keep_stale else f"it excuses nothing, so the receipt is stale: {CLEAN_UP}"
-            return Ruling(violation=violation, stale=True)
-        case "consumed", "consumed":
-            return Ruling(("stable",))
-        case _, "consumed" if not (new_break or old_break):
-            return Ruling(
-                violation="it is marked consumed, but there is no such finding. Leave it pending, or delete it"
-            )
-        case "pending", "consumed":
-            return Ruling(("base", "stable"))
-    if not new_break and record.key in found.inherited():
-        return Ruling(("stable",))
-    return Ruling(("base", "stable"), self_approved=True) if terms.same_change else Ruling(violation=TWO_STEPS)
+        return ReviewStatus(violation=EDITED)
+    was_consumed = approved is not None and approved.state == "consumed"
+    if record.state == "pending":
+        if was_consumed:
+            return ReviewStatus(violation=NO_WAY_BACK)
+        if record.key not in breaks.base:
+            return ReviewStatus()
+        if approved or terms.same_change:
+            return ReviewStatus(violation=f"this change carries it out: {CONSUME}")
+        return ReviewStatus(violation=TWO_STEPS)
+    if was_consumed:
+        return _receipt_status(record, breaks, terms)
+    if record.key not in breaks.base and record.key not in breaks.stable:
+        return ReviewStatus(
+            violation="it is marked consumed, but there is no such finding. Leave it pending, or delete it"
+        )
+    if approved:
+        return ReviewStatus(("base", "stable"))
+    if record.key not in breaks.base and record.key in breaks.inherited():
+        return ReviewStatus(("stable",))
+    if terms.same_change:
+        return ReviewStatus(("base", "stable"), self_approved=True)
+    return ReviewStatus(violation=TWO_STEPS)
+
+
+def _has_lingered(approved: ReviewedChange, breaks: Breaks, terms: Terms) -> bool:
+    """Whether it is a receipt that the policy lets stay, although it was already stale in the base."""
+    return terms.keep_stale and approved.state == "consumed" and approved.key not in breaks.inherited()
+
+
+def _receipt_status(record: ReviewedChange, breaks: Breaks, terms: Terms) -> ReviewStatus:
+    if record.key in breaks.stable:
+        return ReviewStatus(("stable",))
+    if terms.keep_stale:
+        return ReviewStatus(stale=True)
+    return ReviewStatus(violation=f"it excuses nothing, so the receipt is stale: {CLEAN_UP}", stale=True)
 
 
 def claims(migrations: Iterable[Migration]) -> dict[Subject, Migration]:
+    """Each flag and command that a migration names, with that migration."""
     return {subject: migration for migration in migrations for subject in migration.subjects}
 
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from interface_snapshot.ledger.entries import OMITTED, CommandChange, CommandState, FlagChange, FlagState
+from interface_snapshot.ledger.entries import OMITTED, CommandChange, CommandState, Defect, FlagChange, FlagState
 from interface_snapshot.surface.tree import Surface
 
 Side = Literal["before", "after"]
@@ -19,11 +19,6 @@ HIDDEN_COMMAND = CommandState(present=True, runnable=True, hidden=True)
 _PATH = re.compile(r"[^\s*?\[\]{}]+( [^\s*?\[\]{}]+)*")
 _NAME = re.compile(r"(?!-)[^\s*?\[\]{}/=]+")
 _IDENTIFIER = re.compile(r"[^\s*?\[\]{}/\\]+")
-
-
-class Defect(NamedTuple):
-    at: str  # A JSON path within the record.
-    fix: str
 
 
 def flag_state(surface: Surface, path: str, name: str) -> FlagState | None:

@@ -1,76 +1,42 @@
-"""The policy file."""
+"""Read the policy file, and refuse one that cannot mean what its author wanted."""
 
+from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Literal
 
 from interface_snapshot import limits
-from interface_snapshot.capture.sources import Cli, InsidePath, Table, Tree
+from interface_snapshot.capture.sources import Cli, SchemaSource
 from interface_snapshot.documents import convert, parse_toml
 from interface_snapshot.errors import PolicyError
-from interface_snapshot.ledger.lifecycle import Terms
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.policy.model import Policy
+from interface_snapshot.policy.places import POLICY as POLICY
+from interface_snapshot.policy.places import path_in
 from interface_snapshot.report.rulebook import RULES
 
-POLICY = "policy/interface-snapshot.toml"
+
+def read_policy(tree: CommitTree) -> Policy | None:
+    path = path_in(tree, POLICY)
+    data = tree.read(path, limits.LEDGER_BYTES)
+    return None if data is None else parse_policy(data, f"{path} at {tree.label}")
 
 
-class Evidence(Table, frozen=True):
-    """For frameworks that report aliases or constants by annotation."""
-
-    bridges: tuple[InsidePath, ...] = ()
-    tokens: dict[str, tuple[InsidePath, ...]] = {}  # noqa: RUF012 (msgspec copies it)
-
-
-class Policy(Table, frozen=True):
-    """How a repository's command-line programs are gated. The merge-base's copy judges each change."""
-
-    cli: tuple[Cli, ...]
-    checker: str = ""
-    approval: Literal["two-step", "same-change"] = "two-step"
-    stale_receipts: Literal["reject", "warn"] = "reject"
-    require_stable: bool = True
-    tag_prefix: str = ""
-    severity: dict[str, Literal["block", "warn"]] = {}  # noqa: RUF012 (msgspec copies it)
-    evidence: Evidence = Evidence()
-
-    @property
-    def terms(self) -> Terms:
-        return Terms(same_change=self.approval == "same-change", keep_stale=self.stale_receipts == "warn")
-
-    def entry(self, name: str) -> Cli | None:
-        return next((cli for cli in self.cli if cli.name == name), None)
-
-
-def read_policy(tree: Tree) -> Policy | None:
-    data = tree.read(POLICY, limits.LEDGER_BYTES)
-    return None if data is None else parse_policy(data, f"{POLICY} at {tree.label}")
-
-
-def checker_of(tree: Tree) -> str:
-    """Read by itself, because that checker may know keys that this one does not."""
-    source = f"{POLICY} at {tree.label}"
-    document = parse_toml(tree.read(POLICY, limits.LEDGER_BYTES) or b"", source, PolicyError)
+def checker_of(tree: CommitTree) -> str:
+    """The policy's `checker`. It is read by itself, because that checker may know keys that this one does not."""
+    path = path_in(tree, POLICY)
+    source = f"{path} at {tree.label}"
+    document = parse_toml(tree.read(path, limits.LEDGER_BYTES) or b"", source, PolicyError)
     return convert(document.get("checker", ""), str, source, "$.checker", PolicyError)
 
 
 def parse_policy(data: bytes, source: str) -> Policy:
     policy = convert(parse_toml(data, source, PolicyError), Policy, source, error=PolicyError)
-    problems = [] if policy.cli else ["$.cli: add a [[cli]] table"]
-    for index, cli in enumerate(policy.cli):
-        problems += [f"$.cli[{index}]{problem}" for problem in _cli_problems(cli, policy.cli[:index])]
-    for kind in policy.severity.keys() - RULES.keys():
-        hint = "".join(f"did you mean {close}? " for close in get_close_matches(kind, RULES, n=1))
-        problems.append(f"$.severity: there is no rule {kind!r}; {hint}`interface-snapshot explain` lists them")
-    if policy.checker and not is_pinned(policy.checker) and not _is_inside(policy.checker):
-        problems.append("$.checker: give a path inside the repository, or a requirement pinned with ==")
-    if "" in policy.evidence.tokens:
-        problems.append("$.evidence.tokens: a token cannot be empty")
-    if problems:
-        raise PolicyError(f"{source}: at {problems[0]}.")
+    for problem in _problems(policy):
+        raise PolicyError(f"{source}: at {problem}.")
     return policy
 
 
 def is_pinned(checker: str) -> bool:
-    """One exact version, or one exact commit of a git repository."""
+    """Whether it names one exact version, or one exact commit of a git repository."""
     from packaging.requirements import InvalidRequirement, Requirement
 
     try:
@@ -87,18 +53,53 @@ def _is_inside(path: str) -> bool:
     return not (path.startswith("/") or ".." in path.split("/") or set(path) & set("<>=~!@:\\"))
 
 
-def _cli_problems(cli: Cli, earlier: tuple[Cli, ...]) -> list[str]:
-    schema = cli.schema
-    sources = [schema.derived, schema.command, schema.file, schema.mcp] if schema else [True]
-    checks = {
-        ".name: an earlier [[cli]] has this name; keep one of them": any(other.name == cli.name for other in earlier),
-        ": give only one of target, command and file": sum(map(bool, (cli.target, cli.command, cli.file))) > 1,
-        ".script: with no script, give a target": cli.is_python and not (cli.script or cli.target),
-        ".directory: name at least one": not cli.directories,
-        f".exclude: write each path in full, as in '{cli.name} labs', with no wildcards": any(
-            not path.startswith(f"{cli.name} ") or "*" in path or "" in path.split(" ") for path in cli.exclude
-        ),
-        ".schema: give exactly one of derived, command, file and mcp": sum(map(bool, sources)) != 1,
-        ".schema.overlay: only a derived Schema takes one": bool(schema and schema.overlay and not schema.derived),
-    }
-    return [problem for problem, found in checks.items() if found]
+def _problems(policy: Policy) -> Iterator[str]:
+    if not policy.cli:
+        yield "$.cli: add a [[cli]] table"
+    for index, cli in enumerate(policy.cli):
+        if any(other.name == cli.name for other in policy.cli[:index]):
+            yield f"$.cli[{index}].name: an earlier [[cli]] has this name; keep one of them"
+        for problem in _cli_problems(cli):
+            yield f"$.cli[{index}]{problem}"
+    for kind in sorted(policy.severity.keys() - RULES.keys()):
+        hint = "".join(f"did you mean {close}? " for close in get_close_matches(kind, RULES, n=1))
+        yield f"$.severity: there is no rule {kind!r}; {hint}`interface-snapshot explain` lists them"
+    if policy.checker and not is_pinned(policy.checker) and not _is_inside(policy.checker):
+        yield "$.checker: give a path inside the repository, or a requirement pinned with =="
+    if policy.tag_prefix == ():
+        yield '$.tag_prefix: name at least one prefix; "" stands for none'
+    if "" in policy.evidence.tokens:
+        yield "$.evidence.tokens: a token cannot be empty"
+
+
+def _cli_problems(cli: Cli) -> Iterator[str]:
+    if _given(cli.target, cli.command, cli.file, cli.executable) > 1:
+        yield ": give only one of target, command, file and executable"
+    if not cli.has_command_line and (not cli.schema or cli.schema.derived):
+        yield ".script: with no script, give a target; or for a server, a schema with `mcp`, `command` or `file`"
+    if cli.build and not (cli.executable or cli.command or (cli.schema and not cli.has_command_line)):
+        yield ".build: also give `executable` or `command`, which runs what it builds"
+    if cli.adapter and not cli.is_python:
+        yield ".adapter: only a Python script or target takes one"
+    if cli.example and (cli.command or cli.file or not cli.has_command_line):
+        yield ".example: examples need a script, a target or an executable to run"
+    if not cli.directories:
+        yield ".directory: name at least one"
+    for path in cli.exclude:
+        if not path.startswith(f"{cli.name} ") or "*" in path or "" in path.split(" "):
+            yield f".exclude: name each exactly, as in '{cli.name} labs' or '{cli.name} sync --fast'"
+    if cli.schema:
+        yield from _schema_problems(cli.schema)
+
+
+def _schema_problems(schema: SchemaSource) -> Iterator[str]:
+    if schema.url and not schema.mcp:
+        yield ".schema.url: also give `mcp`, the command that starts the server"
+    if _given(schema.derived, schema.command, schema.file, schema.mcp) != 1:
+        yield ".schema: give exactly one of derived, command, file and mcp"
+    if schema.overlay and not schema.derived:
+        yield ".schema.overlay: only a derived Schema takes one"
+
+
+def _given(*values: object) -> int:
+    return len([value for value in values if value])

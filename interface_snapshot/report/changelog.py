@@ -1,25 +1,37 @@
 """The changes between two revisions as release notes, with the semver step that they call for."""
 
-from interface_snapshot.report.entries import entries
+from collections.abc import Sequence
+
+from interface_snapshot.report.entries import Entry, entries
 from interface_snapshot.report.escaping import markdown
 from interface_snapshot.report.markdown import bullet
 from interface_snapshot.report.model import Report
 
-_SECTIONS = (("Breaking", ("blocking", "authorized")), ("Added", ("additions",)), ("Worth noting", ("warnings",)))
+_SECTIONS = {"Breaking": ("blocking", "authorized"), "Added": ("additions",), "Worth noting": ("warnings",)}
 
 
 def render(report: Report, start: str, end: str) -> str:
     listed = entries(report)
-    levels = {entry.level for entry in listed}
-    deprecates = any(entry.finding.kind.endswith("_deprecated") for entry in listed)
-    step = (
-        "major" if levels & {"blocking", "authorized"} else "minor" if "additions" in levels or deprecates else "patch"
-    )
     lines = [f"## Interface changes from {markdown(start)} to {markdown(end)}", ""]
-    lines.append(f"Semantic versioning calls for a **{step}** release." + " The interface is unchanged." * (not listed))
-    for heading, wanted in _SECTIONS:
-        if chosen := [entry for entry in listed if entry.level in wanted]:
-            lines += ["", f"### {heading}", ""]
-            lines += [bullet(e) + (f". {markdown(e.finding.reason)}" if e.finding.reason else "") for e in chosen]
-    lines += [line for note in report.notes for line in ("", f"> Note: {markdown(note)}")]
+    lines.append(f"Semantic versioning calls for a **{_semver_step(listed)}** release.")
+    if not listed:
+        lines[-1] += " The interface is unchanged."
+    for heading, levels in _SECTIONS.items():
+        if chosen := [entry for entry in listed if entry.level in levels]:
+            lines += ["", f"### {heading}", "", *map(_item, chosen)]
+    for note in report.notes:
+        lines += ["", f"> Note: {markdown(note)}"]
     return "\n".join(lines) + "\n"
+
+
+def _semver_step(listed: Sequence[Entry]) -> str:
+    levels = {entry.level for entry in listed}
+    if levels & {"blocking", "authorized"}:
+        return "major"
+    deprecates = any(entry.finding.kind.endswith("_deprecated") for entry in listed)
+    return "minor" if "additions" in levels or deprecates else "patch"
+
+
+def _item(entry: Entry) -> str:
+    reason = entry.finding.reason
+    return f"{bullet(entry)}. {markdown(reason)}" if reason else bullet(entry)

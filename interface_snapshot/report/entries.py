@@ -1,23 +1,34 @@
-"""What people read: one entry for a finding, however many references or commands it holds for."""
+"""What people read: one entry for a cause, however many references, commands or surfaces it touches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from interface_snapshot.compare.findings import Finding, Identity
+from interface_snapshot.compare.findings import Finding
 from interface_snapshot.report import rulebook
 from interface_snapshot.report.escaping import shell_line
-from interface_snapshot.report.model import Level, Report
+from interface_snapshot.report.model import SCAN, Level, Report, SurfaceName
 
-_NAMED_COMMANDS = 4
+_NAMED_PLACES = 4
+_LEVELS: tuple[Level, ...] = ("blocking", "warnings", "authorized", "additions")
+_NOUNS = {
+    "blocking": "breaking change",
+    "warnings": "warning",
+    "authorized": "approved change",
+    "additions": "addition",
+}
+# A command that comes or goes takes along everything below it.
+_WHOLE_COMMAND = ("script_removed", "command_removed", "command_became_hidden", "command_added")
 
 
 class Entry(NamedTuple):
     level: Level
+    surface: SurfaceName
     finding: Finding
     references: tuple[str, ...]
-    also: list[str]  # Further commands for which the same holds.
+    also: tuple[str, ...] = ()  # Further commands for which the same holds.
+    effects: tuple[str, ...] = ()  # What follows from it: on subcommands, tools and examples.
 
     @property
     def title(self) -> str:
@@ -25,12 +36,14 @@ class Entry(NamedTuple):
 
     @property
     def remedy(self) -> str:
-        return rulebook.RULES[self.finding.kind].remedy
+        """The cheapest honest way out."""
+        if self.finding.inherited:
+            return "This change did not cause it. Undo it, or record it, before the next release."
+        return f"{self.finding.advice} {rulebook.RULES[self.finding.kind].remedy}".strip()
 
     @property
     def others(self) -> str:
-        more = len(self.also) - _NAMED_COMMANDS
-        return ", ".join(self.also[:_NAMED_COMMANDS]) + (f" and {more} more" if more > 0 else "")
+        return abridged([*self.also, *self.effects])
 
     @property
     def command_line(self) -> str:
@@ -43,34 +56,101 @@ class Entry(NamedTuple):
 
     @property
     def outcome(self) -> str:
+        """What became of the command line or the arguments."""
         witness = self.finding.witness
         if witness is None:
             return "valid before, rejected now" if self.arguments else ""
+        if self.surface == "examples":
+            return "really run at both revisions"
         now = "is rejected now" if witness.effect == "rejected" else "means something else now"
-        return f"worked before, {now}" + " (confirmed by both real parsers)" * witness.confirmed
+        if witness.confirmed:
+            return f"worked before, {now} (confirmed by both real parsers)"
+        return f"worked before, {now}"
 
     @property
     def approval(self) -> str:
-        return "self-approved in this change: " * self.finding.self_approved + self.finding.reason
+        if self.finding.self_approved:
+            return f"self-approved in this change: {self.finding.reason}"
+        return self.finding.reason
 
 
-def entries(report: Report, *, fold: bool = True) -> list[Entry]:
-    """The most serious first. With `fold`, a finding on the same flag of many commands is one entry."""
-    seen: dict[tuple[Level, Identity], tuple[Finding, list[str]]] = {}
+def abridged(names: Sequence[str]) -> str:
+    named = ", ".join(names[:_NAMED_PLACES])
+    more = len(names) - _NAMED_PLACES
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def findings_once(report: Report) -> list[Entry]:
+    """Each finding once, with the references that it holds against. The most serious come first."""
+    found: dict[object, Entry] = {}
     for comparison in report.comparisons:
         for level, findings in comparison.levels():
             for finding in findings:
-                seen.setdefault((level, finding.identity), (finding, []))[1].append(comparison.reference)
-    folded: dict[object, Entry] = {}
-    for (level, identity), (finding, references) in seen.items():
-        shared = (finding.kind, finding.flag, finding.before, finding.after, finding.reason, *references)
-        key = (level, shared if fold and finding.flag else identity)
-        if key in folded:
-            folded[key].also.append(rulebook.place(finding))
+                line = finding.location if comparison.reference == SCAN or not finding.witness else None
+                key = (level, finding.identity, line if comparison.surface == "docs" else None)
+                entry = found.get(key) or Entry(level, comparison.surface, finding, ())
+                found[key] = entry._replace(references=(*entry.references, comparison.reference))
+    return sorted(found.values(), key=_order)
+
+
+def entries(report: Report) -> list[Entry]:
+    """Each cause once: what this change did first, then what it inherited."""
+    return _merge_commands(_merge_effects(findings_once(report)))
+
+
+def _order(entry: Entry) -> tuple[object, ...]:
+    location = entry.finding.location
+    where = (location.file, location.line) if location and entry.surface == "docs" else ("", 0)
+    return (entry.finding.inherited, _LEVELS.index(entry.level), where, entry.finding.path)
+
+
+def _merge_effects(listed: list[Entry]) -> list[Entry]:
+    """Let each interface entry take in the entries that only follow from it."""
+    causes: dict[tuple[object, ...], int] = {}
+    for index, entry in enumerate(listed):
+        finding = entry.finding
+        if entry.surface == "interface" and (finding.flag or finding.kind in _WHOLE_COMMAND):
+            causes.setdefault((entry.level, finding.inherited, finding.path, finding.flag.strip("<>")), index)
+    effects: dict[int, list[str]] = {}
+    kept = {}
+    for index, entry in enumerate(listed):
+        cause = next((causes[key] for key in _possible_causes(entry) if key in causes), index)
+        if cause == index:
+            kept[index] = entry
         else:
-            folded[key] = Entry(level, finding, tuple(references), [])
-    order = ("blocking", "warnings", "authorized", "additions")
-    return sorted(folded.values(), key=lambda entry: (order.index(entry.level), entry.finding.path))
+            effects.setdefault(cause, []).append(rulebook.place(entry.finding))
+    return [entry._replace(effects=tuple(dict.fromkeys(effects.get(index, ())))) for index, entry in kept.items()]
+
+
+def _possible_causes(entry: Entry) -> Iterable[tuple[object, ...]]:
+    """The keys of the entries that this one could follow from, the widest first."""
+    finding = entry.finding
+    follows_command = entry.surface == "schema" or finding.kind in (*_WHOLE_COMMAND, "command_alias_removed")
+    if not follows_command:
+        return
+    words = finding.path.split(" ")
+    for depth in range(1, len(words) + 1):
+        yield (entry.level, finding.inherited, " ".join(words[:depth]), "")
+    if entry.surface == "schema" and finding.flag:
+        for depth in range(len(words), 0, -1):  # A tool also has the flags of its command's ancestors.
+            yield (entry.level, finding.inherited, " ".join(words[:depth]), finding.flag)
+
+
+def _merge_commands(listed: list[Entry]) -> list[Entry]:
+    """The same edit of a shared flag or setting shows on many commands."""
+    groups: dict[object, list[Entry]] = {}
+    for index, entry in enumerate(listed):
+        finding = entry.finding
+        is_shared = entry.surface in ("interface", "schema") and (finding.flag or finding.before or finding.after)
+        edit = (finding.kind, finding.flag, finding.before, finding.after, finding.reason, finding.inherited)
+        key = (entry.level, edit, entry.references) if is_shared and finding.kind not in _WHOLE_COMMAND else index
+        groups.setdefault(key, []).append(entry)
+    merged = []
+    for first, *others in groups.values():
+        also = tuple(rulebook.place(other.finding) for other in others)
+        effects = tuple(effect for entry in (first, *others) for effect in entry.effects)
+        merged.append(first._replace(also=also, effects=effects))
+    return merged
 
 
 def against(report: Report, references: Iterable[str]) -> str:
@@ -79,19 +159,35 @@ def against(report: Report, references: Iterable[str]) -> str:
     return " and ".join(f"{name} ({revisions[name].ref})" if name in revisions else name for name in references)
 
 
-def summary(report: Report, listed: list[Entry]) -> str:
+def summary(report: Report, listed: Sequence[Entry]) -> str:
+    """The verdict in one sentence."""
     if report.errors:
         return "No verdict."
-    nouns = {
-        "blocking": "breaking change",
-        "warnings": "warning",
-        "authorized": "approved change",
-        "additions": "addition",
-    }
-    counts = {noun: sum(1 + len(e.also) for e in listed if e.level == level) for level, noun in nouns.items()}
-    tally = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items() if count)
+    if any(comparison.reference == SCAN for comparison in report.comparisons):
+        return _scan_summary(listed)
     broken = [comparison for comparison in report.comparisons if not comparison.compatible]
-    references = against(report, dict.fromkeys(c.reference for c in broken or report.comparisons))
+    references = against(report, dict.fromkeys(comparison.reference for comparison in broken or report.comparisons))
     if not references:
         return "Nothing to compare yet."
-    return f"{'Compatible' if report.compatible else 'Not compatible'} with {references}: {tally or 'no changes'}."
+    own = _tally([entry for entry in listed if not entry.finding.inherited]) or "no changes"
+    sentence = f"{'Compatible' if report.compatible else 'Not compatible'} with {references}: {own}"
+    if inherited := _tally([entry for entry in listed if entry.finding.inherited]):
+        return f"{sentence}; the base already had {inherited}."
+    return f"{sentence}."
+
+
+def _scan_summary(listed: Sequence[Entry]) -> str:
+    refused = len([entry for entry in listed if entry.level == "blocking"])
+    sentence = {0: "No documented line is refused", 1: "1 documented line is refused"}.get(refused)
+    sentence = sentence or f"{refused:,} documented lines are refused"
+    warnings = _tally([entry for entry in listed if entry.level == "warnings"])
+    return f"{sentence}; {warnings}." if warnings else f"{sentence}."
+
+
+def _tally(listed: Sequence[Entry]) -> str:
+    parts = []
+    for level, noun in _NOUNS.items():
+        count = sum(1 + len(entry.also) for entry in listed if entry.level == level)
+        if count:
+            parts.append(f"1 {noun}" if count == 1 else f"{count:,} {noun}s")
+    return ", ".join(parts)

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.errors import InputError
-from interface_snapshot.report.rulebook import INTERFACE_RULES, RULES, SCHEMA_RULES
+from interface_snapshot.report.rulebook import INTERFACE_RULES, RULES, SCHEMA_RULES, USAGE_RULES
 
 _VERBS = {"block": "blocks", "warn": "warns", "addition": "addition"}
 _ALIAS_RECIPES = (
@@ -15,7 +15,7 @@ _ALIAS_RECIPES = (
     '  argparse  add_argument("--old", dest="new", help=SUPPRESS, default=SUPPRESS)',
     '  typer     a hidden, eager option whose callback sets ctx.default_map["new"]',
 )
-_FAMILIES = (("Interface", INTERFACE_RULES), ("Schema", SCHEMA_RULES))
+_FAMILIES = (("Interface", INTERFACE_RULES), ("Schema", SCHEMA_RULES), ("Usage", USAGE_RULES))
 
 
 def listing() -> str:
@@ -42,7 +42,9 @@ def explanation(kind: str) -> str:
         lines += textwrap.wrap(
             text, 79, initial_indent=f"{label:<9}", subsequent_indent=" " * 9, break_on_hyphens=False
         )
-    return "\n".join([*lines, *(_ALIAS_RECIPES if kind in ("flag_removed", "flag_became_hidden") else ())]) + "\n"
+    if kind in ("flag_removed", "flag_became_hidden"):
+        lines += _ALIAS_RECIPES
+    return "\n".join(lines) + "\n"
 
 
 def page() -> str:

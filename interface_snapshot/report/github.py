@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from interface_snapshot.report.entries import Entry, against, entries, summary
 from interface_snapshot.report.escaping import plain
-from interface_snapshot.report.model import Report
+from interface_snapshot.report.model import SCAN, Report
 
 _COMMANDS = {"blocking": "error", "warnings": "warning", "authorized": "notice"}
 
@@ -13,19 +13,25 @@ def render(report: Report) -> str:
     listed = entries(report)
     lines = [_annotation("error", {"title": error.code}, error.message.splitlines()) for error in report.errors]
     for entry in listed:
-        if entry.level in _COMMANDS:
+        approved_earlier = entry.level == "authorized" and entry.finding.inherited
+        if entry.level in _COMMANDS and not approved_earlier:
             location = entry.finding.location
             place = {"file": location.file, "line": str(location.line)} if location else {}
             properties = {**place, "title": entry.finding.kind}
             lines.append(_annotation(_COMMANDS[entry.level], properties, [*explanation(report, entry)]))
-    return (
-        "\n".join([*lines, *(f"Note: {plain(note)}" for note in report.notes), plain(summary(report, listed))]) + "\n"
-    )
+    for edit in report.records:
+        lines.append(_annotation("notice", {"title": "record"}, [f"{edit.sentence}.", f"Reason: {edit.reason}"]))
+    lines += [f"Note: {plain(note)}" for note in report.notes]
+    lines.append(plain(summary(report, listed)))
+    return "\n".join(lines) + "\n"
 
 
 def explanation(report: Report, entry: Entry) -> Iterator[str]:
-    yield f"{entry.title}, against {against(report, entry.references)}."
-    if entry.also:
+    if entry.references == (SCAN,):
+        yield f"{entry.title}."
+    else:
+        yield f"{entry.title}, against {against(report, entry.references)}."
+    if entry.others:
         yield f"Also in {entry.others}."
     if entry.outcome and entry.level != "authorized":
         yield f"{entry.command_line or entry.arguments}  # {entry.outcome}"

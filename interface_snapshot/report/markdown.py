@@ -1,38 +1,71 @@
 """The report for a pull request's comment or a job summary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from interface_snapshot.report import rulebook
 from interface_snapshot.report.entries import Entry, against, entries, summary
 from interface_snapshot.report.escaping import code, markdown
-from interface_snapshot.report.model import Report
+from interface_snapshot.report.model import SCAN, Level, RecordEdit, Report
 
-_HEADINGS = {"blocking": "Breaking changes", "warnings": "Warnings"}
-_HEADINGS |= {"authorized": "Approved changes", "additions": "Additions"}
-_LISTED = 200  # Of each level; GitHub drops a job summary that passes 1 MiB.
+# GitHub drops a job summary that passes 1 MiB. Eight sections of this size stay below that.
+_SECTION_BYTES = 120_000
+_LONGEST_TEXT = 1_000
 
 
 def render(report: Report) -> str:
     listed = entries(report)
+    own = [entry for entry in listed if not entry.finding.inherited]
+    inherited = [entry for entry in listed if entry.finding.inherited and entry.level != "additions"]
+
+    def at_level(level: Level) -> Iterator[list[str]]:
+        return (list(_entry(report, entry)) for entry in own if entry.level == level)
+
     lines = [f"## {markdown(summary(report, listed))}"]
-    for failure in report.errors:
-        lines += ["", *(f"- {code(line)}" for line in failure.message.splitlines() if line.strip())]
-    for level, heading in _HEADINGS.items():
-        if chosen := [entry for entry in listed if entry.level == level]:
-            lines += ["", f"### {heading}", "", *(line for entry in chosen[:_LISTED] for line in _entry(report, entry))]
-            lines += [f"- And {len(chosen) - _LISTED:,} more; the JSON report lists them all."] * (
-                len(chosen) > _LISTED
-            )
+    messages = [line for failure in report.errors for line in failure.message.splitlines() if line.strip()]
+    lines += _section("Errors", ([f"- {code(_short(line))}"] for line in messages))
+    lines += _section("Breaking changes", at_level("blocking"))
+    lines += _section("Warnings", at_level("warnings"))
+    lines += _section("Records to review", map(_record, report.records))
+    lines += _section("Approved changes", at_level("authorized"))
+    lines += _section("Additions", at_level("additions"))
+    lines += _section("Already in the base", (list(_entry(report, entry)) for entry in inherited))
     if report.needs_approval:
         lines += ["", f"If that is intended, record it: `{rulebook.PROPOSE}`"]
-    for note in [*report.notes, *filter(None, [report.checker and f"Judged by {report.checker}."])]:
-        lines += ["", f"> Note: {markdown(note)}"]
+    notes = list(report.notes)
+    if report.checker:
+        notes.append(f"Judged by {report.checker}.")
+    lines += _within_budget([["", f"> Note: {markdown(_short(note))}"] for note in notes])
     return "\n".join(lines) + "\n"
 
 
 def bullet(entry: Entry) -> str:
-    also = f" (also {markdown(entry.others)})" if entry.also else ""
-    return f"- {code(rulebook.place(entry.finding))}: {markdown(rulebook.headline(entry.finding))}{also}"
+    place, headline = rulebook.place(entry.finding), rulebook.headline(entry.finding)
+    line = f"- {code(_short(place))}: {markdown(_short(headline))}"
+    return f"{line} (also {markdown(_short(entry.others))})" if entry.others else line
+
+
+def _section(heading: str, items: Iterable[list[str]]) -> list[str]:
+    lines = _within_budget(list(items))
+    return ["", f"### {heading}", "", *lines] if lines else []
+
+
+def _within_budget(items: Sequence[list[str]]) -> list[str]:
+    lines: list[str] = []
+    room = _SECTION_BYTES
+    for index, item in enumerate(items):
+        room -= len("\n".join(item).encode()) + 1
+        if room < 0:
+            return [*lines, f"- And {len(items) - index:,} more; the JSON report lists them all."]
+        lines += item
+    return lines
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}..."
+
+
+def _record(edit: RecordEdit) -> list[str]:
+    return [f"- {markdown(_short(edit.sentence))}", f"  - Reason: {markdown(_short(edit.reason))}"]
 
 
 def _entry(report: Report, entry: Entry) -> Iterator[str]:
@@ -40,12 +73,20 @@ def _entry(report: Report, entry: Entry) -> Iterator[str]:
     yield bullet(entry)
     if entry.level == "additions":
         return
-    at = f", at {code(f'{finding.location.file}:{finding.location.line}')}" if finding.location else ""
-    yield f"  - Against {markdown(against(report, entry.references))}, by rule `{finding.kind}`{at}"
+    source = f"Against {markdown(against(report, entry.references))}, by rule `{finding.kind}`"
+    if entry.references == (SCAN,):
+        source = f"By rule `{finding.kind}`"
+    if finding.location:
+        source += f", at {code(f'{finding.location.file}:{finding.location.line}')}"
+    yield f"  - {source}"
     if entry.level == "authorized":
-        yield f"  - Reason: {markdown(entry.approval)}"
+        yield f"  - Reason: {markdown(_short(entry.approval))}"
         return
     if entry.outcome:
-        yield f"  - {code(entry.command_line or entry.arguments)} {entry.outcome}"
-    yield from (f"  - {code(line)}" for line in finding.detail.splitlines() if line.strip())
-    yield f"  - Fix: {entry.remedy}"
+        yield f"  - {code(_short(entry.command_line or entry.arguments))} {entry.outcome}"
+    for line in finding.detail.splitlines():
+        if line.strip():
+            yield f"  - {code(_short(line))}"
+    if finding.advice:  # It may quote the user's names, which a rule's own remedy never does.
+        yield f"  - {markdown(finding.advice)}"
+    yield f"  - Fix: {entry.remedy.removeprefix(finding.advice).strip()}"

@@ -1,17 +1,27 @@
 """A run's outcome. The JSON report is this, encoded."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.errors import GateError
 
 Level = Literal["blocking", "warnings", "additions", "authorized"]
 SurfaceName = Literal["interface", "schema", "docs", "examples"]
 
 AUDIT = "its own declarations"  # The reference of an audit, which compares a catalog with nothing else.
 SCAN = "the documents"  # Likewise, for `scan`.
+
+_EDIT_VERBS = {
+    ("added", "pending"): "Proposes",
+    ("added", "consumed"): "Records as done",
+    ("consumed", "consumed"): "Carries out",
+    ("deleted", "pending"): "Withdraws",
+    ("deleted", "consumed"): "Deletes the receipt for",
+}
 
 
 class Revision(Struct, frozen=True):
@@ -35,10 +45,27 @@ class Comparison(Struct):
         yield "authorized", self.authorized
         yield "additions", self.additions
 
+    def map(self, change: Callable[[Finding], Finding]) -> "Comparison":
+        """A copy in which every finding is replaced by what `change` makes of it."""
+        return replace(self, **{level: list(map(change, findings)) for level, findings in self.levels()})
+
 
 class Failure(Struct, frozen=True):
     code: str
     message: str
+
+
+class RecordEdit(Struct, frozen=True):
+    """What the change does to one record of a ledger."""
+
+    action: Literal["added", "consumed", "deleted"]
+    state: Literal["pending", "consumed"]
+    record: str  # In words.
+    reason: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{_EDIT_VERBS[self.action, self.state]} the {self.record}"
 
 
 class Report(Struct, omit_defaults=True, kw_only=True):
@@ -46,27 +73,39 @@ class Report(Struct, omit_defaults=True, kw_only=True):
     revisions: dict[str, Revision] | None = None
     checker: str = ""
     comparisons: list[Comparison]
+    records: list[RecordEdit] = []
     notes: list[str] = []
     errors: list[Failure]
 
     @property
     def needs_approval(self) -> bool:
         """The ledger commands work on a repository, so they are no advice for a comparison of files."""
-        return bool(self.revisions) and not self.compatible
+        return bool(self.revisions) and not self.compatible and not self.errors
 
     @property
     def exit_code(self) -> int:
-        return 2 if self.errors else 0 if self.compatible else 1
+        if self.errors:
+            return 2
+        return 0 if self.compatible else 1
+
+    def with_comparisons(self, comparisons: list[Comparison]) -> "Report":
+        return replace(self, comparisons=comparisons)
 
 
 def verdict(
-    comparisons: list[Comparison], notes: list[str], revisions: dict[str, Revision] | None = None, checker: str = ""
+    comparisons: list[Comparison],
+    notes: Sequence[str],
+    revisions: dict[str, Revision] | None = None,
+    checker: str = "",
+    records: Sequence[RecordEdit] = (),
+    errors: Sequence[GateError] = (),
 ) -> Report:
-    compatible = all(comparison.compatible for comparison in comparisons)
     return Report(
-        compatible=compatible, revisions=revisions, checker=checker, comparisons=comparisons, notes=notes, errors=[]
+        compatible=not errors and all(comparison.compatible for comparison in comparisons),
+        revisions=revisions,
+        checker=checker,
+        comparisons=comparisons,
+        records=list(records),
+        notes=list(dict.fromkeys(notes)),
+        errors=[Failure(error.code, str(error)) for error in errors],
     )
-
-
-def no_verdict(code: str, message: str) -> Report:
-    return Report(compatible=False, comparisons=[], errors=[Failure(code, message)])

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from interface_snapshot.usage import rules as usage_rules
 from interface_snapshot.compare import engine
 from interface_snapshot.compare.declaration import Rule, Severity
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.schema import rules as schema_rules
 
 POLICY_CHANGED = Rule(
@@ -18,7 +20,9 @@ POLICY_CHANGED = Rule(
 
 INTERFACE_RULES = (*engine.RULES, POLICY_CHANGED)
 SCHEMA_RULES = schema_rules.RULES
-RULES = {rule.kind: rule for rule in (*INTERFACE_RULES, *SCHEMA_RULES)}
+USAGE_RULES = usage_rules.RULES
+RULES = {rule.kind: rule for rule in (*INTERFACE_RULES, *SCHEMA_RULES, *USAGE_RULES)}
+_SCHEMA_KINDS = {rule.kind for rule in SCHEMA_RULES}
 
 PROPOSE = 'interface-snapshot ledger propose --reason "..."'
 
@@ -27,15 +31,32 @@ def severity(kind: str, overrides: Mapping[str, Severity]) -> Severity:
     return overrides.get(kind) or RULES[kind].severity
 
 
+def surface_of(kind: str) -> SurfaceName:
+    """The surface that findings of this kind are on."""
+    if kind in _SCHEMA_KINDS:
+        return "schema"
+    if kind.startswith("example_"):
+        return "examples"
+    return "docs" if kind.startswith("documented_line_") else "interface"
+
+
+def subject(finding: Finding) -> str:
+    """The flag, positional or parameter that a finding is about, as its users know it."""
+    if not finding.tool:
+        return finding.spelling or finding.flag
+    return f"parameter {finding.flag}" if finding.flag else ""
+
+
 def headline(finding: Finding) -> str:
-    if finding.tool:
-        subject = f"parameter {finding.flag}" if finding.flag else "the tool"
-    else:
-        subject = finding.spelling or finding.flag
+    about = subject(finding) or ("the tool" if finding.tool else "")
     return RULES[finding.kind].headline.format(
-        subject=subject, before=finding.before or "none", after=finding.after or "none", lost=finding.before or subject
+        subject=about, before=finding.before or "none", after=finding.after or "none", lost=finding.before or about
     )
 
 
 def place(finding: Finding) -> str:
-    return f"{finding.path.partition(' ')[0]} tool {finding.tool}".lstrip() if finding.tool else finding.path
+    """The command or tool that a finding is on."""
+    if not finding.tool:
+        return finding.path
+    root = finding.path.partition(" ")[0]
+    return f"{root} tool {finding.tool}".lstrip()

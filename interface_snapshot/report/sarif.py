@@ -4,9 +4,12 @@ import hashlib
 import re
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from interface_snapshot import __version__
+from interface_snapshot.compare.findings import Finding, Location
 from interface_snapshot.documents import encode_json
-from interface_snapshot.report.entries import Entry, entries
+from interface_snapshot.report.entries import Entry, findings_once
 from interface_snapshot.report.escaping import plain
 from interface_snapshot.report.github import explanation
 from interface_snapshot.report.model import Report
@@ -38,10 +41,21 @@ def render(report: Report) -> str:
                 ],
             }
         ],
-        "results": [_result(report, e) for e in entries(report, fold=False) if e.level in ("blocking", "warnings")],
+        "results": [
+            _result(report, entry) for entry in findings_once(report) if entry.level in ("blocking", "warnings")
+        ],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return encode_json({"$schema": schema, "version": "2.1.0", "runs": [run]}).decode()
+
+
+def located_in(report: Report, file: str) -> Report:
+    """The report with this file on every finding that has none, since code scanning refuses such a result."""
+
+    def located(finding: Finding) -> Finding:
+        return replace(finding, location=finding.location or Location(file, 1))
+
+    return report.with_comparisons([comparison.map(located) for comparison in report.comparisons])
 
 
 def _result(report: Report, entry: Entry) -> dict[str, object]:

@@ -71,8 +71,7 @@ def test_a_record_never_approves_the_change_that_adds_it(repo, name, record, cha
 @pytest.mark.parametrize("change", [rename, remove])
 def test_the_base_policy_can_allow_one_step(tmp_path, change):
     repo = change(Repo(tmp_path, 'approval = "same-change"\n' + CURRENT))
-    repo.run("ledger", "propose", "--reason", "Small team.").exits(0, "ledger consume")
-    repo.run("ledger", "consume").exits(0)
+    repo.run("ledger", "propose", "--reason", "Small team.").exits(0, "consumed")
     assert {finding["self_approved"] for finding in repo.check().exits(0).findings("authorized")} == {True}
 
 
@@ -85,7 +84,7 @@ def test_an_approval_covers_nothing_else(repo):
 def test_a_partial_change_is_explained_field_by_field(repo):
     repo.write(FLAGS, document(RENAME)).merge().write(FLAGS, document(RENAME, state="consumed"))
     repo.edit(ITEM, '@click.option("--sku")\n@click.option("--item", hidden=True)\n')
-    repo.check().exits(2, '--item.alias_of is "", not "sku"', "--sku.required is false, not true")
+    repo.check().exits(2, "--item must set the same value as --sku", "--sku is optional, not required")
 
 
 def test_a_rename_is_refused_if_the_real_parser_treats_the_spellings_differently(repo):
@@ -116,7 +115,7 @@ def test_an_unreleased_change_can_be_reverted(tmp_path, change):
 
 def test_a_record_can_be_withdrawn_and_a_void_one_deleted(repo):
     repo.write(FLAGS, document(RENAME)).merge().write(FLAGS, document()).check().exits(0)
-    repo.branch().edit('"--item",', '"--item", "-i",').merge().check().exits(2, "void", "shorthand")
+    repo.branch().edit('"--item",', '"--item", "-i",').merge().check().exits(2, "void", "short form of --item")
     repo.run("ledger", "cleanup").exits(0, "(void)")
     repo.check().exits(0)
 

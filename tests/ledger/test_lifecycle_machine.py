@@ -6,10 +6,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from msgspec.structs import replace
 
 from interface_snapshot.errors import GateError
-from interface_snapshot.gate import statuses
-from interface_snapshot.gate.case import Case, View
-from interface_snapshot.gate.judging import Judgement
-from interface_snapshot.gate.proposing import propose
+from interface_snapshot.commands.ledger.planning import plan_cleanup, plan_consume, plan_proposal
+from interface_snapshot.gate.allowing import Allowances
+from interface_snapshot.gate.authorizing import Authorizer
+from interface_snapshot.gate.differences import Differences, View
+from interface_snapshot.policy.allowances import Allow, Announcements, Release
 from interface_snapshot.ledger.entries import ReviewedChange
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import Ledger, check_records
@@ -111,32 +112,38 @@ def view(cli):
     return View(Surface(Snapshot(format=FORMAT, commands=(Command("x", settings=CLICK), *map(cli.get, sorted(cli))))))
 
 
+def applied(edit, records):
+    kept = [record for record in records if record not in edit.delete]
+    return [record.with_state("consumed") if record in edit.consume else record for record in kept] + list(edit.add)
+
+
 class History(RuleBasedStateMachine):
     @initialize(keep_stale=st.booleans())
     def start(self, keep_stale):
-        self.terms = Terms(keep_stale=keep_stale)
+        self.terms, self.allow = Terms(keep_stale=keep_stale), Allow()
         self.main, self.stable, self.records = FIRST, FIRST, []
         self.plans, self.serial = [], 0
 
-    def judgement(self, cli, records):
-        case = Case("x", view(cli), {"base": view(self.main), "stable": view(self.stable)})
-        return Judgement(case, ledger(self.records), ledger(records), self.terms)
+    def authorizer(self, cli, records):
+        differences = Differences("x", view(cli), {"base": view(self.main), "stable": view(self.stable)})
+        announced = Announcements(differences.surfaces, [Release("v1", differences.surfaces["stable"])])
+        allowances = Allowances(self.allow, announced)
+        return Authorizer(differences, ledger(self.records), ledger(records), self.terms, allowances)
 
     def is_green(self, cli, records):
         try:
-            return all(each.compatible for each in self.judgement(cli, records).comparisons(["interface"]))
+            decision = self.authorizer(cli, records).decide(["interface"])
         except GateError:
             return False
+        return not decision.violations and all(each.compatible for each in decision.comparisons)
 
     def tidied(self, cli, records):
-        """`ledger consume`, then `ledger cleanup`."""
-        status = {entry.record: entry.status for entry in statuses.entries(self.judgement(cli, records))}
-        kept = [record for record in records if status[record] not in statuses.SPENT]
-        return [replace(record, state="consumed") if status[record] == "ready" else record for record in kept]
+        """`ledger consume`."""
+        return applied(plan_consume(self.authorizer(cli, records)), records)
 
     def proposed(self, cli, records):
         try:
-            return ledger(records + propose(self.judgement(cli, records), "Agreed.")).records
+            return ledger(applied(plan_proposal(self.authorizer(cli, records), "Agreed."), records)).records
         except GateError:
             return records
 
@@ -208,5 +215,71 @@ class History(RuleBasedStateMachine):
         assert self.is_green(self.main, list(self.proposed(self.main, records)))
 
 
+class FollowingAdvice(History):
+    """The same histories under any policy, with a maintainer who does just what each message says."""
+
+    @initialize(keep_stale=st.booleans(), same_change=st.booleans(), lenient=st.booleans())
+    def start(self, keep_stale, same_change, lenient):
+        super().start(keep_stale)
+        self.terms = Terms(same_change, keep_stale)
+        if lenient:
+            self.allow = Allow(deprecated=1, aliases=True, unreleased=True, inherited=True)
+
+    def submit(self, cli, records):
+        if not self.is_green(cli, list(records)):
+            return False
+        self.main, self.records = cli, list(records)
+        return True
+
+    def advice(self, cli, records):
+        """The first error message, or else what the report's last line recommends."""
+        violations = self.authorizer(cli, records).decide(["interface"]).violations
+        return violations[0] if violations else (None, "ledger propose")
+
+    @rule(edit=edits)
+    def advice_leads_to_a_passing_check(self, edit):
+        cli, records, followed = self.next_cli(edit), self.records, []
+        for _ in range(12):
+            if self.submit(cli, records):
+                return
+            record, message = self.advice(cli, records)
+            followed.append(message)
+            if "ledger propose" in message:
+                try:
+                    records = applied(plan_proposal(self.authorizer(cli, records), "Agreed."), records)
+                    message = ""
+                except GateError as error:
+                    message = str(error)
+                    record = next((each for each in records if f"the {each} names" in message), None)
+                if not message and not self.terms.same_change and any(each.state == "pending" for each in records):
+                    assert self.submit(self.main, records), followed
+            records = self.obey(message, record, cli, records)
+        raise AssertionError(followed)
+
+    def obey(self, message, record, cli, records):
+        """Do what a message says, and give the ledger that the change has then."""
+        if "merge that by itself" in message:
+            assert self.submit(self.main, self.mended(self.records)), message
+            return self.records
+        if "Withdraw that record" in message or "only deletes the record" in message:
+            assert self.submit(self.main, self.mended([each for each in self.records if each != record])), message
+            return self.records
+        if "after the next release" in message or "until a release has" in message:
+            self.stable = self.main
+            return self.records
+        if "ledger cleanup" in message:
+            return applied(plan_cleanup(self.authorizer(cli, records)), records)
+        if "ledger consume" in message:
+            return self.tidied(cli, records)
+        assert not message, message
+        return records
+
+    def mended(self, records):
+        """The ledger of a change that leaves the code alone, once it has followed the advice on the base's faults."""
+        return self.proposed(self.main, self.tidied(self.main, records))
+
+
+TestFollowingAdvice = FollowingAdvice.TestCase
+TestFollowingAdvice.settings = settings(max_examples=100, stateful_step_count=12)
 TestHistory = History.TestCase
-TestHistory.settings = settings(max_examples=200, stateful_step_count=20)
+TestHistory.settings = settings(max_examples=120, stateful_step_count=20)

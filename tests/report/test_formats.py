@@ -34,8 +34,6 @@ def test_the_text_report_says_what_broke_where_and_what_to_do(repo):
         "",
         "NEW    shop order: new flag --gift",
         "",
-        "note: No Schema is declared, so only the command-line interface was compared.",
-        "",
         "Not compatible with base (main) and stable (v1.0.0): 1 breaking change, 1 addition.",
         'If that is intended, record it: interface-snapshot ledger propose --reason "..."',
     ]
@@ -115,7 +113,7 @@ def test_a_program_that_may_dispatch_by_hand_is_noted(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: source})
     assert "by itself" not in repo.commit().run("check").exits(0).out
     repo.edit("    p.parse", "    p.disable_interspersed_args()\n    p.parse").merge("v2.0.0")
-    repo.run("check").exits(0, "reads the rest of the line by itself after: shop.")
+    repo.commit().run("check").exits(0, "reads the rest of the line by itself after: shop.")
 
 
 def test_explain_knows_every_rule(tmp_path):

@@ -1,0 +1,89 @@
+"""`changelog`: what changed from one revision to another, with the reasons on record and the allowances."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture.sources import Cli, Progress
+from interface_snapshot.commands.refs import policy_for, policy_tree_of
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.errors import GitError
+from interface_snapshot.gate.allowing import Allowances, alias_grants
+from interface_snapshot.gate.capturing import Capturer, capturer
+from interface_snapshot.gate.differences import Differences
+from interface_snapshot.gate.judging import differences_of
+from interface_snapshot.gate.receipts import ever_consumed
+from interface_snapshot.gate.revisions import CapturedRevisions, announcing_releases
+from interface_snapshot.git.releases import Releases, ReleaseScheme
+from interface_snapshot.git.repository import Repository
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.ledger.migrations import Migration, phase
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.policy.allowances import Announcements
+from interface_snapshot.policy.file import read_policy
+from interface_snapshot.policy.model import Policy
+from interface_snapshot.report.model import Comparison, Report, verdict
+
+
+def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
+    """The report, and the name of the revision that it starts from."""
+    git = Repository(Path.cwd())
+    new = CommitTree(git, git.resolve(end), end)
+    own = read_policy(new)
+    releases = [release.tree for release in Releases.of(new, own.scheme if own else ReleaseScheme()).finals]
+    if not start and not releases:
+        raise GitError(f"{end} follows no stable release to start from. Name a revision with --from.")
+    old = CommitTree(git, git.resolve(start), start) if start else releases[0]
+    commits = [tree.commit for tree in releases]
+    up_to_start = releases[commits.index(old.commit) :] if old.commit in commits else []
+    policy = policy_for([new, old])
+    ledger = ever_consumed(new)
+    with capturer(progress, policy_tree_of([new, old]), with_schema=False) as captures:
+        comparisons = [_changes_of(cli, policy, captures, (old, new), up_to_start, ledger) for cli in policy.cli]
+    return verdict(comparisons, sorted(captures.notes)), old.label
+
+
+def _changes_of(
+    cli: Cli,
+    policy: Policy,
+    captures: Capturer,
+    ends: tuple[CommitTree, CommitTree],
+    releases: Sequence[CommitTree],
+    ledger: Ledger,
+) -> Comparison:
+    old = captures.reference(ends[0], cli, "stable")
+    new = captures.candidate(ends[1], cli, may_be_absent=bool(old))
+    differences = differences_of(CapturedRevisions(cli, new, {"stable": old} if old else {}), policy.severity)
+    if old is None:
+        return differences.comparison("interface", "stable", [Finding("command_added", cli.name)])
+    found = differences.findings("interface")
+    migrations = list(ledger.migrations)
+    if policy.allow.aliases:
+        migrations[:0] = [grant.migration for grant in alias_grants(differences, found)]
+    announced = Announcements(differences.surfaces, announcing_releases(releases, policy.allow, captures, cli, old))
+    allowances = Allowances(policy.allow, announced)
+    reasons = {change.key: change.reason for change in ledger.reviewed}
+    explained = []
+    for finding in _migrations_told_once(found["stable"], migrations, differences):
+        reason = finding.reason or reasons.get(finding.identity, "")
+        if not reason and differences.blocks(finding):
+            reason = allowances.reason(differences, "interface", "stable", finding)
+        explained.append(replace(finding, reason=reason))
+    return differences.comparison("interface", "stable", explained)
+
+
+def _migrations_told_once(
+    findings: Sequence[Finding], migrations: Sequence[Migration], differences: Differences
+) -> Iterator[Finding]:
+    """A migration is told at what it retires, and not as each of its effects. Of two alike, the later one counts."""
+    old, new = differences.surfaces["stable"], differences.candidate.surface
+    carried_out = [each for each in migrations if (phase(each, old), phase(each, new)) == ("before", "after")]
+    effects = {excuse: migration for migration in carried_out for excuse in migration.excuses()}
+    for finding in findings:
+        migration = effects.get((finding.kind, finding.path, finding.flag))
+        if migration is None:
+            yield finding
+        elif len(migration.excuses()) == 1 or finding.kind == "flag_became_hidden":
+            words = str(migration).replace("`", "")
+            yield replace(finding, reason=f"This is the {words}. {migration.reason}")

@@ -1,0 +1,1 @@
+"""`init`: the files that a repository needs to adopt the gate."""

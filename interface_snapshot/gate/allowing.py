@@ -1,0 +1,123 @@
+"""Apply the policy's allowances to findings, on the interface and on what follows from it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.compare.rules.tree_rules import COLLISION
+from interface_snapshot.gate.differences import Differences
+from interface_snapshot.ledger.command_move import CommandMove
+from interface_snapshot.ledger.flag_rename import FlagRename
+from interface_snapshot.ledger.migrations import Grant, Migration, Phase, phase
+from interface_snapshot.ledger.recognising import recognise
+from interface_snapshot.policy.allowances import (
+    ALIAS_REASON,
+    Allow,
+    Announcements,
+    Change,
+    advice,
+    is_retirement,
+    reason_to_allow,
+)
+from interface_snapshot.report.model import SurfaceName
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.tree import Surface
+
+ALIAS_ADVICE = (
+    "The old name still works, so this needs no record if the base has `aliases = true` under [allow]."
+)
+
+
+class Allowances(NamedTuple):
+    """The allowances of the merge-base's policy, with what they rest on."""
+
+    allow: Allow
+    announced: Announcements
+    answers_for_base: bool = False  # The candidate is the base branch itself, or a release.
+
+    @property
+    def forgives_inherited(self) -> bool:
+        return self.allow.inherited and not self.answers_for_base
+
+    def reason(self, differences: Differences, surface: SurfaceName, reference: str, finding: Finding) -> str:
+        """Why a blocking finding needs no record, or ""."""
+        if self.allow == Allow():
+            return ""
+        if finding.kind == COLLISION.kind or finding in differences.faults.get(surface, ()):
+            return ""  # These are faults of the candidate, and no changes that could be announced.
+        for change in _changes(differences, surface, reference, finding):
+            if reason := reason_to_allow(change, self.announced, self.allow):
+                return reason
+        return ""
+
+    def advised(self, reference: str, finding: Finding) -> Finding:
+        """A blocking interface finding, with the allowance that could spare it a record."""
+        change = Change(finding.kind, reference, finding.path, finding.flag)
+        return replace(finding, advice=advice(change, self.announced, self.allow))
+
+
+def alias_grants(differences: Differences, unexcused: Mapping[str, Sequence[Finding]]) -> list[Grant]:
+    """The renames and moves among these findings that a record could approve."""
+    candidate = differences.candidate.surface
+    if candidate is None:
+        return []
+    grants = []
+    for reference, surface in differences.surfaces.items():
+        blocking = filter(differences.blocks, unexcused.get(reference, ()))
+        for migration in recognise(blocking, surface, candidate, ALIAS_REASON):
+            if isinstance(migration, FlagRename | CommandMove):
+                grants.append(_grant(migration.with_state("consumed"), differences.surfaces))
+    unique = {grant.migration: grant for grant in grants}
+    return list(unique.values())
+
+
+def _grant(migration: Migration, references: Mapping[str, Surface]) -> Grant:
+    phases: dict[str, Phase] = {role: phase(migration, surface) for role, surface in references.items()}
+    return Grant(migration, phases, merged=phases.get("base") != "before")
+
+
+def _changes(differences: Differences, surface: SurfaceName, reference: str, finding: Finding) -> Iterator[Change]:
+    """What the finding is about, and then each removal on the command line that could have caused it."""
+    older = differences.surfaces.get(reference)
+    if surface == "interface" or older is None:
+        yield Change(finding.kind, reference, finding.path, finding.flag)
+        return
+    if surface == "schema" and not _tools_have_commands(differences, reference):
+        yield Change(finding.kind, reference, older.root.path)
+        return
+    subjects = _subjects(older, finding)
+    for path, flag in subjects:
+        yield Change(finding.kind, reference, path, flag)
+    for cause in differences.findings("interface").get(reference, ()):
+        change = Change(cause.kind, reference, cause.path, cause.flag)
+        if is_retirement(change) and (cause.path, cause.flag) in subjects:
+            yield change
+
+
+def _tools_have_commands(differences: Differences, reference: str) -> bool:
+    """An MCP tool has no command, so its parameter is not the flag that happens to share its name."""
+    catalog = differences.references[reference].catalog
+    return catalog is not None and any(tool.product for tool in catalog(()).tools)
+
+
+def _subjects(older: Surface, finding: Finding) -> list[tuple[str, str]]:
+    """The commands and flags of the reference that a finding on a tool, an example or a documented line involves."""
+    command = older.resolve(finding.path)
+    if command is None:
+        return [(older.root.path, "")]
+    lineage = [*older.ancestors(command.path), command]
+    subjects = [(each.path, "") for each in lineage]
+    if finding.witness:
+        for level in bind(older, finding.witness.argv, finding.witness.env).levels:
+            subjects.append((level.command.path, ""))
+            subjects += [(level.command.path, use.parameter.key) for use in level.uses]
+    elif finding.tool:
+        names = [finding.flag] if finding.flag else re.findall(r"[\w.-]+", finding.before)  # A constraint's members.
+        for name in names:
+            owners = [each for each in lineage if each.flag(name)]
+            if owners:
+                subjects.append((owners[-1].path, name))
+    return subjects

@@ -1,0 +1,276 @@
+"""Apply the ledgers, and then the allowances, to one CLI's findings."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from interface_snapshot.compare.findings import Finding, Identity
+from interface_snapshot.errors import LifecycleError
+from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants
+from interface_snapshot.gate.differences import Differences, Findings
+from interface_snapshot.ledger.entries import Record, ReviewedChange
+from interface_snapshot.ledger.flag_rename import FlagRename
+from interface_snapshot.ledger.lifecycle import Surfaces, Terms, record_statuses
+from interface_snapshot.ledger.migrations import Grant
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.ledger.reviewed import Breaks, ReviewStatus, claimant, claims, review_status
+from interface_snapshot.ledger.states import Excuse
+from interface_snapshot.report.model import Comparison, SurfaceName
+from interface_snapshot.report.records import Violation, stale_note
+from interface_snapshot.report.rulebook import surface_of
+
+# Puts both spellings of each rename through the real parser, and says what is wrong with those that fail.
+RenameCheck = Callable[[Sequence[FlagRename]], Mapping[FlagRename, str]]
+
+_GRANTING_STEPS = ("consume", "self-approve", "keep", "revert")
+# The phases of the base and the candidate in which a record grants something, once its state is brought up to date.
+_CARRIED_OUT_OR_UNDONE = (("before", "after"), ("after", "after"), ("after", "before"))
+
+
+class Decision(NamedTuple):
+    comparisons: list[Comparison]
+    violations: list[Violation]  # With any of these there is no verdict.
+    stale: Sequence[Record] = ()  # Receipts that the policy lets stay.
+    notes: Sequence[str] = ()
+
+
+class Partition(NamedTuple):
+    """A surface's findings, by whether a migration excuses them."""
+
+    remaining: Findings
+    excused: Findings
+
+
+class Authorizer:
+    def __init__(
+        self,
+        differences: Differences,
+        approved: Ledger,
+        proposed: Ledger,
+        terms: Terms,
+        allowances: Allowances | None = None,
+        check_renames: RenameCheck = lambda _: {},
+    ) -> None:
+        """`approved` is the merge-base's ledger, and `proposed` the candidate's."""
+        self.differences = differences
+        self.approved = approved
+        self.proposed = proposed
+        self.terms = terms
+        self.allowances = allowances
+        references = differences.surfaces
+        self.surfaces = Surfaces(references.get("base"), references.get("stable"), differences.candidate.surface)
+        self.statuses = record_statuses(approved.migrations, proposed.migrations, self.surfaces, terms)
+        self._check_renames = check_renames
+        self._live = [status for status in self.statuses if status.step != "stale" and not status.void]
+        self.claimed = claims(status.migration for status in self._live if status.candidate_record != "absent")
+
+    def decide(self, surfaces: Sequence[SurfaceName]) -> Decision:
+        """A record that takes a step which the lifecycle lacks grants nothing, and hides no finding."""
+        violations = self._migration_violations()
+        refused = {violation.record for violation in violations}
+        accepted = [status for status in self.statuses if status.migration not in refused]
+        grants = [status.grant() for status in accepted if status.step in _GRANTING_STEPS]
+        stale: list[Record] = [status.migration for status in accepted if status.step == "stale"]
+        comparisons = []
+        for surface in surfaces:
+            try:
+                decision = self._decide_surface(surface, [*grants, *self.allowed_aliases])
+            except LifecycleError as error:  # The Schema does not follow one of the records.
+                violations.append(Violation(None, str(error)))
+                decision = Decision(self._decide_surface(surface, self.allowed_aliases).comparisons, [])
+            comparisons += decision.comparisons
+            violations += decision.violations
+            stale += decision.stale
+        notes = self.differences.notes
+        if stale:
+            notes.append(stale_note(stale))
+        return Decision(comparisons, violations, stale, notes)
+
+    @property
+    def reviewed_surfaces(self) -> list[SurfaceName]:
+        """Those that the candidate's reviewed changes are on, even if the CLI no longer has them."""
+        return list(dict.fromkeys(surface_of(change.kind) for change in self.proposed.reviewed))
+
+    def without(self, records: Collection[Record]) -> "Authorizer":
+        """As if a change that only deletes these records had been merged first."""
+        approved, proposed = self.approved.without(records), self.proposed.without(records)
+        return Authorizer(self.differences, approved, proposed, self.terms, self.allowances, self._check_renames)
+
+    def prospective_grants(self) -> list[Grant]:
+        """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
+        return [*self._prospective_record_grants(), *self.allowed_aliases]
+
+    def partition(self, surface: SurfaceName, grants: Sequence[Grant]) -> Partition:
+        """A Schema is projected through the grants before it is compared, so it has no findings to excuse."""
+        remaining: Findings = {}
+        excused: Findings = {}
+        for reference, findings in self.differences.findings(surface, grants).items():
+            excuses = dict(self._excuses(reference, grants)) if surface == "interface" else {}
+            remaining[reference], excused[reference] = [], []
+            for finding in findings:
+                if grant := excuses.get((finding.kind, finding.path, finding.flag)):
+                    excused[reference].append(_excused_by(grant, finding))
+                else:
+                    remaining[reference].append(finding)
+        return Partition(remaining, excused)
+
+    def breaks(self, surface: SurfaceName, findings: Findings, grants: Sequence[Grant]) -> Breaks:
+        def blocking(found: Sequence[Finding]) -> set[Identity]:
+            return {finding.identity for finding in found if self.differences.blocks(finding)}
+
+        inherited = cache(lambda: blocking(self.differences.inherited(surface, grants)))
+        return Breaks(blocking(findings.get("base", ())), blocking(findings.get("stable", ())), inherited)
+
+    def reviews(self, surface: SurfaceName, breaks: Breaks) -> dict[ReviewedChange, ReviewStatus]:
+        """Where each of the candidate's reviewed changes on this surface stands."""
+        approved = {change.key: change for change in self.approved.reviewed}
+        statuses = {}
+        for change in self.proposed.reviewed:
+            if surface_of(change.kind) != surface:
+                continue
+            status = review_status(approved.get(change.key), change, breaks, self.terms)
+            if conflict := self.conflict(change, is_history=status.stale or status.excuses == ("stable",)):
+                status = ReviewStatus(violation=conflict, stale=status.stale)
+            statuses[change] = status
+        return statuses
+
+    def conflict(self, change: ReviewedChange, *, is_history: bool) -> str:
+        """Why a migration keeps this reviewed change from touching its flag or command, or "".
+
+        What the base has already done to them is exempt. Otherwise a break that was merged past the gate, beside a
+        consumed record, would be a dead end.
+        """
+        migration = claimant(self.claimed, change)
+        if migration is None:
+            return ""
+        is_receipt = migration.state == "consumed" and migration in self.approved.migrations
+        if is_receipt and is_history:
+            return ""
+        if is_receipt:
+            return f"the {migration} names the same flag or command. This change must wait until a release has that one"
+        return f"the {migration} names the same flag or command. Withdraw that record, or release it first"
+
+    def allowance_for(self, surface: SurfaceName, reference: str, finding: Finding) -> str:
+        """Why a blocking finding needs no record, or ""."""
+        if not self.allowances or not self.differences.blocks(finding):
+            return ""
+        return self.allowances.reason(self.differences, surface, reference, finding)
+
+    @property
+    def allowed_aliases(self) -> list[Grant]:
+        return self._proved_aliases if self.allowances and self.allowances.allow.aliases else []
+
+    @cached_property
+    def _proved_aliases(self) -> list[Grant]:
+        """The renames and moves that no record names, and that would pass every check of one."""
+        remaining = self.partition("interface", self._prospective_record_grants()).remaining
+        reviewed = {(change.path, change.flag) for change in self.proposed.reviewed if change.state == "pending"}
+        grants = []
+        for grant in alias_grants(self.differences, remaining):
+            legacy = grant.migration.subjects[0]
+            if legacy not in self.claimed and legacy not in reviewed:
+                grants.append(grant)
+        faulty = self._check_renames(_renames(grants))
+        grants = [grant for grant in grants if grant.migration not in faulty]
+        if self._schema_follows(grants):
+            return grants
+        return [grant for grant in grants if self._schema_follows([grant])]
+
+    def _schema_follows(self, grants: Sequence[Grant]) -> bool:
+        if grants and "schema" in self.differences.published:
+            try:
+                self.differences.findings("schema", grants)
+            except LifecycleError:
+                return False
+        return True
+
+    def _prospective_record_grants(self) -> list[Grant]:
+        return [status.grant() for status in self._live if (status.base, status.candidate) in _CARRIED_OUT_OR_UNDONE]
+
+    def _migration_violations(self) -> list[Violation]:
+        problems = {status.migration: status.violation() for status in self.statuses}
+        granting = [status for status in self.statuses if status.step in _GRANTING_STEPS]
+        sound = [status.grant() for status in granting if not problems[status.migration]]
+        for rename, problem in self._check_renames(_renames(sound)).items():
+            problems[rename] = problem
+        return [Violation(migration, problem) for migration, problem in problems.items() if problem]
+
+    def _decide_surface(self, surface: SurfaceName, grants: Sequence[Grant]) -> Decision:
+        remaining, excused = self.partition(surface, grants)
+        reviews = self.reviews(surface, self.breaks(surface, remaining, grants))
+        inherited = self._inherited(surface, grants, Partition(remaining, excused))
+        comparisons = []
+        for reference, findings in remaining.items():
+            changes = {change.key: change for change, status in reviews.items() if reference in status.excuses}
+            authorized, left = list(excused[reference]), []
+            for finding in findings:
+                if change := changes.get(finding.identity):
+                    self_approved = reviews[change].self_approved
+                    authorized.append(replace(finding, reason=change.reason, self_approved=self_approved))
+                elif reason := self.allowance_for(surface, reference, finding):
+                    authorized.append(replace(finding, reason=reason))
+                else:
+                    left.append(self._advised(surface, reference, finding))
+            if reference == "stable":
+                authorized, left = _marked(authorized, inherited), _marked(left, inherited)
+            comparisons.append(self._comparison(surface, reference, left, authorized))
+        violations = [Violation(change, status.violation) for change, status in reviews.items() if status.violation]
+        stale: list[Record] = [change for change, status in reviews.items() if status.stale and not status.violation]
+        return Decision(comparisons, violations, stale)
+
+    def _inherited(self, surface: SurfaceName, grants: Sequence[Grant], found: Partition) -> set[Identity]:
+        """The findings against stable that are the base's doing. A third comparison is made only if it can matter."""
+        if "base" not in self.differences.references:
+            return set()
+        own = {finding.identity for part in found for finding in part.get("base", ())}
+        suspects = [finding for part in found for finding in part.get("stable", ()) if finding.identity not in own]
+        if all(map(self.differences.is_addition, suspects)):
+            return {finding.identity for finding in suspects}
+        return {finding.identity for finding in self.differences.inherited(surface, grants)} - own
+
+    def _advised(self, surface: SurfaceName, reference: str, finding: Finding) -> Finding:
+        if not self.allowances or surface != "interface" or not self.differences.blocks(finding):
+            return finding
+        if (finding.kind, finding.path, finding.flag) in self._alias_effects:
+            return replace(finding, advice=ALIAS_ADVICE)
+        return self.allowances.advised(reference, finding)
+
+    @cached_property
+    def _alias_effects(self) -> set[Excuse]:
+        """What `aliases` would excuse if it were on."""
+        if self.allowances and self.allowances.allow.aliases:
+            return set()
+        return {excuse for grant in self._proved_aliases for excuse in grant.migration.excuses()}
+
+    def _comparison(
+        self, surface: SurfaceName, reference: str, findings: Sequence[Finding], authorized: Sequence[Finding]
+    ) -> Comparison:
+        comparison = self.differences.comparison(surface, reference, findings, authorized)
+        if not self.allowances or not self.allowances.forgives_inherited:
+            return comparison
+        own = [finding for finding in comparison.blocking if not finding.inherited]
+        forgiven = [finding for finding in comparison.blocking if finding.inherited]
+        return replace(comparison, compatible=not own, blocking=own, warnings=[*comparison.warnings, *forgiven])
+
+    def _excuses(self, reference: str, grants: Sequence[Grant]) -> Iterator[tuple[Excuse, Grant]]:
+        base, candidate = self.surfaces.base, self.surfaces.candidate
+        for grant in grants:
+            if not grant.undone and grant.phases.get(reference) == "before":
+                yield from ((excuse, grant) for excuse in grant.migration.excuses())
+            elif grant.undone and reference == "base" and base and candidate:
+                yield from ((excuse, grant) for excuse in grant.migration.undo_excuses(base, candidate))
+
+
+def _renames(grants: Sequence[Grant]) -> list[FlagRename]:
+    return [grant.migration for grant in grants if isinstance(grant.migration, FlagRename) and not grant.undone]
+
+
+def _excused_by(grant: Grant, finding: Finding) -> Finding:
+    reason = f"Reverted: {grant.migration.reason}" if grant.undone else grant.migration.reason
+    return replace(finding, reason=reason, self_approved=grant.self_approved)
+
+
+def _marked(findings: Sequence[Finding], inherited: set[Identity]) -> list[Finding]:
+    return [replace(finding, inherited=finding.identity in inherited) for finding in findings]
