@@ -19,7 +19,7 @@ _INDENTING_MARKER = re.compile(r"^([ \t]*)(?:===[!+]* +(?=\")|!!! *(?=\w)|\?\?\?
 _FENCE = re.compile(r"^[ \t]*(```|~~~)", re.MULTILINE)
 _MYST_DIRECTIVE = re.compile(r"\{([\w:-]+)\}\s*(\S*)")
 _MYST_CODE = ("code", "code-block", "sourcecode", "code-cell", "code-tab", "prompt")
-_LANGUAGE = re.compile(r"[{.\s]*([\w+#-]*)")
+_LANGUAGE = re.compile(r"[{.\s]*([\w+#-]*)(?![\w+#=-])")  # A label may start with an attribute: title="x".
 _ROLE = re.compile(r"(?:\{[\w:-]+\}|:[\w-]+:)(?<!\{code\})(?<!:code:)$")
 _HTML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _HTML_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
@@ -75,7 +75,7 @@ class _Reader:
             yield from self.read(token.content, line, openings, depth)
             return
         language = _LANGUAGE.match(label)
-        if language and language[1] in SHELL_LANGUAGES:
+        if not language or language[1] in SHELL_LANGUAGES:
             yield self._source.block(token.content, line, openings)
 
     def _html(self, text: str, line: int, openings: Sequence[int], depth: int) -> Iterator[Snippet]:

@@ -1,0 +1,151 @@
+"""Choose examples from documented lines, by trying them."""
+
+import shlex
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.tree import Surface
+from interface_snapshot.usage.documents.command_lines import DocumentedLine
+from interface_snapshot.usage.examples.comparison import Steps, is_structured, output_changes
+from interface_snapshot.usage.examples.runs import Run
+from interface_snapshot.usage.examples.text import ProgramVersion
+from interface_snapshot.usage.lines.legacy import flag_uses
+from interface_snapshot.usage.lines.refusals import refusals
+
+EXAMPLES_PER_COMMAND = 3  # Each costs time in every check.
+_SETUPS_TRIED = 2
+_LONGEST_EXAMPLE = 5
+
+
+class RunnableLine(NamedTuple):
+    """A documented line that is complete and literal."""
+
+    text: str
+    stdin: str
+    command: str
+    flags: frozenset[str]
+    documented: DocumentedLine
+
+
+class Trial(NamedTuple):
+    """Lines to run one after the other in one folder."""
+
+    lines: tuple[RunnableLine, ...]
+
+    @property
+    def stdin(self) -> str:
+        return next((line.stdin for line in self.lines if line.stdin), "")
+
+
+class _Success(NamedTuple):
+    trial: Trial
+    run: Run
+
+
+TryAll = Callable[[Sequence[Trial]], list[Run]]
+
+
+def runnable_lines(surface: Surface, lines: Iterable[DocumentedLine]) -> list[RunnableLine]:
+    """Each once, in their order. Help is left out, since its wording promises nothing."""
+    runnable: dict[tuple[str, str], RunnableLine] = {}
+    for line in lines:
+        if line.stdin is None or not all(word.literal for word in line.words):
+            continue
+        binding = bind(surface, line.argv, line.env)
+        if refusals(surface, line.argv, binding, lambda _: False) or binding.levels[-1].wants_help:
+            continue
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in line.env.items()]
+        text = " ".join([*assignments, shlex.join([surface.root.path, *line.argv])])
+        if not "".join((text + line.stdin).split()).isprintable():
+            continue
+        flags = frozenset(flag.name for level in binding.levels for _, flag in flag_uses(level))
+        runnable.setdefault((text, line.stdin), RunnableLine(text, line.stdin, binding.command.path, flags, line))
+    return list(runnable.values())
+
+
+def choose(lines: Sequence[RunnableLine], try_all: TryAll) -> list[Trial]:
+    """The trials that succeed and repeat. A line that works on files comes after a documented one that makes them."""
+    trials = [Trial((line,)) for line in lines]
+    alone = [_Success(trial, run) for trial, run in zip(trials, try_all(trials), strict=True) if _succeeded(run)]
+    alone_by_line = {success.trial.lines[0][:2]: success for success in alone}
+    setups = [success for success in alone if success.run[-1].files]
+    chosen: dict[tuple[str, frozenset[str]], _Success] = {}
+    counts = Counter[str]()
+    for line in lines:
+        if (line.command, line.flags) in chosen or counts[line.command] >= EXAMPLES_PER_COMMAND:
+            continue
+        success = _after_setup(line, setups, try_all) or alone_by_line.get(line[:2])
+        if success is None:
+            continue
+        chosen[line.command, line.flags] = success
+        counts[line.command] += 1
+        if len(success.trial.lines) > 1 and success.run[-1].files:
+            setups.append(success)
+    successes = list(chosen.values())
+    again = try_all([success.trial for success in successes])
+    repeating = [success.trial for success, run in zip(successes, again, strict=True) if _repeats(success, run)]
+    return [trial for trial in repeating if not any(_begins(trial, other) for other in repeating)]
+
+
+def _after_setup(line: RunnableLine, setups: Sequence[_Success], try_all: TryAll) -> _Success | None:
+    for setup in _setups_for(line, setups)[:_SETUPS_TRIED]:
+        trial = Trial((*setup.trial.lines, line))
+        [run] = try_all([trial])
+        if _succeeded(run):
+            return _Success(trial, run)
+    return None
+
+
+def _setups_for(line: RunnableLine, setups: Sequence[_Success]) -> list[_Success]:
+    """Those that may prepare the folder for a line, the most promising first."""
+    words = set(line.documented.argv)
+    usable = [setup for setup in setups if _can_precede(setup.trial, line)]
+    naming = [setup for setup in usable if not words.isdisjoint(setup.run[-1].files)]
+    if naming:  # The more words they share, such as a table's name, the better. Then the shorter.
+        return sorted(naming, key=lambda setup: (-len(words & _operands(setup.trial)), len(setup.trial.lines)))
+    # A program may keep its state in files that no line names. Then the document's own order counts.
+    earlier = [setup for setup in usable if _keeps_state(setup) and _stands_before(setup.trial.lines[-1], line)]
+    return sorted(earlier, key=lambda setup: (setup.trial.lines[-1].documented.program.offset, len(setup.run)))[::-1]
+
+
+def _can_precede(setup: Trial, line: RunnableLine) -> bool:
+    """An example has one `stdin`, and gains nothing by running a command twice."""
+    has_room = len(setup.lines) < _LONGEST_EXAMPLE and not (setup.stdin and line.stdin)
+    return has_room and all(earlier.command != line.command for earlier in setup.lines)
+
+
+def _operands(trial: Trial) -> set[str]:
+    return {word for word in trial.lines[0].documented.argv if not word.startswith("-")}
+
+
+def _keeps_state(setup: _Success) -> bool:
+    named = {word for line in setup.trial.lines for word in line.documented.argv}
+    return named.isdisjoint(setup.run[-1].files)
+
+
+def _stands_before(one: RunnableLine, other: RunnableLine) -> bool:
+    first, second = one.documented, other.documented
+    return first.file == second.file and first.program.offset < second.program.offset
+
+
+def _succeeded(run: Run) -> bool:
+    return all(step.code == 0 for step in run)
+
+
+def _repeats(success: _Success, again: Run) -> bool:
+    """Whether a second run does the same. In JSON the values may differ, since its shape is what counts."""
+    if not _succeeded(again):
+        return False
+    for line, first, second in zip(success.trial.lines, success.run, again, strict=True):
+        version = ProgramVersion(line.command.partition(" ")[0])
+        changes = output_changes(line.documented.argv, Steps(first, first, second), "shape", version)
+        if any(change.breaks or not is_structured(first.stdout) for change in changes):
+            return False
+    return True
+
+
+def _begins(trial: Trial, other: Trial) -> bool:
+    """Whether a longer trial runs all of this one's lines first."""
+    return len(other.lines) > len(trial.lines) and other.lines[: len(trial.lines)] == trial.lines

@@ -1,0 +1,130 @@
+"""Compare text, apart from what promises nothing: times, the program's version, and whatever differs between runs."""
+
+import re
+from collections.abc import Collection, Sequence
+from difflib import unified_diff
+from itertools import islice
+from typing import NamedTuple
+
+_DAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|(?:Sep|Oct|Nov|Dec)(?:tember|ober|ember)?)"
+)
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:[ ]?[AP]M)?(?:Z|[ ]?[+-]\d\d:?\d\d|[ ](?:UTC|GMT))?"
+_TIME = re.compile(
+    rf"""(?<![0-9A-Za-z:])(?:
+        \d{{4}}[-/]\d\d[-/]\d\d(?:[T_ ](?:{_CLOCK}|\d\d-?\d\d-?\d\d))?
+      | \d\d?[/.]\d\d?[/.]20\d\d
+      | 20\d\d[01]\d[0-3]\d(?:[T_-]?\d{{4,6}}Z?)?
+      | (?:{_DAY},?[ ])?(?:{_MONTH}[ ]+\d\d?|\d\d?[ ]{_MONTH})(?:,?[ ]\d{{4}})?
+      | {_CLOCK}(?:[ ]20\d\d)?
+    )(?![0-9A-Za-z]|:\d)""",
+    re.VERBOSE,
+)
+_TIMESTAMP = re.compile(r"(?<![0-9A-Za-z.])(?:1[6-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d+)?(?![0-9A-Za-z])")
+# A measured duration has a fraction or a small unit. "Retry in 30 seconds" is a setting.
+_DURATION = re.compile(r"(?<![\w.])(?:\d+\.\d+ ?(?:s|secs?|seconds?)|\d+(?:\.\d+)? ?(?:ms|[uµ]s|ns|milliseconds?))\b")
+_ANY_VERSION = re.compile(r"v?(?<!\d)\d+(?:\.\d+)+(?:[.+-]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*\b)*(?:\+[\w.]+)?")
+_VERSION_MARK = "<version>"
+_TOKEN = re.compile(r"[\w.+-]+|\s+|.")
+
+_DIFF_LINES = 8
+_DIFF_WIDTH = 160
+_COMPARED_LINES = 200  # A diff is worked out over these, from the first that differs.
+
+
+class ProgramVersion(NamedTuple):
+    """What tells the program's own version from other numbers in a reference's output."""
+
+    program: str
+    declared: Collection[str] = ()  # By the reference's packaging and tag.
+    is_asked_for: bool = False  # The line is `--version` or the like.
+
+    def positions(self, text: str, label: str = "") -> list[bool]:
+        """For each number in the text that looks like a version: whether it is the program's."""
+        found = []
+        for match in _ANY_VERSION.finditer(text):
+            before = f"{label} {text[max(match.start() - 40, 0) : match.start()]}".lower().rstrip(" \"':=,(/@-")
+            is_announced = before.endswith(("version", self.program.lower()))
+            found.append(self.is_asked_for or is_announced or match[0].removeprefix("v") in self.declared)
+        return found
+
+
+class TextDifference(NamedTuple):
+    line: int  # The first that differs, from 1.
+    diff: str
+
+
+def without_times(text: str) -> str:
+    return _DURATION.sub("<duration>", _TIMESTAMP.sub("<timestamp>", _TIME.sub("<time>", text)))
+
+
+def keeps_promise(first: str, second: str, candidate: str, version: ProgramVersion, label: str = "") -> bool:
+    """Whether a candidate's line or value agrees with a reference's two, wherever those agree with each other.
+
+    `label` is the name under which it stands, such as a key in JSON.
+    """
+    if candidate in (first, second):
+        return True
+    first, second, candidate = map(without_times, (first, second, candidate))
+    own_versions = version.positions(first, label)
+    tokens, others, new = (_TOKEN.findall(_mask_versions(text, own_versions)) for text in (first, second, candidate))
+    if len(tokens) == len(others) == len(new):
+        return all(token != other or token == now for token, other, now in zip(tokens, others, new, strict=True))
+    if tokens == others:
+        return False
+    # What varies may have any length, so only the words before and after it are held.
+    head = _common_length(tokens, others)
+    tail = _common_length(tokens[head:][::-1], others[head:][::-1])
+    return new[:head] == tokens[:head] and new[::-1][:tail] == tokens[::-1][:tail]
+
+
+def compare_text(first: str, second: str, candidate: str, version: ProgramVersion) -> TextDifference | None:
+    """How a candidate's text departs from what a reference's two runs have in common; None if it does not."""
+    if candidate in (first, second):
+        return None
+    old, other, new = first.split("\n"), second.split("\n"), candidate.split("\n")
+    if len(old) != len(other) or (old != other and sorted(old) == sorted(other)):
+        return _compare_unordered(old, other, new)
+    # A line that keeps its promise is shown as the reference had it, so that the diff holds only what counts.
+    shown = list(new)
+    for index, lines in enumerate(zip(old, other, new, strict=False)):
+        if keeps_promise(*lines, version):
+            shown[index] = old[index]
+    return None if shown == old else _difference(old, shown)
+
+
+def _compare_unordered(old: list[str], other: list[str], new: list[str]) -> TextDifference | None:
+    """Where the order or the number of lines varies, each line that both runs have must still be there."""
+    promised = set(map(without_times, other)) - set(map(without_times, new))
+    lost = [index for index, line in enumerate(old) if without_times(line) in promised]
+    if not lost:
+        return None
+    return TextDifference(lost[0] + 1, short_diff([f"-{old[index]}" for index in lost]))
+
+
+def _difference(old: list[str], new: list[str]) -> TextDifference:
+    start = _common_length(old, new)
+    window = slice(start, start + _COMPARED_LINES)
+    lines = islice(unified_diff(old[window], new[window], n=0, lineterm=""), 2, None)
+    return TextDifference(start + 1, short_diff([line for line in lines if not line.startswith("@@")]))
+
+
+def short_diff(lines: Sequence[str]) -> str:
+    shown = [line if len(line) <= _DIFF_WIDTH else f"{line[:_DIFF_WIDTH]}..." for line in lines[:_DIFF_LINES]]
+    if len(lines) > _DIFF_LINES:
+        shown.append("and more")
+    return "\n".join(line.replace("\r", "\\r") for line in shown)
+
+
+def _mask_versions(text: str, own_versions: Sequence[bool]) -> str:
+    remaining = iter(own_versions)
+    return _ANY_VERSION.sub(lambda match: _VERSION_MARK if next(remaining, False) else match[0], text)
+
+
+def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
+    length = 0
+    while length < min(len(one), len(other)) and one[length] == other[length]:
+        length += 1
+    return length
