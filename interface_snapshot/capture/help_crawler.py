@@ -208,8 +208,10 @@ def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
     if not answer.described and (answer.crashed or not page.usable):
         return False
     name = visit.listed.name
-    names_itself = any(name in re.split(r"[\s|]", pattern)[1:] for pattern in page.usage)
+    names_itself = any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", pattern) for pattern in page.usage)
     if answer.status != 0 and not (answer.described or page.has_lists or (names_itself and page.usage_flags)):
+        return False
+    if not (visit.listed.certain or answer.described or names_itself or (page.has_lists and not page.usage)):
         return False
     for ancestor in visit.ancestors():
         if ancestor.page is None or ancestor.answer is None:
@@ -217,7 +219,7 @@ def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
         if answer.described:
             if answer.text == ancestor.answer.text and answer.described == ancestor.answer.described:
                 return False
-        elif _repeats(page, ancestor.page, names_itself):
+        elif answer.text == ancestor.answer.text or _repeats(page, ancestor.page, names_itself):
             return False
     return True
 

@@ -55,7 +55,7 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
             found += [listed for listed in _in_section(section, prefixes, certain=False) if listed.summary]
     for pattern in patterns:
         found += _in_pattern(pattern, tuple(words[1:]))
-    return found
+    return [listed for listed in found if listed.certain or listed.name[0].islower()]
 
 
 def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bool) -> Iterator[Listed]:
@@ -69,9 +69,11 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
     plausible = [row for row, listed in parsed if row.description or not (listed.then or listed.name[0].isupper())]
     indents = Counter(row.indent for row in plausible)
     margin = max(indents, key=lambda indent: (indents[indent], indent), default=0)
+    is_list = len(plausible) * 2 >= len(rows)
     for row, listed in parsed:
         is_sentence = not row.description and (bool(listed.then) or listed.name[0].isupper())
-        yield listed._replace(certain=certain and row.indent >= margin and not is_sentence)
+        if listed.name != prefixes[0][0] or row.description:  # An example starts with the program's name.
+            yield listed._replace(certain=certain and is_list and row.indent >= margin and not is_sentence)
 
 
 def _is_word_list(rows: Sequence[_Row]) -> bool:

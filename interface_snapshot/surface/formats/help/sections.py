@@ -127,8 +127,9 @@ class _Reader:
         if self.prose and section.kind != "usage":
             if self.prose.endswith("\\"):
                 return False
+            is_row = "   " in self.prose.strip()
             in_paragraph = indent <= indent_of(self.prose) and not self.prose.endswith((".", ":", ")"))
-            if in_paragraph and len(self.prose.split()) > _HEADING_WORDS:
+            if in_paragraph and not is_row and len(self.prose.split()) > _HEADING_WORDS:
                 return signature.set_apart and bool(section.entries)
             return signature.set_apart or (described_below and not signature.description)
         if signature.set_apart:
