@@ -5,33 +5,49 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.compare.rules.tree_rules import COLLISION, RULES_CHANGED
+from interface_snapshot.compare.rules.tree_rules import COLLISION, MODULE_ENTRY_REMOVED, RULES_CHANGED
 from interface_snapshot.surface.tree import Surface
 
 
 def repairs(
     against_base: Iterable[Finding], base_breaks: Callable[[], Iterable[Finding]], stable: Surface, candidate: Surface
 ) -> set[Identity]:
-    """`base_breaks` is a third comparison, so it is asked for only when something has gone back."""
-    restored = [f for f in against_base if f.kind != COLLISION.kind and _state(stable, f) == _state(candidate, f)]
-    broken = {_subject(finding) for finding in base_breaks()} if restored else set()
+    """The findings against the base that only undo a break of stable.
+
+    `base_breaks` is a third comparison, so it is asked for only when something has gone back.
+    """
+    restored = [finding for finding in against_base if _is_restored(finding, stable, candidate)]
+    if not restored:
+        return set()
+    broken = {_subject(finding) for finding in base_breaks()}
     return {finding.identity for finding in restored if _subject(finding) in broken}
 
 
+def _is_restored(finding: Finding, stable: Surface, candidate: Surface) -> bool:
+    return finding.kind != COLLISION.kind and _state(stable, finding) == _state(candidate, finding)
+
+
 def _subject(finding: Finding) -> tuple[str, str]:
-    """Positionals are judged together with their command, since each one's meaning depends on the others."""
-    return (finding.path, "" if finding.flag.startswith("<") else finding.flag)
+    """Its path and flag. Positionals go with their command, since each one's meaning depends on the others."""
+    if finding.kind == MODULE_ENTRY_REMOVED.kind:
+        return finding.path, finding.kind
+    if finding.flag.startswith("<"):
+        return finding.path, ""
+    return finding.path, finding.flag
 
 
 def _state(surface: Surface, finding: Finding) -> object:
+    """The finding's subject in this revision, without its help text. None where it does not exist."""
     if finding.kind == RULES_CHANGED.kind:
         return surface.snapshot.rules
+    if finding.kind == MODULE_ENTRY_REMOVED.kind:
+        return surface.snapshot.module_entry
     path, name = _subject(finding)
     command = surface.resolve(path)
-    if command and name:
+    if command is None:
+        return None
+    if name:
         flag = command.flag(name)
         return flag and replace(flag, summary="")
-    if command:
-        positionals = tuple(replace(positional, summary="") for positional in command.positionals)
-        return replace(command, summary="", local_flags=(), inherited_flags=(), positionals=positionals)
-    return None
+    positionals = tuple(replace(positional, summary="") for positional in command.positionals)
+    return replace(command, summary="", local_flags=(), inherited_flags=(), positionals=positionals)

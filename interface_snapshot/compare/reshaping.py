@@ -9,63 +9,86 @@ from interface_snapshot.surface.tree import Surface
 
 
 def reshaped(old: Surface, new: Surface) -> tuple[Surface, Surface, list[str]]:
-    """Also the paths of the new commands that the shape leaves out."""
-    groups = [c for c in new.snapshot.commands if c.settings.default_command and _hides_its_default(c, new, old)]
-    below = tuple(f"{group.path} " for group in groups)
+    """Both revisions in one shape, and the paths of the new commands that the shape leaves out."""
+    with_default = (command for command in new.snapshot.commands if command.settings.default_command)
+    groups = [group for group in with_default if _wraps_old_command(group, old, new)]
     left_out = [child.path for group in groups for child in new.children(group.path)]
     if groups:
-        kept = (command for command in new.snapshot.commands if not command.path.startswith(below))
-        new = _with(new, [*kept, *(_as_its_default(group, new) for group in groups)])
-    return _unfolded(old, new), _unfolded(new, old), left_out
+        below = tuple(f"{group.path} " for group in groups)
+        kept = [command for command in new.snapshot.commands if not command.path.startswith(below)]
+        new = _with_commands(new, [*kept, *(_merged_with_default(group, new) for group in groups)])
+    return _choices_as_subcommands(old, new), _choices_as_subcommands(new, old), left_out
 
 
-def _with(surface: Surface, commands: Iterable[Command]) -> Surface:
+def _with_commands(surface: Surface, commands: Iterable[Command]) -> Surface:
+    """The surface with these commands. Of two with one path, the later wins."""
     by_path = {command.path: command for command in commands}
     return Surface(replace(surface.snapshot, commands=tuple(by_path[path] for path in sorted(by_path))))
 
 
-def _hides_its_default(group: Command, new: Surface, old: Surface) -> bool:
-    """Whether a plain command has become a group that hands every old line on."""
+def _wraps_old_command(group: Command, old: Surface, new: Surface) -> bool:
+    """Whether a plain command has become a group that hands every old line to its default command."""
+    was_plain = group.path in old.commands and not old.words(group.path)
     default = new.child(group.path, group.settings.default_command)
-    if default is None or new.words(default.path) or group.path not in old.commands or old.words(group.path):
+    if not was_plain or default is None or new.words(default.path):
         return False
     return group.settings.unknown_options and not group.positionals
 
 
-def _as_its_default(group: Command, new: Surface) -> Command:
+def _merged_with_default(group: Command, new: Surface) -> Command:
+    """One plain command that reads lines as the group and its default command do together."""
     default = new.commands[new.words(group.path)[group.settings.default_command]]
     taken = {word for flag in group.flags for word in (flag.name, *flag.spellings)}
-    flags = (*group.local_flags, *(f for f in default.local_flags if taken.isdisjoint((f.name, *f.spellings))))
-    settings = replace(default.settings, needs_args=default.settings.needs_args or not group.runnable)
-    groups = tuple(each for each in default.groups if taken.isdisjoint(each.members))
-    shape = {"local_flags": flags, "positionals": default.positionals, "groups": (*group.groups, *groups)}
-    return replace(group, runnable=True, settings=settings, **shape)
+    flags = [flag for flag in default.local_flags if taken.isdisjoint((flag.name, *flag.spellings))]
+    groups = [each for each in default.groups if taken.isdisjoint(each.members)]
+    return replace(
+        group,
+        runnable=True,
+        settings=replace(default.settings, needs_args=default.settings.needs_args or not group.runnable),
+        local_flags=(*group.local_flags, *flags),
+        positionals=default.positionals,
+        groups=(*group.groups, *groups),
+    )
 
 
-def _unfolded(surface: Surface, other: Surface) -> Surface:
-    """With subcommands in place of each first positional whose choices `other` has as subcommands."""
-    folded = [c for c in surface.snapshot.commands if c.positionals and _fits(c, surface, other)]
-    if not folded:
+def _choices_as_subcommands(surface: Surface, other: Surface) -> Surface:
+    """The surface with subcommands in place of each first positional whose choices `other` has as subcommands."""
+    commands = surface.snapshot.commands
+    plain = [command for command in commands if command.positionals and _is_group_in(other, command, surface)]
+    if not plain:
         return surface
-    return _with(surface, [*surface.snapshot.commands, *(each for command in folded for each in _as_group(command))])
+    return _with_commands(surface, [*commands, *(each for command in plain for each in _as_group(command))])
 
 
-def _fits(command: Command, surface: Surface, other: Surface) -> bool:
+def _is_group_in(other: Surface, command: Command, surface: Surface) -> bool:
+    """Whether the first positional chooses among words that `other` has as the command's subcommands."""
     first = command.positionals[0]
-    if not first.accepts.choices or other.words(command.path).keys().isdisjoint(first.accepts.choices):
+    choices = first.accepts.choices
+    if not choices or other.words(command.path).keys().isdisjoint(choices):
         return False
-    plain = all(word.split() == [word] for word in first.accepts.choices) and not (first.accepts.case or command.groups)
-    twin = other.commands[command.path]
-    return plain and first.arity == "1" and first.required and not (surface.words(command.path) or twin.positionals)
+    if surface.words(command.path) or command.groups or other.commands[command.path].positionals:
+        return False
+    are_plain_words = not first.accepts.case and all(word.split() == [word] for word in choices)
+    return are_plain_words and first.arity == "1" and first.required
 
 
 def _as_group(command: Command) -> Iterator[Command]:
+    """A group, and one subcommand for each choice of the command's first positional."""
     first, *rest = command.positionals
-    early = command.settings.interspersed
-    flags = tuple(replace(flag, required=flag.required and not early) for flag in command.local_flags)
-    yield replace(command, runnable=False, positionals=(), local_flags=flags)
+    if command.settings.interspersed:
+        # The flags may stand on either side of the word, so only the subcommand can insist on them.
+        above = tuple(replace(flag, required=False) for flag in command.local_flags)
+        below = command.local_flags
+    else:
+        above, below = command.local_flags, ()
+    yield replace(command, runnable=False, positionals=(), local_flags=above)
     for word in first.accepts.choices or ():
-        own = command.local_flags if early else ()
         yield Command(
-            f"{command.path} {word}", True, settings=command.settings, local_flags=own, positionals=tuple(rest)
+            f"{command.path} {word}",
+            runnable=True,
+            settings=command.settings,
+            local_flags=below,
+            positionals=tuple(rest),
+            unknown=command.unknown,
+            from_help=command.from_help,
         )

@@ -11,6 +11,24 @@ from msgspec.structs import force_setattr, replace
 
 from interface_snapshot.surface.part import Part
 
+# What may vary in a subcommand's name. "topics", on the root: `org list` names the command `org:list`.
+Matching = Literal["case", "prefix", "underscore", "topics"]
+# Where a two-pass parser departs from the original, which is the argparse of Python 3.11.7.
+Refinement = Literal[
+    "optional-positionals-wait",  # `a --flag b` fills an optional second positional.
+    "empty-list-unchecked",  # A variadic positional with choices and no default may be left out.
+    "defaults-unchecked",  # A positional's default need not be one of its choices.
+    "ambiguity-when-read",  # An ambiguous abbreviation is refused only by the command that reads it.
+    "dashes-before-subcommand",  # `--` may stand before a subcommand's name.
+    "later-dashes-kept",  # Only the first `--` is dropped from the positionals.
+    "clusters-split",  # `-vz` is `-v` and an unknown `-z`; `-vo=x` gives `x`; `-v=f` is refused.
+    "single-dash-exact",  # Without `abbreviations`, `-nam` does not mean `-name`.
+    "single-dash-equals",  # `-nam=x` means `-name=x`.
+    "counted-values-take-flags",  # A flag of two or more values takes words that look like flags.
+    "intermixed-in-one-pass",  # With `intermixed`, unknown flags do not part the positionals.
+    "groups-count-defaults",  # A flag that is given its default value still counts for its group.
+]
+
 
 class Settings(Part, frozen=True):
     parser: Literal["", "click", "argparse", "optparse", "cobra"] = ""  # On its way out: state the traits instead.
@@ -25,7 +43,7 @@ class Settings(Part, frozen=True):
     needs_args: bool = False  # A line with no word after the command is refused.
     chain: bool = False  # Several of this group's subcommands may follow each other.
     default_command: str = ""  # The subcommand that gets the words when none is named.
-    command_matching: tuple[Literal["case", "prefix", "underscore"], ...] = ()  # What may vary in a subcommand's name.
+    command_matching: tuple[Matching, ...] = ()
     normalizes: tuple[Literal["case", "underscore"], ...] = ()  # What may vary in flags and subcommands alike.
     prefix_chars: str = "-"  # The characters that start a flag.
     fromfile_chars: str = ""  # With `two_pass`: `@file` stands for the words in that file.
@@ -42,6 +60,7 @@ class Settings(Part, frozen=True):
     dash_values: bool = True  # `--name -x` gives the value `-x`. Never so with `two_pass`.
     # Which words with a dash are numbers and not flags: none, `-5` and `-.5`, or all that begin so (`-1e3`, `-5x`).
     negative_numbers: Literal["", "plain", "prefix"] = ""
+    refinements: tuple[Refinement, ...] = ()  # With `two_pass`.
 
     # How the framework treats values.
     adds_to_default: bool = False  # A repeatable flag adds to its default. Otherwise its first use replaces it.
@@ -65,6 +84,16 @@ def with_traits_of(settings: Settings, other: Settings) -> Settings:
     """The same program's choices, on the other's framework."""
     traits = {trait: getattr(other, trait) for trait in TRAITS}
     return replace(settings, framework=other.framework, **traits)
+
+
+def reads_dashes_alike(one: Settings, other: Settings) -> bool:
+    """Whether two parsers agree on what `--` does, and on when `-x` and `-5` are values."""
+    return (
+        one.two_pass == other.two_pass
+        and one.finds_command_first == other.finds_command_first
+        and one.dash_values == other.dash_values
+        and bool(one.negative_numbers) == bool(other.negative_numbers)
+    )
 
 
 FORMAT_1_TRAITS: dict[str, dict[str, Any]] = {

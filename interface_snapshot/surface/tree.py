@@ -6,20 +6,22 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from interface_snapshot.surface.model import Command, Snapshot
+from interface_snapshot.surface.model import Command, Facet, Snapshot
 
 
 class Surface:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.commands: Mapping[str, Command] = {command.path: command for command in snapshot.commands}
-        self.collisions: list[str] = []
+        self.collisions: list[str] = []  # The paths whose last word belongs to two commands.
         self._children: dict[str, list[Command]] = {}
         self._words: dict[str, dict[str, str]] = {}
         for command in snapshot.commands:
             parent, _, name = command.path.rpartition(" ")
-            self._children.setdefault(parent, []).append(command)
-            self._words.setdefault(parent, {})[name] = command.path
+            if parent not in self._children:
+                self._children[parent], self._words[parent] = [], {}
+            self._children[parent].append(command)
+            self._words[parent][name] = command.path
         # Aliases come second, since a real name beats an alias.
         for command in snapshot.commands:
             for alias in command.aliases:
@@ -40,8 +42,11 @@ class Surface:
 
     def resolve(self, path: str) -> Command | None:
         """The command that these words reach, through any aliases."""
+        words = path.split(" ")
+        if len(words) > 2 and "topics" in self.root.settings.command_matching:
+            words = [words[0], ":".join(words[1:])]
         reached = ""
-        for word in path.split(" "):
+        for word in words:
             reached = self.words(reached).get(word, "")
             if not reached:
                 return None
@@ -52,6 +57,10 @@ class Surface:
         words = path.split(" ")
         return (self.commands[" ".join(words[:depth])] for depth in range(1, len(words)))
 
+    def unknown(self, command: Command) -> frozenset[Facet]:
+        """What the source cannot say of this command."""
+        return frozenset(self.snapshot.unknown + command.unknown)
+
     def with_command(self, command: Command) -> "Surface":
         """A view in which one command is exchanged, to try out a single difference."""
         view = copy(self)
@@ -59,10 +68,12 @@ class Surface:
         return view
 
 
-def exclude(snapshot: Snapshot, subtrees: Sequence[str]) -> Snapshot:
-    prefixes = tuple(f"{path} " for path in subtrees)
-    return replace(snapshot, commands=tuple(c for c in snapshot.commands if not f"{c.path} ".startswith(prefixes)))
+def exclude(snapshot: Snapshot, entries: Sequence[str]) -> Snapshot:
+    from interface_snapshot.surface import exclusions
+
+    return exclusions.exclude(snapshot, entries)
 
 
 def with_root(commands: Sequence[Command], root: str) -> tuple[Command, ...]:
+    """The commands under another root word."""
     return tuple(replace(command, path=" ".join([root, *command.path.split(" ")[1:]])) for command in commands)

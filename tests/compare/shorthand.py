@@ -16,6 +16,7 @@ import typer
 option, argument, Choice = click.option, click.argument, click.Choice
 Format = enum.Enum("Format", {"JSON": "json", "XML": "xml"})
 HIDDEN = argparse.SUPPRESS
+BOTH_HELPS = {"help_option_names": ["-h", "--help"]}  # As argparse and optparse have them.
 seen = []
 
 

@@ -54,7 +54,8 @@ def _context(command):
         "ordered": "allow_interspersed_args=False",
         "fold": "token_normalize_func=str.lower",
     }
-    return "context_settings=" + _call("dict", *(text for name, text in settings.items() if name in command.settings))
+    chosen = [text for name, text in settings.items() if name in command.settings]
+    return "context_settings=" + _call("dict", "help_option_names=['-h', '--help']", *chosen)
 
 
 def _click_arguments(command):

@@ -11,7 +11,9 @@ from interface_snapshot.compare.findings import Witness
 from interface_snapshot.compare.repairs import repairs
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
+from tests.compare.programs import SEVERITY
 from tests.compare.table import real, told
+from tests.compare.test_unknowns import page, surface, unreadable
 
 
 def cobra(*commands, **rules):
@@ -50,14 +52,49 @@ WHOLE_SNAPSHOT_RULES = {
         "shop",
         cobra(LIST | {"aliases": ["ls", "l"]}, excluded_flags=["help"]),
     ),
+    "module_entry_removed": (
+        surface(page("shop"), module_entry="shop"),
+        surface(page("shop"), module_entry=""),
+        "shop",
+        surface(page("shop"), module_entry=None),
+    ),
+    "help_broken": (
+        surface(page("shop", help_page="works")),
+        surface(page("shop", help_page="crashes")),
+        "shop",
+        surface(page("shop", help_page="")),
+    ),
+    "command_became_unreadable": (surface(page("shop")), surface(unreadable("shop")), "shop", shop()),
+    "flag_takes_help_word": (
+        shop(flag("host")),
+        shop(flag("host", shorthand="h")),
+        "shop",
+        shop(flag("host", shorthand="H")),
+    ),
 }
 
 
 @pytest.mark.parametrize("kind", WHOLE_SNAPSHOT_RULES)
 def test_a_rule_for_whole_snapshots_fires_and_spares_its_near_miss(kind):
     old, breaking, path, harmless = WHOLE_SNAPSHOT_RULES[kind]
-    assert found(old, breaking) == [f"{kind} {path}"]
-    assert [finding.kind for finding in compare(old, harmless)] == ["command_alias_added"]
+    assert reported(old, breaking) == [(kind, path)]
+    assert reported(old, harmless) == []
+
+
+def reported(old, new):
+    return [(finding.kind, finding.path) for finding in compare(old, new) if SEVERITY[finding.kind] != "addition"]
+
+
+def test_help_that_was_broken_already_is_no_finding_and_a_crash_shows_its_line():
+    works, crashes = (surface(page("shop"), page("shop list", help_page=state)) for state in ("works", "crashes"))
+    assert compare(crashes, crashes) == compare(crashes, works) == []
+    assert [finding.witness for finding in compare(works, crashes)] == [Witness(("list", "--help"), {}, "rejected")]
+
+
+def test_a_module_entry_that_moves_is_removed_unless_it_moves_back_to_the_release():
+    stable, base = (surface(page("shop"), module_entry=name) for name in ("shop", "store"))
+    assert found(stable, base) == ["module_entry_removed shop: shop =>"]
+    assert len(repairs(compare(base, stable), lambda: compare(stable, base), stable, stable)) == 1
 
 
 def test_a_flag_may_move_up_to_where_it_is_inherited():

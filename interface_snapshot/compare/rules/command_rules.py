@@ -61,8 +61,11 @@ def _deprecated(pair: CommandPair) -> Iterator[Hit]:
 def _constants_changed(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.bool_const_params, pair.new.bool_const_params or {}
     if old and old != new:
-        before, after = (", ".join(f"{k}={str(v).lower()}" for k, v in sorted(side.items())) for side in (old, new))
-        yield Hit(before, after or "none")
+        yield Hit(_constants_text(old), _constants_text(new))
+
+
+def _constants_text(constants: dict[str, bool]) -> str:
+    return ", ".join(f"{name}={str(value).lower()}" for name, value in sorted(constants.items())) or "none"
 
 
 @COMMAND_RULES.rule(
@@ -74,10 +77,11 @@ def _constants_changed(pair: CommandPair) -> Iterator[Hit]:
     remedy="Give it a default that keeps the old behaviour. If it replaces a required flag, record a flag rename.",
 )
 def _required_added(pair: CommandPair) -> Iterator[Hit]:
-    # In click, any flag that fills the destination will do. A legacy alias is left for the ledger to approve.
+    # An old required flag may fill the new one's destination. A legacy alias is left for the ledger to approve.
     filled = {new.dest for old, new in pair.flags.kept if old.required and new.dest and not new.alias_of}
     for flag in pair.flags.added:
-        if flag.required and not (flag.dest in filled and not pair.new.settings.requires_exact_flag):
+        is_satisfied = flag.dest in filled and not pair.new.settings.requires_exact_flag
+        if flag.required and not is_satisfied:
             yield Hit(lines=pair.lines.around(), flag=flag.name)
 
 
@@ -137,19 +141,23 @@ def _reset_dropped(pair: CommandPair) -> Iterator[Hit]:
 
 
 def _resets_that_differ(pair: CommandPair, *, now_reset: bool) -> Iterator[Hit]:
+    """The ancestors' flags that the command has begun to overwrite or, without `now_reset`, has ceased to."""
     if pair.old.resets == pair.new.resets:
         return
     ancestors = zip(pair.old_surface.ancestors(pair.old.path), pair.new_surface.ancestors(pair.new.path), strict=True)
     for above, successor in ancestors:
         for old, new in FlagMatch(above, successor).kept:
-            if (old.name in pair.old.resets) != (new.name in pair.new.resets) == now_reset:
+            was_reset, is_reset = old.name in pair.old.resets, new.name in pair.new.resets
+            if was_reset != is_reset and is_reset == now_reset:
                 yield Hit(old.spelling, lines=_given_above(pair, above, old), shows="values")
 
 
 def _given_above(pair: CommandPair, above: Command, flag: Flag) -> Iterator[Line]:
+    """Lines that give an ancestor's flag before the command's name."""
     for nth in (0, 1):
         words = flag_words(flag, values=example_values(flag, nth)) + Lines(pair.old_surface, above).opening([flag])
-        yield from (Line(line.words, before=((above.path, words),)) for line in pair.lines.around())
+        for line in pair.lines.around():
+            yield Line(line.words, before=((above.path, words),))
 
 
 @COMMAND_RULES.rule(

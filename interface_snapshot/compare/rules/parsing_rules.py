@@ -1,6 +1,6 @@
 """Rules that no single declaration shows: they bind sample lines under both revisions and look for a difference."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, combinations
 
 from msgspec.structs import asdict, replace
@@ -10,11 +10,13 @@ from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import example_values, flag_words
 from interface_snapshot.compare.witness.samples import as_values, syntax_samples
 from interface_snapshot.surface.model import Flag, Group, Parameter, Positional
-from interface_snapshot.surface.settings import TRAITS, Settings, with_traits_of
+from interface_snapshot.surface.settings import TRAITS, Settings, reads_dashes_alike, with_traits_of
 
 PARSING_RULES: Family[CommandPair] = Family()
 
 _GROUP_WORDS = {"exclusive": "at most one of", "one_of": "at least one of", "together": "all or none of"}
+# Stands for the members of a group that no old line can have.
+_NEW_MEMBER = Flag("new member", "bool", arity="0", spellings=("--new member",))
 
 
 @PARSING_RULES.rule(
@@ -28,56 +30,82 @@ _GROUP_WORDS = {"exclusive": "at most one of", "one_of": "at least one of", "tog
 def _group_tightened(pair: CommandPair) -> Iterator[Hit]:
     if not pair.new.groups:
         return
-    olds: dict[str, list[Parameter]] = {}
-    for old, new in [*pair.flags.kept, *((old[0], new[0]) for old, new in pair.places.items())]:
-        olds.setdefault(new.key, []).append(old)
+    predecessors: dict[str, list[Parameter]] = {}
+    for flag, successor in pair.flags.kept:
+        predecessors.setdefault(successor.key, []).append(flag)
+    for (positional, _), (heir, _) in pair.places.items():
+        predecessors.setdefault(heir.key, []).append(positional)
     for group in pair.new.groups:
-        members = {old.key: old for key in group.members for old in olds.get(key, ())}
-        # A new flag stands for the members that no old line can have.
-        newcomer = Flag("new member", "bool", arity="0", spellings=("--new member",))
-        keys = (*members, *[newcomer.name] * any(key not in olds for key in group.members))
-        lines = []
-        if not any(_implies(old, group.kind, set(keys)) for old in pair.old.groups):
-            hybrid = replace(pair.old, groups=(Group(group.kind, keys),), local_flags=(*pair.old.local_flags, newcomer))
-            lines = pair.broken(hybrid, _group_samples(pair, group, list(members.values())))
-        if lines := lines or pair.broken(pair.new, _split_samples(pair, group)):
+        lines = _refused_by(pair, group, predecessors) or pair.broken(pair.new, _split_samples(pair, group))
+        if lines:
             yield Hit(after=f"{_GROUP_WORDS[group.kind]} {', '.join(group.members)}", lines=lines)
 
 
+def _refused_by(pair: CommandPair, group: Group, predecessors: Mapping[str, list[Parameter]]) -> list[Line]:
+    """An old line that this one group refuses, if there is one."""
+    members = {old.key: old for key in group.members for old in predecessors.get(key, ())}
+    keys = list(members)
+    if any(key not in predecessors for key in group.members):
+        keys.append(_NEW_MEMBER.name)
+    if any(_implies(old, group.kind, set(keys)) for old in pair.old.groups):
+        return []
+    flags = (*pair.old.local_flags, _NEW_MEMBER)
+    hybrid = replace(pair.old, groups=(Group(group.kind, tuple(keys)),), local_flags=flags)
+    return pair.broken(hybrid, _group_samples(pair, group, list(members.values())))
+
+
 def _implies(old: Group, kind: str, keys: set[str]) -> bool:
-    return old.kind == kind and (keys.issuperset if kind == "one_of" else keys.issubset)(old.members)
+    """Whether every line that satisfies the old group satisfies a group of this kind and these members."""
+    if old.kind != kind:
+        return False
+    return keys.issuperset(old.members) if kind == "one_of" else keys.issubset(old.members)
 
 
 def _split_samples(pair: CommandPair, group: Group) -> Iterator[Line]:
     """Lines with two spellings that belonged to one flag, and now belong to two that exclude each other."""
+    if group.kind != "exclusive":
+        return
     firsts: dict[str, tuple[Flag, str, Flag]] = {}
-    for spelling, old in pair.flags.old_spellings.items() if group.kind == "exclusive" else ():
+    for spelling, old in pair.flags.old_spellings.items():
         new = pair.flags.new_spellings.get(spelling)
         if new and new.name in group.members:
-            twin, other, successor = firsts.setdefault(old.name, (old, spelling, new))
+            first, first_spelling, successor = firsts.setdefault(old.name, (old, spelling, new))
             if successor.name != new.name:
-                yield from pair.lines.around(flag_words(twin, other) + flag_words(old, spelling), [old])
+                yield from pair.lines.around(flag_words(first, first_spelling) + flag_words(old, spelling), [old])
 
 
 def _group_samples(pair: CommandPair, group: Group, members: list[Parameter]) -> Iterator[Line]:
-    if group.kind == "exclusive":
-        apart = [set(old.members) for old in pair.old.groups if old.kind == "exclusive"]
-        rivals = {m.key: set().union(*(keys for keys in apart if m.key in keys)) for m in members}
-        choices: Iterable[tuple[Parameter, ...]] = (
-            (first, second) for first, second in combinations(members, 2) if second.key not in rivals[first.key]
-        )
-    else:
-        grouped = {key for old in pair.old.groups for key in old.members} - {member.key for member in members}
-        outsiders = [p for p in (*pair.old.flags, *pair.old.positionals) if p.key in grouped]
-        choices = [(), *((parameter,) for parameter in (*members, *outsiders))]
+    """Lines with two members of an exclusive group, or with at most one member of another."""
+    choices = _compatible_pairs(pair, members) if group.kind == "exclusive" else _lone_choices(pair, members)
     for chosen in choices:
         flags = [parameter for parameter in chosen if isinstance(parameter, Flag)]
         words = tuple(word for flag in flags for word in flag_words(flag))
         yield from pair.lines.around(words, flags)
-        for positional in chosen:
-            if isinstance(positional, Positional):
-                lines = pair.lines.with_positional(positional, example_values(positional))
-                yield from (Line(words + line.words) for line in lines)
+        for parameter in chosen:
+            if isinstance(parameter, Positional):
+                for line in pair.lines.with_positional(parameter, example_values(parameter)):
+                    yield Line(words + line.words)
+
+
+def _compatible_pairs(pair: CommandPair, members: list[Parameter]) -> Iterator[tuple[Parameter, ...]]:
+    """Each two members that no old group kept apart."""
+    rivals: dict[str, set[str]] = {member.key: set() for member in members}
+    for group in pair.old.groups:
+        if group.kind == "exclusive":
+            for key in rivals.keys() & group.members:
+                rivals[key].update(group.members)
+    for first, second in combinations(members, 2):
+        if second.key not in rivals[first.key]:
+            yield first, second
+
+
+def _lone_choices(pair: CommandPair, members: list[Parameter]) -> Iterator[tuple[Parameter, ...]]:
+    """Nothing, then each member alone, then each other parameter that could satisfy an old group."""
+    yield ()
+    grouped = {key for group in pair.old.groups for key in group.members} - {member.key for member in members}
+    outsiders = [parameter for parameter in (*pair.old.flags, *pair.old.positionals) if parameter.key in grouped]
+    for parameter in (*members, *outsiders):
+        yield (parameter,)
 
 
 @PARSING_RULES.rule(
@@ -90,30 +118,58 @@ def _group_samples(pair: CommandPair, group: Group, members: list[Parameter]) ->
 )
 def _setting_changed(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.settings, pair.new.settings
+    if old == new:
+        return
+    new_choices, new_version = with_traits_of(new, old), with_traits_of(old, new)
+    hits: list[Hit] = []
+    if old.framework == new.framework and old not in (new_choices, new_version):
+        # The program's choices and the framework's version are two changes, and each gets its own review.
+        hits = [*_breaks_under(pair, new_choices), *_breaks_under(pair, new_version)]
+    yield from hits or _breaks_under(pair, new)
+
+
+def _breaks_under(pair: CommandPair, new: Settings) -> Iterator[Hit]:
+    """A hit, if an old line breaks when only the settings change to these."""
+    old = pair.old.settings
     # Losing abbreviations has a rule of its own. Gaining them matters only where unknown options were data.
     abbreviations = old.abbreviations or (new.abbreviations and old.unknown_options)
-    matching = tuple(sorted({*new.command_matching, *{"prefix"}.intersection(old.command_matching)}))
-    trial = replace(new, help=old.help, abbreviations=abbreviations, command_matching=matching)
+    matching = set(new.command_matching)
+    if "prefix" in old.command_matching:
+        matching.add("prefix")
+    trial = replace(new, help=old.help, abbreviations=abbreviations, command_matching=tuple(sorted(matching)))
     if trial == old:
         return
     lines = pair.broken(replace(pair.old, settings=trial), syntax_samples(pair))
-    new_default = pair.new_surface.child(pair.new.path, new.default_command)
-    default_lost = old.default_command and new_default is not pair.new_surface.child(pair.new.path, old.default_command)
-    if lines or default_lost or not set(old.fromfile_chars) <= set(new.fromfile_chars):
+    if lines or _default_command_lost(pair, new) or not set(old.fromfile_chars) <= set(new.fromfile_chars):
         yield Hit(_settings_text(old, new), _settings_text(new, old), lines)
 
 
+def _default_command_lost(pair: CommandPair, new: Settings) -> bool:
+    was = pair.old.settings.default_command
+    if not was:
+        return False
+    return pair.new_surface.child(pair.new.path, new.default_command) is not pair.new_surface.child(pair.new.path, was)
+
+
 def _settings_text(settings: Settings, other: Settings) -> str:
-    theirs = asdict(other)
-    differing = {key: value for key, value in asdict(settings).items() if value != theirs[key] and key != "help"}
-    if differing.pop("framework", None) is not None:
-        differing = {key: value for key, value in differing.items() if key not in TRAITS}
-    return ", ".join(f"{key}={_setting_text(value)}" for key, value in differing.items())
+    """The settings that differ from the other's. In a port, the framework's name stands for all its traits."""
+    ours, theirs = asdict(settings), asdict(other)
+    ours["refinements"] = tuple(name for name in settings.refinements if name not in other.refinements)
+    parts, left_out = [], {"parser", "framework", "help"}
+    if settings.framework != other.framework:
+        parts.append(f"parser={_setting_text(settings.framework)}")
+        left_out.update(TRAITS)
+    for key, value in ours.items():
+        if key not in left_out and getattr(settings, key) != theirs[key]:
+            parts.append(f"{key}={_setting_text(value)}")
+    return ", ".join(parts)
 
 
-def _setting_text(value: object) -> str:
-    text = "+".join(value) if isinstance(value, tuple) else str(value).lower() if isinstance(value, bool) else value
-    return str(text) or "none"
+def _setting_text(value: bool | str | tuple[str, ...]) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = "+".join(value) if isinstance(value, tuple) else value
+    return text or "none"
 
 
 @PARSING_RULES.rule(
@@ -126,7 +182,8 @@ def _setting_text(value: object) -> str:
 )
 def _dash_value(pair: CommandPair) -> Iterator[Hit]:
     old, new = pair.old.settings, pair.new.settings
-    if old.framework != new.framework:
-        hybrid = replace(pair.old, settings=with_traits_of(old, new))
-        if lines := pair.broken(hybrid, chain(as_values(pair, "-text"), as_values(pair, "-5"))):
-            yield Hit(old.framework, new.framework, lines)
+    if reads_dashes_alike(old, new):
+        return
+    hybrid = replace(pair.old, settings=with_traits_of(old, new))
+    if lines := pair.broken(hybrid, chain(as_values(pair, "-text"), as_values(pair, "-5"))):
+        yield Hit(old.framework or "the old parser", new.framework or "the new parser", lines)

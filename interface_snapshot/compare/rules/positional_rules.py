@@ -21,22 +21,26 @@ def kept_positionals(pair: CommandPair) -> Iterator[tuple[Positional, Positional
     """Each old positional with its successor. One that was split up is compared with each of its parts."""
     seen = set()
     for (old, old_index), (new, new_index) in pair.places.items():
-        was, now = domains(old), domains(new)
-        whole = old.arity == new.arity and old_index == new_index
-        key = (old.name, new.name, None if whole else (old_index % len(was), new_index % len(now)))
-        if key in seen:
+        is_whole = old.arity == new.arity and old_index == new_index
+        items = None if is_whole else (old_index % len(domains(old)), new_index % len(domains(new)))
+        if (old.name, new.name, items) in seen:
             continue
-        seen.add(key)
-        if whole:
+        seen.add((old.name, new.name, items))
+        if is_whole:
             yield old, new
-            continue
-        items = [now[new_index % len(now)] if index == old_index % len(was) else kind for index, kind in enumerate(was)]
-        accepts = Accepts(items=tuple(item.accepts for item in items)) if len(items) > 1 else items[0].accepts
-        default = new.default
-        if not (old.variadic or new.variadic) and _default_at(old, old_index) == _default_at(new, new_index):
-            default = old.default
-        kind = ",".join(item.type for item in items)
-        yield old, replace(new, type=kind, accepts=accepts, default=default)
+        else:
+            yield replace(old, binds=None), _as_part_of(old, old_index, new, new_index)
+
+
+def _as_part_of(old: Positional, old_index: int, new: Positional, new_index: int) -> Positional:
+    """The new positional in the old one's shape, so that the two differ only in the word at these indices."""
+    items, now = list(domains(old)), domains(new)
+    items[old_index % len(items)] = now[new_index % len(now)]
+    accepts = Accepts(items=tuple(item.accepts for item in items)) if len(items) > 1 else items[0].accepts
+    default = new.default
+    if not (old.variadic or new.variadic) and _default_at(old, old_index) == _default_at(new, new_index):
+        default = old.default
+    return replace(new, type=",".join(item.type for item in items), accepts=accepts, default=default, binds=None)
 
 
 def _default_at(positional: Positional, index: int) -> Values:
@@ -56,7 +60,8 @@ def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Line]) -> Hi
     remedy="Keep it as an optional positional.",
 )
 def _removed(pair: CommandPair) -> Iterator[Hit]:
-    for old in dict.fromkeys(place[0] for place in places(pair.old.positionals) if place not in pair.places):
+    lost = [positional for positional, index in places(pair.old.positionals) if (positional, index) not in pair.places]
+    for old in dict.fromkeys(lost):
         yield _hit(pair, old, ParameterPair(pair, old, old).given())
 
 
@@ -69,12 +74,15 @@ def _removed(pair: CommandPair) -> Iterator[Hit]:
     remedy="Make it optional, with a default that keeps the old behaviour.",
 )
 def _became_required(pair: CommandPair) -> Iterator[Hit]:
-    before = {new: old[0] for old, new in pair.places.items()}
+    predecessors = {new: old for (old, _), new in pair.places.items()}
     was_needed, is_needed = demanded(pair.old), demanded(pair.new)
-    needed = (before.get(place) or place[0] for place in places(pair.new.positionals) if place[0] in is_needed)
-    grown = {place[0] for place in places(pair.new.positionals) if place not in before}
-    for positional in dict.fromkeys(p for p in needed if p not in was_needed or p in grown):
-        yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
+    new_places = places(pair.new.positionals)
+    grown = {place[0] for place in new_places if place not in predecessors}
+    # A finding names the old positional, if there is one.
+    needed = [predecessors.get(place, place[0]) for place in new_places if place[0] in is_needed]
+    for positional in dict.fromkeys(needed):
+        if positional not in was_needed or positional in grown:
+            yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
 
 
 @LAYOUT_RULES.rule(
@@ -89,20 +97,22 @@ def _rebound(pair: CommandPair) -> Iterator[Hit]:
     # The other two rules name both layouts, so whoever reviews one of their findings has reviewed this too.
     if pair.layouts[0] == pair.layouts[1] or any(_removed(pair)) or any(_became_required(pair)):
         return
-    hybrid = replace(pair.old, positionals=untyped(pair), groups=())
+    hybrid = replace(pair.old, positionals=tuple(_with_old_types(pair)), groups=())
     if lines := pair.broken(hybrid, operand_samples(pair)):
         yield Hit(*pair.layouts, lines)
 
 
-def untyped(pair: CommandPair) -> tuple[Positional, ...]:
+def _with_old_types(pair: CommandPair) -> Iterator[Positional]:
     """The new layout with the old types, so that only the sharing out of words is on trial."""
-    before = {new[0]: old[0] for old, new in pair.places.items()}
-
-    def retyped(new: Positional, old: Positional) -> Positional:
-        fits = old.arity == new.arity or not old.accepts.items
-        return replace(new, type=old.type if fits else "string", accepts=old.accepts if fits else ANYTHING)
-
-    return tuple(retyped(new, before[new]) if new in before else new for new in pair.new.positionals)
+    predecessors = {new: old for (old, _), (new, _) in pair.places.items()}
+    for new in pair.new.positionals:
+        old = predecessors.get(new)
+        if old is None:
+            yield new
+        elif old.arity == new.arity or not old.accepts.items:
+            yield replace(new, type=old.type, accepts=old.accepts)
+        else:
+            yield replace(new, type="string", accepts=ANYTHING)
 
 
 @LAYOUT_RULES.rule(

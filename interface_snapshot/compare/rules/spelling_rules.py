@@ -10,7 +10,7 @@ from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import example_values, flag_words
 from interface_snapshot.compare.witness.sample_values import differences
 from interface_snapshot.surface.binding.values import domains
-from interface_snapshot.surface.model import Flag, Group
+from interface_snapshot.surface.model import Flag
 
 SPELLING_RULES: Family[CommandPair] = Family()
 
@@ -18,18 +18,22 @@ Fate = Literal["lost", "abbreviated", "reassigned", "hidden", "shorthand"]
 
 
 def _fates(pair: CommandPair, wanted: Fate) -> Iterator[tuple[Flag, Flag, str]]:
-    """The spellings that met this fate, although their flag lives on."""
+    """The spellings that met this fate although their flag lives on, each after that flag and its successor."""
     for old, new in pair.flags.kept:
-        for spelling in old.spellings if old.spellings != new.spellings else ():
+        if old.spellings == new.spellings:
+            continue
+        for spelling in old.spellings:
             if spelling not in new.spellings and _fate(pair, old, new, spelling) == wanted:
                 yield old, new, spelling
 
 
 def _fate(pair: CommandPair, old: Flag, new: Flag, spelling: str) -> Fate | None:
+    """What became of a spelling that the successor does not declare. None if it still does what it did."""
     reached = pair.flags.new_spellings.get(spelling)
-    # Where this spelling kept the destination, it is the flag's name that moved.
-    if reached is new or (reached and new.dest != old.dest and _stands_in(pair, old, old, reached)):
+    if reached is new:
         return None
+    if reached and new.dest != old.dest and _stands_in(pair, old, old, reached):
+        return None  # This spelling kept the destination, so it is the flag's name that moved.
     if reached and _stands_in(pair, old, new, reached):
         return "hidden" if reached.hidden and not old.hidden else None
     if old.shorthand and spelling[1:] == old.shorthand:
@@ -48,21 +52,22 @@ def _stands_in(pair: CommandPair, old: Flag, new: Flag, other: Flag) -> bool:
         return False
     if not pair.new.settings.requires_exact_flag or other.alias_of:
         return True
-    # argparse asks for the very option that is required or grouped, and not for its destination.
-    return not new.required and all(other.name in g.members for g in pair.new.groups if _needs(g, new))
-
-
-def _needs(group: Group, flag: Flag) -> bool:
-    return group.kind == "one_of" and flag.name in group.members
+    # This parser asks for the very flag that is required or grouped, and not for its destination.
+    needing = [group for group in pair.new.groups if group.kind == "one_of" and new.name in group.members]
+    return not new.required and all(other.name in group.members for group in needing)
 
 
 def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Line]:
     """Lines with a spelling that now belongs to another flag."""
     yield from pair.using(old, spelling)
-    if other := pair.flags.new_spellings.get(spelling):
-        for word in differences(domains(old)[0], domains(other)[0]).values() if old.arity != "0" else ():
+    other = pair.flags.new_spellings.get(spelling)
+    if other is None:
+        return
+    if old.arity != "0":
+        for word in differences(domains(old)[0], domains(other)[0]).values():
             yield from pair.using(old, spelling, (word, *example_values(old)[1:]))
-        yield from pair.lines.around(flag_words(old, spelling) * 2, [old])
+    once = flag_words(old, spelling)
+    yield from pair.lines.around((*once, *once), [old])
 
 
 @SPELLING_RULES.rule(
@@ -130,8 +135,11 @@ def _now_abbreviation(pair: CommandPair) -> Iterator[Hit]:
     remedy="Keep it visible. If another flag or command replaces it, record a flag rename or an extraction.",
 )
 def _became_hidden(pair: CommandPair) -> Iterator[Hit]:
-    yield from (Hit(flag=old.name) for old, new in pair.flags.kept if new.hidden and not old.hidden)
-    yield from (Hit(spelling, flag=old.name) for old, _, spelling in _fates(pair, "hidden"))
+    for old, new in pair.flags.kept:
+        if new.hidden and not old.hidden:
+            yield Hit(flag=old.name)
+    for old, _, spelling in _fates(pair, "hidden"):
+        yield Hit(spelling, flag=old.name)
 
 
 @SPELLING_RULES.rule(
@@ -143,8 +151,9 @@ def _became_hidden(pair: CommandPair) -> Iterator[Hit]:
     remedy="Keep separate destinations, or record a flag rename.",
 )
 def _became_alias(pair: CommandPair) -> Iterator[Hit]:
+    # A slot belongs to the first flag that fills it. Aliases and renamed flags come last.
     owners: dict[str, Flag] = {}
-    for old, new in sorted(pair.flags.kept, key=lambda both: (bool(both[1].alias_of), both[0].name != both[1].name)):
+    for old, new in sorted(pair.flags.kept, key=_claim_to_slot):
         owner = owners.setdefault(new.slot, old)
         if old.alias_of:
             continue
@@ -152,6 +161,11 @@ def _became_alias(pair: CommandPair) -> Iterator[Hit]:
             yield Hit(after=new.alias_of or owner.name, lines=_both(pair, owner, old), shows="values", flag=old.name)
         elif new.alias_of and owner is old and not (old.hidden and old.dest):
             yield Hit(after=new.alias_of, flag=old.name)
+
+
+def _claim_to_slot(flags: tuple[Flag, Flag]) -> tuple[bool, bool]:
+    old, new = flags
+    return bool(new.alias_of), old.name != new.name
 
 
 @SPELLING_RULES.rule(
@@ -197,7 +211,9 @@ def _destination_split(pair: CommandPair) -> Iterator[Hit]:
 )
 def _destination_reassigned(pair: CommandPair) -> Iterator[Hit]:
     moved = [(old, new) for old, new in pair.flags.kept if old.dest and new.dest and old.dest != new.dest]
-    heirs = {flag.dest: flag for flag in reversed(pair.new.flags)} if moved else {}
+    if not moved:
+        return
+    heirs = {flag.dest: flag for flag in reversed(pair.new.flags)}
     # Flags that shared the destination have been split, which has a rule of its own.
     stayed = {old.dest for old, new in pair.flags.kept if old.dest == new.dest}
     for old, _ in moved:
@@ -206,6 +222,7 @@ def _destination_reassigned(pair: CommandPair) -> Iterator[Hit]:
 
 
 def _both(pair: CommandPair, first: Flag, second: Flag) -> Iterator[Line]:
+    """Lines with both flags, then with each alone."""
     words = flag_words(first) + flag_words(second, values=example_values(second, 1))
     return chain(pair.lines.around(words, [first, second]), pair.using(first), pair.using(second))
 

@@ -20,6 +20,7 @@ class Branch(NamedTuple):
     taken_from: Command | None = None  # The old sibling whose successor it now reaches.
 
     def lines(self) -> Iterator[Line]:
+        """Lines that run the old command."""
         if self.old and self.old.parent:  # No line shows the loss of the root word.
             yield from Lines(self.old_surface, self.old).around()
 
@@ -49,6 +50,14 @@ SCRIPT_REMOVED = Rule(
     "Every script that calls it now fails with `command not found`.",
     "`acme` leaves `[project.scripts]`.",
     "Keep the old entry beside the new one; both can name the same function.",
+)
+MODULE_ENTRY_REMOVED = Rule(
+    "module_entry_removed",
+    "block",
+    "`python -m {before}` no longer runs the program",
+    "Scripts use that form to choose the interpreter, or where the console script is not on the PATH.",
+    "`acme/__main__.py` is deleted, or imports a module that has moved.",
+    "Keep a `__main__.py` that calls the same function as the console script.",
 )
 
 
@@ -100,11 +109,15 @@ def _reassigned(branch: Branch) -> Iterator[Hit]:
     remedy="Choose a name that nobody would pass as data.",
 )
 def _takes_data(branch: Branch) -> Iterator[Hit]:
-    parent = branch.old_surface.commands.get(branch.old_parent)
-    if parent and not branch.old:
-        takes_anything = parent.settings.extra_args and not branch.old_surface.children(parent.path)
-        if parent.settings.default_command or (takes_anything and not parent.settings.finds_command_first):
-            yield Hit()
+    surface = branch.old_surface
+    parent = surface.commands.get(branch.old_parent)
+    if parent is None or branch.old:
+        return
+    # Where positionals are unknown, `extra_args` only stands in for them.
+    is_stated = "positionals" not in surface.unknown(parent) and not parent.settings.finds_command_first
+    took_any_word = parent.settings.extra_args and is_stated and not surface.children(parent.path)
+    if parent.settings.default_command or took_any_word:
+        yield Hit()
 
 
 @BRANCH_RULES.rule(

@@ -1,8 +1,9 @@
 """Rules for new spellings that compete for words which old lines already use."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from itertools import chain, pairwise, takewhile
+from collections import deque
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
@@ -13,13 +14,18 @@ from interface_snapshot.compare.witness.lines import Lines, example_values, flag
 from interface_snapshot.compare.witness.samples import negative_numbers
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import NEGATIVE_NUMBER
+from interface_snapshot.surface.binding.words import is_negative_number
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.settings import with_traits_of
 
 WORD_RULES: Family[CommandPair] = Family()
 
+_NEIGHBOURS = 4  # In sorted order, a spelling shares its longest prefixes with those next to it.
+_LONGEST_CLUSTER = 8
+
 
 def _with_spellings(command: Command, spellings: Mapping[str, Flag]) -> Command:
+    """The command with one more flag for each spelling."""
     newcomers = (Flag(word, "string", arity=flag.arity, spellings=(word,)) for word, flag in spellings.items())
     return replace(command, local_flags=(*command.local_flags, *newcomers))
 
@@ -33,11 +39,13 @@ def _with_spellings(command: Command, spellings: Mapping[str, Flag]) -> Command:
     remedy="Give the new flag two dashes, or another letter.",
 )
 def _takes_old_word(pair: CommandPair) -> Iterator[Hit]:
+    old_spellings, settings = pair.flags.old_spellings, pair.new.settings
     for spelling, flag in pair.flags.added_spellings.items():
         samples: list[Iterator[Line]] = []
-        if NEGATIVE_NUMBER.fullmatch(spelling) and not any(map(NEGATIVE_NUMBER.fullmatch, pair.flags.old_spellings)):
+        is_number = NEGATIVE_NUMBER.fullmatch(spelling) or is_negative_number(spelling, settings)
+        if is_number and not any(map(NEGATIVE_NUMBER.fullmatch, old_spellings)):
             samples.append(negative_numbers(pair, text_too=True))
-        short = pair.flags.old_spellings.get(spelling[:2])
+        short = old_spellings.get(spelling[:2])
         if short and not spelling.startswith("--") and not _was_data(pair, spelling):
             samples.append(_clusters(pair, short, spelling))
         if samples and (lines := pair.broken(_with_spellings(pair.old, {spelling: flag}), chain(*samples))):
@@ -46,7 +54,7 @@ def _takes_old_word(pair: CommandPair) -> Iterator[Hit]:
 
 def _clusters(pair: CommandPair, first: Flag, spelling: str) -> Iterator[Line]:
     """The spelling and its beginnings, read as short flags that are written together."""
-    for end in dict.fromkeys((len(spelling), *range(3, min(len(spelling), 8)))):
+    for end in dict.fromkeys((len(spelling), *range(3, min(len(spelling), _LONGEST_CLUSTER)))):
         last = pair.flags.old_spellings.get(spelling[0] + spelling[end - 1], first)
         for values in dict.fromkeys(((), example_values(last))):
             yield from pair.lines.around((spelling[:end], *values), [first, last])
@@ -56,31 +64,62 @@ def _clusters(pair: CommandPair, first: Flag, spelling: str) -> Iterator[Line]:
     "subcommand_flag_shadowed",
     "block",
     headline="a subcommand's {before} is now an ambiguous abbreviation of this command's flags",
-    why="argparse checks every word against the parent's flags, even the words after the subcommand's name.",
+    why="Older argparse checks every word against the parent's flags, even the words after the subcommand's name.",
     example="Once `acme` has `--log-file` and `--log-level`, `acme build --log` is refused.",
     remedy="Set `allow_abbrev=False` on the parent, or name its new flag otherwise.",
 )
 def _shadowed(pair: CommandPair) -> Iterator[Hit]:
-    old, new = pair.old.settings, pair.new.settings
-    if not new.two_pass or not pair.old_surface.children(pair.old.path):
+    ambiguous = _refused_below(pair, pair.new)
+    if not ambiguous:
         return
-    spellings = sorted({*pair.flags.new_spellings, *new.help})
-    shared = (_common_prefix(*neighbours) for neighbours in pairwise(spellings))
-    ambiguous = {prefix[:end] for prefix in shared for end in range(2, len(prefix) + 1)} - {"--", *spellings}
+    hybrid = _with_new_spellings(pair, ambiguous)
+    for command, flag in _flags_below(pair):
+        for spelling in sorted(ambiguous.intersection(flag.spellings + flag.negations)):
+            if lines := pair.broken(hybrid, _given_below(pair, command, flag, spelling)):
+                ambiguous.remove(spelling)
+                yield Hit(spelling, lines=lines)
+
+
+def _refused_below(pair: CommandPair, group: Command) -> set[str]:
+    """The words that one revision of a group refuses as ambiguous, even after a subcommand's name."""
+    settings = group.settings
+    checks_every_word = settings.two_pass and "ambiguity-when-read" not in settings.refinements
+    if not checks_every_word or not pair.old_surface.children(pair.old.path):
+        return set()
+    spellings = {spelling for flag in group.flags for spelling in flag.spellings + flag.negations}
+    spellings.update(settings.help)
+    prefixes: set[str] = set()
+    for neighbours in pairwise(sorted(spellings)):
+        shared = _common_prefix(*neighbours)
+        prefixes.update(shared[:end] for end in range(2, len(shared) + 1))
+    if not settings.abbreviations:
+        prefixes = {prefix for prefix in prefixes if not prefix.startswith("--")}
+    return prefixes - spellings - {"--"}
+
+
+def _with_new_spellings(pair: CommandPair, ambiguous: Collection[str]) -> Command:
+    """The old group with only what makes these words ambiguous: the new spellings, and how the parser reads them."""
+    old, new = pair.old.settings, pair.new.settings
     settings = replace(with_traits_of(old, new), abbreviations=new.abbreviations, help=new.help)
     survivors = tuple(flag for flag in pair.old.local_flags if flag.spelling not in ambiguous)
     hybrid = replace(pair.old, local_flags=survivors, groups=(), settings=settings)
-    hybrid = _with_spellings(hybrid, pair.flags.added_spellings)
-    below = list(pair.old_surface.children(pair.old.path)) if ambiguous else []
-    for command in below:
-        below += pair.old_surface.children(command.path)
+    return _with_spellings(hybrid, pair.flags.added_spellings)
+
+
+def _flags_below(pair: CommandPair) -> Iterator[tuple[Command, Flag]]:
+    """The flags of every old command below this one, the nearest first."""
+    waiting = deque(pair.old_surface.children(pair.old.path))
+    while waiting:
+        command = waiting.popleft()
+        waiting += pair.old_surface.children(command.path)
         for flag in command.flags:
-            for spelling in sorted(ambiguous.intersection(flag.spellings + flag.negations)):
-                own = Lines(pair.old_surface, command).around(flag_words(flag, spelling), [flag])
-                samples = (Line(whole_argv(pair.old_surface, command, line, start=pair.old.path)) for line in own)
-                if lines := pair.broken(hybrid, samples):
-                    ambiguous.remove(spelling)
-                    yield Hit(spelling, lines=lines)
+            yield command, flag
+
+
+def _given_below(pair: CommandPair, command: Command, flag: Flag, spelling: str) -> Iterator[Line]:
+    """Lines of this command that lead to one below it, and give that one's flag in this spelling."""
+    for line in Lines(pair.old_surface, command).around(flag_words(flag, spelling), [flag]):
+        yield Line(whole_argv(pair.old_surface, command, line, start=pair.old.path))
 
 
 @WORD_RULES.rule(
@@ -98,25 +137,12 @@ def _takes_data_word(pair: CommandPair) -> Iterator[Hit]:
                 yield Hit(after=spelling, lines=pair.lines.around((spelling,)))
 
 
-@WORD_RULES.rule(
-    "flag_takes_help_word",
-    "warn",
-    headline="{before} asked for the help, and now means {subject}",
-    why="Whoever types it for the help is refused, or runs the command.",
-    example="`-h` moves from `--help` to `--host`.",
-    remedy="Give the flag another letter.",
-)
-def _takes_help_word(pair: CommandPair) -> Iterator[Hit]:
-    for word in pair.old.settings.help:
-        if flag := pair.flags.added_spellings.get(word):
-            yield Hit(word, flag=flag.name)
-
-
 def _was_data(pair: CommandPair, spelling: str) -> bool:
+    """Whether the old command kept the word as a positional or a left-over one."""
     if not pair.old.settings.unknown_options:
         return False
-    uses = bind(pair.old_surface, [spelling], start=pair.old.path).levels[0]
-    return bool(uses.extras or any(not use.spelling for use in uses.uses))
+    level = bind(pair.old_surface, [spelling], start=pair.old.path).levels[0]
+    return bool(level.extras) or any(not use.spelling for use in level.uses)
 
 
 @WORD_RULES.rule(
@@ -128,7 +154,7 @@ def _was_data(pair: CommandPair, spelling: str) -> bool:
     remedy="Set `allow_abbrev=False` in a major release, or declare the short form as a spelling.",
 )
 def _abbreviation_broken(pair: CommandPair) -> Iterator[Hit]:
-    return chain(_command_abbreviations(pair), _flag_abbreviations(pair))
+    return chain(_command_abbreviations(pair), _flag_abbreviations(pair), _subcommand_abbreviations(pair))
 
 
 def _command_abbreviations(pair: CommandPair) -> Iterator[Hit]:
@@ -137,10 +163,11 @@ def _command_abbreviations(pair: CommandPair) -> Iterator[Hit]:
     if "prefix" not in pair.new.settings.command_matching:
         yield Hit("of any command", "that command")
         return
-    olds = pair.old_surface.children(pair.old.path)
-    for newcomer in sorted(pair.new_surface.words(pair.new.path).keys() - pair.old_surface.words(pair.old.path).keys()):
-        prefix = max((_common_prefix(newcomer, old.name) for old in olds), key=len, default="")
-        meant = [old.name for old in olds if old.name.startswith(prefix)]
+    names = [child.name for child in pair.old_surface.children(pair.old.path)]
+    newcomers = pair.new_surface.words(pair.new.path).keys() - pair.old_surface.words(pair.old.path).keys()
+    for newcomer in sorted(newcomers):
+        prefix = max((_common_prefix(newcomer, name) for name in names), key=len, default="")
+        meant = [name for name in names if name.startswith(prefix)]
         if prefix and len(meant) == 1 and prefix != meant[0]:
             yield Hit(prefix, meant[0])
 
@@ -154,19 +181,47 @@ def _flag_abbreviations(pair: CommandPair) -> Iterator[Hit]:
         samples = (line for flag, spelling in longs for line in pair.using(flag, spelling[:-1]))
         if lines := pair.broken(hybrid, samples):
             yield Hit("of any flag", "that flag", lines)
+    elif newcomers := sorted(pair.flags.added_spellings):
+        for flag, spelling in longs:
+            if hit := _longest_lost_prefix(pair, flag, spelling, newcomers):
+                yield hit
+
+
+def _longest_lost_prefix(pair: CommandPair, flag: Flag, spelling: str, newcomers: list[str]) -> Hit | None:
+    """The longest abbreviation of a spelling that one of the new spellings, which are sorted, takes away."""
+    at = bisect_left(newcomers, spelling)
+    nearest = newcomers[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
+    rivals = {_common_prefix(spelling, newcomer): newcomer for newcomer in nearest}
+    for prefix in sorted(rivals, key=len, reverse=True):
+        if not prefix.strip("-") or prefix == spelling or prefix in pair.flags.old_spellings:
+            continue
+        rival = rivals[prefix]
+        hybrid = _with_spellings(pair.old, {rival: pair.flags.added_spellings[rival]})
+        if lines := pair.broken(hybrid, pair.using(flag, prefix)):
+            return Hit(prefix, spelling, lines, flag=flag.name)
+    return None
+
+
+def _subcommand_abbreviations(pair: CommandPair) -> Iterator[Hit]:
+    """The abbreviations of subcommands' flags that this command now refuses before they get there."""
+    ambiguous = _refused_below(pair, pair.new) - _refused_below(pair, pair.old)
+    if not ambiguous:
         return
-    newcomers = pair.flags.added_spellings
-    ordered = sorted(newcomers)
-    for flag, spelling in longs if newcomers else ():
-        at = bisect_left(ordered, spelling)  # The longest shared prefixes are with its neighbours.
-        prefixes = {_common_prefix(spelling, newcomer): newcomer for newcomer in ordered[max(at - 4, 0) : at + 4]}
-        for prefix in sorted(prefixes, key=len, reverse=True):
-            if prefix.strip("-") and prefix != spelling and prefix not in pair.flags.old_spellings:
-                hybrid = _with_spellings(pair.old, {prefixes[prefix]: newcomers[prefixes[prefix]]})
-                if lines := pair.broken(hybrid, pair.using(flag, prefix)):
-                    yield Hit(prefix, spelling, lines, flag=flag.name)
-                    break
+    hybrid = _with_new_spellings(pair, ambiguous)
+    reported = set()
+    for command, flag in _flags_below(pair):
+        for spelling in flag.spellings + flag.negations:
+            prefixes = [spelling[:end] for end in range(len(spelling) - 1, 1, -1) if spelling[:end] in ambiguous]
+            # A shorter prefix is ambiguous wherever a longer one is. A whole spelling has a rule of its own.
+            if not prefixes or spelling in reported or spelling in ambiguous:
+                continue
+            if lines := pair.broken(hybrid, _given_below(pair, command, flag, prefixes[0])):
+                reported.add(spelling)
+                yield Hit(prefixes[0], spelling, lines)
 
 
 def _common_prefix(first: str, second: str) -> str:
-    return "".join(a for a, _ in takewhile(lambda both: both[0] == both[1], zip(first, second, strict=False)))
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return first[:index]
+    return min(first, second, key=len)

@@ -1,55 +1,70 @@
 """Build complete command lines around a few words of interest."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import chain
 
 from interface_snapshot.compare.declaration import Line
-from interface_snapshot.compare.matching import demanded, is_short
-from interface_snapshot.surface.binding.values import default_values, domains
-from interface_snapshot.surface.model import Command, Flag, Parameter, Positional
+from interface_snapshot.compare.matching import demanded, is_short, width
+from interface_snapshot.surface.binding.values import Domain, default_values, domains
+from interface_snapshot.surface.model import Command, Flag, Group, Parameter, Positional
 from interface_snapshot.surface.tree import Surface
 
 Words = tuple[str, ...]
+
+_SPARE_FLAGS = 3  # So many are tried where a line needs any flag at all.
+_CHILDREN = 20  # The subcommand that ends a line is chosen among the first so many.
 
 
 def example_values(parameter: Parameter, nth: int = 0) -> Words:
     """As few values as the parameter takes, but at least one. Another `nth` gives other values, if there are any."""
     count = int(parameter.arity) if parameter.arity.isdigit() else 1
-    return _examples(parameter, count, nth) if count else ()
+    return _examples(parameter, count, nth)
 
 
 def _examples(parameter: Parameter, count: int, nth: int) -> Words:
+    if not count:
+        return ()
+    pools = [_pool(parameter, domain) for domain in domains(parameter)]
+    values = []
+    for index in range(count):
+        pool = pools[index % len(pools)]
+        values.append(pool[(nth + index) % len(pool)])
+    return tuple(values)
+
+
+def _pool(parameter: Parameter, domain: Domain) -> list[str]:
+    """Words to give the parameter, the best first."""
+    default_is_a_word = parameter.default[:1].isalnum() and parameter.default not in ("true", "false")
+    if domain.accepts.converter and domain.accepts.choices is None and default_is_a_word:
+        return [parameter.default, *domain.examples()]  # It is the one word that a converter surely takes.
     default = default_values(parameter)
-    # The default comes last, since giving it shows nothing. But it is the one word that a converter surely takes.
-    pools = [
-        [parameter.default, *domain.examples()]
-        if domain.accepts.converter and domain.accepts.choices is None and _is_word(parameter)
-        else sorted(domain.examples(), key=default.__contains__)
-        for domain in domains(parameter)
-    ]
-    chosen = (pools[index % len(pools)] for index in range(count))
-    return tuple(pool[(nth + index) % len(pool)] for index, pool in enumerate(chosen))
-
-
-def _is_word(parameter: Parameter) -> bool:
-    return parameter.default[:1].isalnum() and parameter.default not in ("true", "false")
+    return sorted(domain.examples(), key=lambda word: word in default)  # Giving the default shows nothing.
 
 
 def plain_flags(flags: Collection[Flag]) -> list[Flag]:
     """The flags that can stand on a line without ending the run, the most harmless first."""
-    harmless = (flag for flag in flags if flag.arity != "0" or flag.name != "version")
+    harmless = [flag for flag in flags if not _ends_the_run(flag)]
     return sorted(harmless, key=lambda flag: (flag.validated, bool(flag.accepts.converter), flag.arity != "0"))
+
+
+def _ends_the_run(flag: Flag) -> bool:
+    return flag.exits or (flag.arity == "0" and flag.name == "version")
 
 
 def flag_words(flag: Flag, spelling: str = "", values: Words | None = None) -> Words:
     """The flag with its values, attached where a separate word could be misread."""
     spelling = spelling or flag.spelling
-    values = example_values(flag) if values is None else values
-    greedy = flag.arity in ("*", "+", "...")
-    if len(values) == 1 and (greedy or (values[0][:1] == "-" and values[0] != "-")):
-        return (spelling + values[0] if is_short(spelling) else f"{spelling}={values[0]}",)
+    if values is None:
+        values = example_values(flag)
+    is_greedy = flag.arity in ("*", "+", "...")
+    if len(values) == 1 and (is_greedy or _has_dash(values[0])):
+        separator = "" if is_short(spelling) else "="
+        return (f"{spelling}{separator}{values[0]}",)
     return (spelling, *values)
+
+
+def _has_dash(word: str) -> bool:
+    return word.startswith("-") and word != "-"
 
 
 class Lines:
@@ -58,96 +73,128 @@ class Lines:
     def __init__(self, surface: Surface, command: Command) -> None:
         self.surface = surface
         self.command = command
+        self._flag_words: dict[str, Words] = {}
 
     def around(self, words: Words = (), given: Collection[Parameter] = ()) -> Iterator[Line]:
         """Lines with these words, the shortest first. The `given` parameters are not filled in."""
         flags, least = self.needed_flags(given), self.least(given)
-        counts = (least,) if any(isinstance(p, Positional) for p in given) else (least, least + 1, self.most())
+        counts = [least]
+        if not any(isinstance(parameter, Positional) for parameter in given):
+            counts += [least + 1, self.most()]
         for operands in dict.fromkeys(map(self.operands, counts)):
             for tail in self.tails():
                 yield Line((*flags, *words, *operands, *tail))
                 if words and operands:
                     yield Line((*flags, *operands, *words, *tail))
-        # Another flag is something to say where a command insists on that, and keeps the next word from being a value.
+        for spare in self._fillers(words, given):
+            yield Line((*flags, *words, *spare, *self.operands(least), *self.tails()[0]))
+
+    def _fillers(self, words: Words, given: Collection[Parameter]) -> list[Words]:
+        """Other flags to add: where a command insists on some word, or the next word could be taken for a value."""
         settings = self.command.settings
-        if settings.needs_args or (words and (self.tails()[0] or (least and not settings.interspersed))):
-            for spare in self._spare_flags(given) or (self._spare_flags() if words else ()):
-                yield Line((*flags, *words, *spare, *self.operands(least), *self.tails()[0]))
+        word_must_follow = self.tails()[0] or (self.least(given) and not settings.interspersed)
+        if not settings.needs_args and not (words and word_must_follow):
+            return []
+        spare = self._spare_flags(given)
+        return self._spare_flags() if words and not spare else spare
+
+    def with_flag(self, flag: Flag, words: Words) -> Iterator[Line]:
+        """Lines that give a flag in these words."""
+        if self._required_words.get(flag.name) == words:
+            yield from self.around()  # Every line has it, so that one line serves for all the required flags.
+        yield from self.around(words, [flag])
+
+    @cached_property
+    def _required_words(self) -> dict[str, Words]:
+        return {flag.name: self._words_of(flag) for flag in self.command.flags if flag.required}
 
     def with_operands(self, operands: Words, between: Words = (), at: int = 0) -> Iterator[Line]:
-        for flags in self._openings():
-            yield from (Line((*flags, *operands[:at], *between, *operands[at:], *tail)) for tail in self.tails())
+        """Lines with these positional words, and with other words `between` them at an index."""
+        # A positional may satisfy a group, so that fewer flags are needed.
+        for flags in dict.fromkeys((self.needed_flags(), self.needed_flags(self.command.positionals))):
+            for tail in self.tails():
+                yield Line((*flags, *operands[:at], *between, *operands[at:], *tail))
 
     def with_positional(self, positional: Positional, values: Words) -> Iterator[Line]:
-        positionals = self.command.positionals
-        upto = positionals.index(positional)
+        """Lines that give a positional these values, with ever more of the optional ones filled in around it."""
+        flags = self.needed_flags([positional])
         for fill_before, fill_after in ((False, False), (True, False), (True, True)):
-            operands = (
-                values if index == upto else example_values(other, index)
-                for index, other in enumerate(positionals)
-                if index == upto
-                or other in self._demanded
-                or (fill_before if index < upto else fill_after and not other.variadic)
-            )
-            words = tuple(chain.from_iterable(operands))
-            flags, marker = self.needed_flags([positional]), ("--",) * any(w[:1] == "-" != w for w in words)
-            yield from (Line((*flags, *marker, *words, *tail)) for tail in self.tails())
+            words = self._operands_with(positional, values, fill_before=fill_before, fill_after=fill_after)
+            if any(map(_has_dash, words)):
+                words = ("--", *words)
+            for tail in self.tails():
+                yield Line((*flags, *words, *tail))
+
+    def _operands_with(self, positional: Positional, values: Words, *, fill_before: bool, fill_after: bool) -> Words:
+        place = self.command.positionals.index(positional)
+        words: list[str] = []
+        for index, other in enumerate(self.command.positionals):
+            is_filled = fill_before if index < place else fill_after and not other.variadic
+            if index == place:
+                words += values
+            elif is_filled or other in self._demanded:
+                words += example_values(other, index)
+        return tuple(words)
 
     def minimal(self) -> Words:
+        """The fewest words that make a whole line."""
         words = (*self.opening(), *self.tails()[0])
         if words or not self.command.settings.needs_args:
             return words
-        return next(iter(self._spare_flags()), ()) or self.operands(1) or self.tails()[-1]
+        if spare := self._spare_flags():
+            return spare[0]
+        return self.operands(1) or self.tails()[-1]
 
     def opening(self, given: Collection[Parameter] = ()) -> Words:
         """What must be said before a subcommand."""
-        takes_subcommand = self.surface.children(self.command.path)
-        return (*self.needed_flags(given), *self.operands(self.most() if takes_subcommand else self.least()))
-
-    def _openings(self) -> Collection[Words]:
-        """The flags that must be given, and those that must where the positionals are given too."""
-        return dict.fromkeys((self.needed_flags(), self.needed_flags(self.command.positionals)))
+        is_group = self.surface.children(self.command.path)
+        return (*self.needed_flags(given), *self.operands(self.most() if is_group else self.least()))
 
     def _spare_flags(self, given: Collection[Parameter] = ()) -> list[Words]:
-        return [flag_words(flag) for flag in plain_flags(self.command.flags)[:3] if flag not in given]
+        return [flag_words(flag) for flag in plain_flags(self.command.flags)[:_SPARE_FLAGS] if flag not in given]
 
     @cached_property
     def _demanded(self) -> set[Positional]:
         return demanded(self.command)
 
     def needed_flags(self, given: Collection[Parameter] = ()) -> Words:
-        taken = {parameter.key for parameter in given} | {p.alias_of for p in given if isinstance(p, Flag)}
-        # Outside argparse, any flag that fills a destination will do for the one that requires it.
-        slots = {parameter.slot for parameter in given if not self.command.settings.requires_exact_flag}
-        wanted = {f.name for f in self.command.flags if (f.required or f.prompts) and f.slot not in slots} - taken
-        groups = self.command.groups
-        for group in groups:
-            chosen = taken | wanted
-            if group.kind == "one_of" and chosen.isdisjoint(group.members):
-                barred = {m for g in groups if g.kind == "exclusive" and chosen & set(g.members) for m in g.members}
-                wanted.add(next((m for m in group.members if m not in barred and m[0] != "<"), group.members[0]))
-        for group in groups:
-            if group.kind == "together" and (taken | wanted) & set(group.members):
-                wanted |= set(group.members) - taken
-        return tuple(word for flag in self.command.flags if flag.name in wanted for word in flag_words(flag))
+        """The flags, with values, that a line must have beside the `given` parameters."""
+        taken = {parameter.key for parameter in given}
+        taken |= {parameter.alias_of for parameter in given if isinstance(parameter, Flag)}
+        filled = set() if self.command.settings.requires_exact_flag else {parameter.slot for parameter in given}
+        flags = self.command.flags
+        required = {flag.name for flag in flags if (flag.required or flag.prompts) and flag.slot not in filled}
+        wanted = _satisfying(self.command.groups, taken | required) - taken
+        return tuple(word for flag in flags if flag.name in wanted for word in self._words_of(flag))
+
+    def _words_of(self, flag: Flag) -> Words:
+        if flag.name not in self._flag_words:
+            self._flag_words[flag.name] = flag_words(flag)
+        return self._flag_words[flag.name]
 
     def least(self, given: Collection[Parameter] = ()) -> int:
-        return sum(_width(p) for p in self.command.positionals if p in self._demanded and p not in given)
+        """How many positional words a line needs."""
+        return sum(width(positional) for positional in self._demanded if positional not in given)
 
     def most(self) -> int:
-        return sum(map(_width, self.command.positionals))
+        """How many positional words give each positional something."""
+        return sum(map(width, self.command.positionals))
 
     def operands(self, count: int) -> Words:
         """So many positional words, each suited to the positional that would take it."""
-        positionals = self.command.positionals
-        shares = {p: _width(p) * (p in self._demanded) for p in positionals}
-        spare = count - sum(shares.values())
-        variadic_last = not self.command.settings.two_pass
-        for positional in sorted(positionals, key=lambda p: p.variadic and variadic_last):
-            extra = max(spare if positional.variadic else min(spare, _width(positional) - shares[positional]), 0)
+        positionals = list(self.command.positionals)
+        shares = {positional: width(positional) if positional in self._demanded else 0 for positional in positionals}
+        spare = max(count - sum(shares.values()), 0)
+        if not self.command.settings.two_pass:
+            positionals.sort(key=lambda positional: positional.variadic)  # There a variadic one gets what is left.
+        for positional in positionals:
+            extra = spare if positional.variadic else min(spare, width(positional) - shares[positional])
             shares[positional] += extra
             spare -= extra
-        return _fill(shares)[:count]
+        words: list[str] = []
+        for positional, share in shares.items():
+            words += _examples(positional, share, len(words))
+        return tuple(words[:count])
 
     def tails(self) -> list[Words]:
         """Ways to end the line: with nothing, with a subcommand, or with the next command of a chain."""
@@ -156,12 +203,29 @@ class Lines:
     @cached_property
     def _tails(self) -> list[Words]:
         children = self.surface.children(self.command.path)
-        if not children:
-            parent = self.surface.commands.get(self.command.parent)
-            return [(), (self.command.name, *self.opening())] if parent and parent.settings.chain else [()]
-        child = min(children[:20], key=lambda command: (command.hidden, not command.runnable))
-        tail = (child.name, *Lines(self.surface, child).minimal())
-        return [(), tail] if self.command.runnable else [tail]
+        if children:
+            child = min(children[:_CHILDREN], key=lambda command: (command.hidden, not command.runnable))
+            call = (child.name, *Lines(self.surface, child).minimal())
+            return [(), call] if self.command.runnable else [call]
+        parent = self.surface.commands.get(self.command.parent)
+        if parent and parent.settings.chain:
+            return [(), (self.command.name, *self.opening())]
+        return [()]
+
+
+def _satisfying(groups: Collection[Group], keys: set[str]) -> set[str]:
+    """The keys of a line's parameters, with those that the groups ask for beside them."""
+    chosen = set(keys)
+    for group in groups:
+        if group.kind == "one_of" and chosen.isdisjoint(group.members):
+            exclusive = (other for other in groups if other.kind == "exclusive" and chosen.intersection(other.members))
+            barred = {member for other in exclusive for member in other.members}
+            free_flags = (member for member in group.members if member not in barred and not member.startswith("<"))
+            chosen.add(next(free_flags, group.members[0]))
+    for group in groups:
+        if group.kind == "together" and chosen.intersection(group.members):
+            chosen.update(group.members)
+    return chosen
 
 
 def whole_argv(surface: Surface, command: Command, line: Line, word: str = "", start: str = "") -> Words:
@@ -174,17 +238,6 @@ def whole_argv(surface: Surface, command: Command, line: Line, word: str = "", s
         argv.append(ancestor.name)
         if ancestor.path in earlier:
             argv += earlier[ancestor.path]
-        elif not ancestor.settings.finds_command_first:  # Cobra asks for required flags only at the last command.
+        elif not ancestor.settings.finds_command_first:  # There, only the last command asks for required flags.
             argv += Lines(surface, ancestor).opening()
     return (*argv, word or command.name, *line.words)[1:]
-
-
-def _width(positional: Positional) -> int:
-    return 1 if positional.variadic else int(positional.arity)
-
-
-def _fill(shares: Mapping[Positional, int]) -> Words:
-    words: list[str] = []
-    for positional, share in shares.items():
-        words += _examples(positional, share, len(words)) if share else ()
-    return tuple(words)

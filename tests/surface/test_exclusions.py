@@ -1,0 +1,55 @@
+import pytest
+
+from interface_snapshot.compare.engine import compare
+from interface_snapshot.surface.exclusions import exclude, unmatched
+from interface_snapshot.surface.model import Command, Flag, Group
+from interface_snapshot.surface.tree import Surface
+from tests.compare.table import told
+from tests.compare.test_unknowns import surface
+
+FAST = Flag("fast", "bool", arity="0", spellings=("--fast", "-f"), negations=("--no-fast",))
+SAFE = Flag("safe", "bool", arity="0", spellings=("--safe",))
+NEEDED = Flag("fast", "bool", arity="0", spellings=("--fast",), required=True)
+
+
+def acme(*flags, **fields):
+    sync = Command("acme sync", runnable=True, local_flags=flags, **fields)
+    return surface(Command("acme"), Command("acme labs"), Command("acme labs x"), sync).snapshot
+
+
+def found(old, new, *entries):
+    return list(map(told, compare(Surface(exclude(old, entries)), Surface(exclude(new, entries)))))
+
+
+def test_an_entry_leaves_out_its_subtree_and_no_command_that_only_begins_alike():
+    kept = exclude(acme(), ["acme labs", "acme syn"])
+    assert [command.path for command in kept.commands] == ["acme", "acme sync"]
+
+
+@pytest.mark.parametrize("spelling", ["--fast", "-f", "--no-fast"])
+def test_any_spelling_excludes_the_flag_and_no_other(spelling):
+    assert found(acme(FAST, SAFE), acme(), f"acme sync {spelling}") == ["flag_removed acme sync safe"]
+
+
+def test_a_flag_takes_its_aliases_its_inherited_copies_and_its_place_in_groups_with_it():
+    alias = Flag("quick", "bool", arity="0", spellings=("--quick",), alias_of="fast")
+    grouped = acme(FAST, alias, SAFE, groups=(Group("exclusive", ("fast", "safe")),))
+    assert exclude(grouped, ["acme sync --fast"]) == acme(SAFE)
+    assert exclude(acme(inherited_flags=(FAST,)), ["acme --fast"]) == acme()
+    assert exclude(acme(FAST), ["acme --fast"]) == acme(FAST)
+
+
+def test_an_excluded_flag_may_not_break_the_lines_that_leave_it_out():
+    entry = "acme sync --fast"
+    assert found(acme(FAST), acme(NEEDED), entry) == ["required_flag_added acme sync fast"]
+    for later in (acme(NEEDED, SAFE), acme(FAST, SAFE), acme(SAFE)):
+        assert found(acme(NEEDED), later, entry) == ["flag_added acme sync safe"]
+
+
+def test_an_entry_that_no_revision_has_is_named_with_the_nearest():
+    entries = ["acme labs", "acme sync -f", "acme lab", "acme sync --fats", "other"]
+    assert unmatched(entries, [acme(), acme(FAST, SAFE)]) == {
+        "acme lab": "acme labs",
+        "acme sync --fats": "acme sync --fast",
+        "other": "",
+    }
