@@ -4,13 +4,13 @@ import fcntl
 import os
 import socket
 import struct
+import subprocess
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.capture.confinement.linux.kernel import call
-from interface_snapshot.capture.confinement.linux.trial import succeeds_in_a_child
 
 _MOUNTS, _IPC, _USERS, _NETWORK = 0x20000, 0x8000000, 0x10000000, 0x40000000
 _BIND, _RECURSIVE, _PRIVATE = 0x1000, 0x4000, 0x40000
@@ -20,7 +20,15 @@ _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 @cache
 def are_allowed() -> bool:
     """Whether `enter` works here. Ubuntu lets a process make the namespaces, and then refuses each use of them."""
-    return succeeds_in_a_child(lambda: enter(Bounds(hidden=(Path("/dev"),))))
+
+    def attempt() -> None:
+        enter(Bounds(hidden=(Path("/dev"),)))
+        os._exit(0)
+
+    try:
+        return subprocess.call(["never-started"], preexec_fn=attempt) == 0
+    except subprocess.SubprocessError:
+        return False
 
 
 def enter(bounds: Bounds) -> None:

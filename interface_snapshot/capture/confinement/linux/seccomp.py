@@ -6,13 +6,13 @@ import fcntl
 import os
 import socket
 import struct
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from interface_snapshot.capture.confinement.linux import kernel, syscalls
-from interface_snapshot.capture.confinement.linux.trial import succeeds_in_a_child
 
 # The filter passes a `sendmsg` with exactly these flags: the one that hands the listener to the supervisor.
 HANDOVER_FLAGS = socket.MSG_EOR | socket.MSG_DONTROUTE
@@ -77,12 +77,20 @@ def install(code: bytes) -> int:
 @cache
 def can_supervise() -> bool:
     """Whether `install` works here. It does not below another supervisor, such as another run of the gate."""
+    if not syscalls.NUMBERS:
+        return False
+    installed = threading.Event()
 
     def attempt() -> None:
-        kernel.forbid_new_privileges()
-        install(_ALLOW)
+        with suppress(OSError):
+            kernel.forbid_new_privileges()
+            os.close(install(_ALLOW))
+            installed.set()
 
-    return bool(syscalls.NUMBERS) and succeeds_in_a_child(attempt)
+    trial = threading.Thread(target=attempt)  # A filter cannot be removed, but it ends with its thread.
+    trial.start()
+    trial.join()
+    return installed.is_set()
 
 
 class Call(NamedTuple):
