@@ -11,7 +11,7 @@ from interface_snapshot.capture.confinement.toolchains import inherited_variable
 from interface_snapshot.capture.downloads import download_dependencies
 from interface_snapshot.capture.launching import Context, Launch
 from interface_snapshot.capture.probing import Absent
-from interface_snapshot.capture.projects import Project
+from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli
 from interface_snapshot.capture.workspace import Workspace
 
@@ -27,15 +27,24 @@ if module.endswith(".py"):
 sys.exit(functools.reduce(getattr, attribute.split("."), importlib.import_module(module))())"""
 
 
+def uses_python(cli: Cli, project: Project) -> bool:
+    """Whether a revision needs a Python environment. A server with no command line may be in any language."""
+    if cli.has_command_line:
+        return cli.is_python
+    return cli.environment == "current" or any(map(project.has, PROJECT_FILES))
+
+
 class Runner:
     """The ways to run one CLI at one revision. The checkout and the environment are made when first needed."""
 
-    def __init__(self, workspace: Workspace, project: Project, cli: Cli, *, dated: bool) -> None:
+    def __init__(self, workspace: Workspace, project: Project, cli: Cli, *, dated: bool, adapter: str) -> None:
         self._workspace = workspace
         self._project = project
         self._cli = cli
         self._dated = dated  # With the dependencies of the commit's date.
+        self._adapter = adapter
         self._isolated = cli.environment == "isolated"
+        self._is_python = uses_python(cli, project)
 
     def launch(self) -> Launch:
         """How the probe starts the program."""
@@ -51,6 +60,7 @@ class Runner:
             paths=self._source_paths(),
             checkout=str(self._workspace.checkout()),
             repository=str(self._workspace.tree.repository),
+            adapter=self._adapter,
             bounds=self._bounds(),
             exclude=self._cli.exclude,
             env=self._cli.env,
@@ -80,10 +90,10 @@ class Runner:
     def _tools_folder(self) -> Path:
         """The scratch folder that this project's tools share at this revision. Its first use fetches what they need."""
         checkout = self._workspace.checkout()
-        folder = checkout.parent / f"tools-{digest(self._project.directory, self._cli.is_python)[:8]}"
+        folder = checkout.parent / f"tools-{digest(self._project.directory, self._is_python)[:8]}"
         with self._workspace.lock:
             if not folder.exists():
-                if not self._cli.is_python:
+                if not self._is_python:
                     download_dependencies(self._directory(), checkout, self._cli.env)
                 folder.mkdir()
         return folder
@@ -145,7 +155,7 @@ class Runner:
 
     def _python_variables(self) -> dict[str, str]:
         """The variables by which `python` is this revision's interpreter, and imports this revision."""
-        if not self._cli.is_python:
+        if not self._is_python:
             return {}
         import_path = self._source_paths()
         if not self._isolated:
@@ -169,9 +179,9 @@ class Runner:
         """The revision's own checkout and the policy's `writable` may be written; the user's checkout is hidden."""
         pythons = []
         places = [self._workspace.scratch]
-        if self._cli.is_python:
+        if self._is_python:
             pythons.append(self._python())
-        if self._cli.is_python and not self._isolated:
+        if self._is_python and not self._isolated:
             import_path = environments.interpreter(self._cli.python).path
             places += [Path(entry) for entry in import_path if "site-packages" in entry]
         granted = [self._directory() / os.path.expanduser(path) for path in self._cli.writable]

@@ -1,5 +1,6 @@
 """Capture one CLI at one revision. The checkout and the environment are made only if the cache has no answer."""
 
+import functools
 import os
 import shutil
 import sys
@@ -13,7 +14,7 @@ from msgspec import Struct
 from interface_snapshot import limits
 from interface_snapshot.capture import environments, probing, processes
 from interface_snapshot.capture.cache import capturer_version, digest
-from interface_snapshot.capture.contexts import Runner
+from interface_snapshot.capture.contexts import Runner, uses_python
 from interface_snapshot.capture.probing import Absent, Places, Replay
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli, SchemaSource
@@ -25,34 +26,46 @@ T = TypeVar("T")
 
 
 class Captured(Struct):
+    """A snapshot, with what decides whether its cached copy still holds."""
+
     snapshot: bytes
     places: Places = {}
     dated: bool = False  # It needed the dependencies of its commit date.
     borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
 
     def serves(self, *, may_date: bool) -> bool:
-        """What only old dependencies could capture serves a reference, but never a candidate."""
-        return (may_date or not self.dated) and self.borrowed == _stamps(self.borrowed)
+        """Whether it is still good. What only old dependencies could capture never serves a candidate."""
+        if self.dated and not may_date:
+            return False
+        return self.borrowed == _stamps(self.borrowed)
 
 
 def _stamps(files: Iterable[str]) -> dict[str, int]:
     return {file: os.stat(file).st_mtime_ns for file in files if os.path.exists(file)}
 
 
+def _project_among(projects: Sequence[Project]) -> Project:
+    """The first that has packaging files, or else the first that exists."""
+    packaged = [project for project in projects if any(map(project.has, PROJECT_FILES))]
+    existing = [project for project in projects if project.exists]
+    return (packaged or existing or projects)[0]
+
+
 class RevisionCapture:
-    def __init__(self, workspace: Workspace, cli: Cli) -> None:
+    """One CLI at one revision. `adapter` is the source text of the project's own adapter."""
+
+    def __init__(self, workspace: Workspace, cli: Cli, *, adapter: str = "") -> None:
         self.workspace = workspace
         self.cli = cli
         self.tree = workspace.tree
-        projects = [Project(self.tree, directory) for directory in cli.directories]
-        packaged = [project for project in projects if any(map(project.has, PROJECT_FILES))]
-        self.project = next(iter(packaged or [project for project in projects if project.exists]), projects[0])
+        self.project = _project_among([Project(self.tree, directory) for directory in cli.directories])
+        self._adapter = adapter
         self._dated = False
 
     @property
     def runner(self) -> Runner:
         """The ways to run this revision. Ask for `snapshot` first, which settles the dependencies that it needs."""
-        return Runner(self.workspace, self.project, self.cli, dated=self._dated)
+        return Runner(self.workspace, self.project, self.cli, dated=self._dated, adapter=self._adapter)
 
     def snapshot(self) -> Captured:
         if self.cli.file:
@@ -64,9 +77,8 @@ class RevisionCapture:
     def catalog(self, source: SchemaSource) -> bytes:
         if source.file:
             return self._file(source.file)
-        return self.cached(
-            bytes, lambda: self._serve_catalog(source), "catalog", self._tool(source.command or source.mcp)
-        )
+        tool = self._tool(source.command or source.mcp)
+        return self.cached(bytes, lambda: self._serve_catalog(source), "catalog", tool)
 
     def replay(self, lines: Sequence[Sequence[str]], env: Mapping[str, str]) -> list[Replay]:
         def ask() -> list[Replay]:
@@ -102,15 +114,18 @@ class RevisionCapture:
         )
 
     def _in_repository(self, places: Places) -> Places:
-        """The probe names a file by its import path; find it among the revision's files."""
-        found: dict[str, str | None] = {}
-        for name in {file for entries in places.values() for file, _ in entries.values()}:
-            root = self.project.source_root(f"{name.removesuffix('.py').replace('/', '.')}:")
-            found[name] = None if root is None else f"{root}/{name}".lstrip("/")
-        return {
-            path: {key: (file, line) for key, (name, line) in entries.items() if (file := found[name])}
-            for path, entries in places.items()
-        }
+        """The places that lie in the revision, by its own paths. The probe names a file by its import path."""
+
+        @functools.cache
+        def file_of(name: str) -> str:
+            module = name.removesuffix(".py").replace("/", ".")
+            root = self.project.source_root(f"{module}:")
+            return "" if root is None else f"{root}/{name}".lstrip("/")
+
+        found: Places = {}
+        for path, entries in places.items():
+            found[path] = {key: (file_of(name), line) for key, (name, line) in entries.items() if file_of(name)}
+        return found
 
     def _output_of(self, argv: Sequence[str]) -> bytes:
         what = f"`{' '.join(argv)}`"
@@ -129,10 +144,11 @@ class RevisionCapture:
         return list_tools(source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds)
 
     def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
+        """The stored answer to a question about this revision, or else what `make` gives, which is then stored."""
         cache = self.workspace.cache
         if cache is None:
             return make()
-        key = digest(capturer_version(), self.tree.commit, self.cli, self._surroundings(), question)
+        key = digest(capturer_version(), self.tree.commit, self.cli, self._adapter, self._surroundings(), question)
         if (stored := cache.get(key)) is not None:
             found = msgspec.msgpack.decode(stored, type=shape)
             if not isinstance(found, Captured) or found.serves(may_date=self.workspace.may_date):
@@ -145,7 +161,7 @@ class RevisionCapture:
         """All that can change a capture, besides the commit and the policy."""
         if self.cli.command:
             return self._tool(self.cli.command)
-        if self.cli.file:
+        if not uses_python(self.cli, self.project):
             return None
         if self.cli.environment == "current":
             return environments.interpreter(self.cli.python).fingerprint()
@@ -155,7 +171,7 @@ class RevisionCapture:
 
     @staticmethod
     def _tool(argv: Sequence[str]) -> object:
-        """Another program may read any variable, and depend on anything that is installed today."""
+        """All that can change what another program prints: any variable, and whatever is installed today."""
         program = shutil.which(argv[0])
         env = {name: value for name, value in os.environ.items() if name not in ("_", "OLDPWD", "PWD", "SHLVL")}
         return (program and os.stat(program).st_mtime_ns, time.strftime("%F"), env)
