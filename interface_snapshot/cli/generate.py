@@ -12,8 +12,16 @@ from interface_snapshot.cli.output import emit, output_option, progress
 @click.option("--python", default="", metavar="EXE", help="The interpreter that has the program.")
 @click.option("--package", "packages", multiple=True, metavar="REQ", help="Install this requirement first. Repeatable.")
 @click.option("--name", default="", metavar="ROOT", help="The root command's name.")
+@click.option(
+    "--writable",
+    multiple=True,
+    type=click.Path(path_type=Path, resolve_path=True),
+    help="Let the program write this file or folder. Repeatable.",
+)
 @output_option
-def generate(target: str, python: str, packages: tuple[str, ...], name: str, output: Path | None) -> None:
+def generate(
+    target: str, python: str, packages: tuple[str, ...], name: str, writable: tuple[Path, ...], output: Path | None
+) -> None:
     """Write a CLI's snapshot as canonical JSON.
 
     TARGET is a console script, module:attr or file.py:attr. By default it is this project's own script.
@@ -22,7 +30,7 @@ def generate(target: str, python: str, packages: tuple[str, ...], name: str, out
     from interface_snapshot.commands import generate as generating
 
     with progress() as doing:
-        snapshot = generating.generate(target, python, packages, name, doing)
+        snapshot = generating.generate(target, python, packages, name, doing, writable)
     if note := partial_confinement_note():
         click.echo(note, err=True)
     emit(snapshot, output)

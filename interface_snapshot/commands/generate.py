@@ -1,6 +1,7 @@
 """`generate`: one canonical snapshot, of the project at hand or of any installed program."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,18 +15,28 @@ from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.tree import with_root
 
-_FIX = "Make sure that it starts with --help there. --python chooses the interpreter; --package adds a package."
+_FIX = (
+    "Make sure that it starts with --help there. --python chooses the interpreter; --package adds a package; "
+    "--writable grants a path that it must write."
+)
 
 
-def generate(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> bytes:
+def generate(
+    target: str, python: str, packages: Sequence[str], name: str, progress: Progress, writable: Sequence[Path] = ()
+) -> bytes:
+    """The snapshot of the project's own CLI if the target names one, and otherwise of an installed program."""
     if name != "".join(name.split()):
         raise InputError(f"--name is the root command, so it must be one word, not {name!r}.")
-    own = None if packages or ":" in target or (target and python) else _of_project(target, python, progress)
-    snapshot = own or _of_installed(target, python, packages, name, progress)
-    return encode_json(replace(snapshot, commands=with_root(snapshot.commands, name)) if name else snapshot)
+    names_an_installation = packages or ":" in target or (target and python)
+    snapshot = None if names_an_installation else _of_project(target, python, writable, progress)
+    if snapshot is None:
+        snapshot = _of_installed(target, python, packages, name, writable, progress)
+    if name:
+        snapshot = replace(snapshot, commands=with_root(snapshot.commands, name))
+    return encode_json(snapshot)
 
 
-def _of_project(name: str, python: str, progress: Progress) -> Snapshot | None:
+def _of_project(name: str, python: str, writable: Sequence[Path], progress: Progress) -> Snapshot | None:
     """As the gate would capture the working tree. None if the project has no CLI of that name."""
     from interface_snapshot.commands.refs import choose, policy_for, working_tree
     from interface_snapshot.gate.capturing import capturer
@@ -48,6 +59,7 @@ def _of_project(name: str, python: str, progress: Progress) -> Snapshot | None:
     if name and not policy.entry(name):
         return None
     cli = choose(policy, name, "as the argument")
+    cli = replace(cli, writable=(*cli.writable, *map(str, writable)))
     with capturer(progress, with_schema=False) as captures:
         surface = captures.candidate(
             tree, replace(cli, environment="current", python=python) if python else cli
@@ -55,7 +67,9 @@ def _of_project(name: str, python: str, progress: Progress) -> Snapshot | None:
     return surface.snapshot if surface else None
 
 
-def _of_installed(target: str, python: str, packages: Sequence[str], name: str, progress: Progress) -> Snapshot:
+def _of_installed(
+    target: str, python: str, packages: Sequence[str], name: str, writable: Sequence[Path], progress: Progress
+) -> Snapshot:
     with processes.scratch_folder() as scratch:
         try:
             if packages:
@@ -65,7 +79,9 @@ def _of_installed(target: str, python: str, packages: Sequence[str], name: str, 
                 )
                 target = target or _project_name(packages[0])
             progress(f"Capturing {target}")
-            commands = probing.describe(installed.launch_of(target, python, name, scratch), scratch).commands
+            launch = installed.launch_of(target, python, name, scratch)
+            launch = launch._replace(bounds=launch.bounds.with_writable(*writable))
+            commands = probing.describe(launch, scratch).commands
         except Absent as error:
             raise CaptureError(
                 f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "

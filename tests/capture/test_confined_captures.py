@@ -84,5 +84,7 @@ def test_a_refused_write_is_named_even_if_the_program_does_not_name_it(tmp_path)
     repo.append(f"import sqlite3\nsqlite3.connect({str(database)!r}).execute('create table if not exists t (n)')")
     repo.run("generate").exits(2, str(database), "writable")
     assert database.read_bytes() == b""
+    repo.run("generate", f"{SOURCE}:main", "--writable", database.parent).exits(0)
+    database.write_bytes(b"")
     repo.write(POLICY, f'{CURRENT}writable = ["{database.parent}"]\n').run("generate").exits(0)
     assert database.read_bytes()

@@ -59,9 +59,9 @@ class Ruleset:
 
     def grant(self, bounds: Bounds, outputs: Iterable[int]) -> None:
         """Allow what the bounds do, and reopening the process's own outputs, as `> /dev/stderr` does."""
-        for path in (*_all_but(bounds.hidden, "/"), *bounds.exceptions):
+        for path in (*_all_but(bounds.hidden, "/"), *map(str, bounds.exceptions)):
             self._allow_path(path, _READ_FILE)
-        for path in (*bounds.writable, *_HARMLESS_DEVICES):
+        for path in (*map(str, bounds.writable), *_HARMLESS_DEVICES):
             self._allow_path(path, ~_MAKE_DEVICE)
         for descriptor in outputs:
             self._allow(descriptor, _RIGHTS_OF_FILES)
