@@ -1,4 +1,5 @@
 import json
+import socket
 
 import pytest
 
@@ -43,6 +44,16 @@ def test_a_server_written_with_the_sdk_is_gated(tmp_path):
     result = repo.edit("count: float = 1", "count: int", "server.py").check()
     assert [tool for tool, _ in broken_tools(result)] == ["order"]
     assert result.findings()[0]["example"].keys() == {"item"}
+
+
+def test_a_server_on_streamable_http_is_started_at_each_revision(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
+    policy = MCP.replace("] }", f'], url = "http://127.0.0.1:{port}/mcp" }}')
+    server = SDK_SERVER.replace("run()", f'run("streamable-http", port={port})')
+    repo = Repo(tmp_path, policy, files={"server.py": server})
+    result = repo.edit("count: int = 1", "count: int = 2", "server.py").check()
+    assert broken_tools(result) == [("order", "input_default_changed")]
 
 
 def test_every_page_of_a_server_is_read(tmp_path):

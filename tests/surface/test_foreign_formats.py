@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from interface_snapshot.compare.engine import RULES, compare
 from interface_snapshot.errors import GateError, InputError, LimitError
 from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.formats.oclif import with_topic_separator
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 from tests.support import ROOT, Repo
-from tests.surface.oclif_cases import BOOLEAN, OCLIF_COMMANDS, OCLIF_FLAGS, OPTION, manifest
+from tests.surface.oclif_cases import BOOLEAN, OCLIF_COMMANDS, OCLIF_FLAGS, OPTION, entry, manifest
 from tests.surface.usage_cases import GLOBAL, RUN, TEXT, USAGE_COMMANDS, USAGE_FLAGS, arg, choices, cmd, spec, switch
 
 SEVERITY = {rule.kind: rule.severity for rule in RULES}
@@ -118,6 +119,41 @@ def test_the_gate_judges_a_committed_manifest(tmp_path):
     result = repo.write("oclif.manifest.json", manifest()).check().exits(1)
     assert result.kinds() == {"base": ["flag_removed"], "stable": ["flag_removed"]}
     assert result.findings()[0]["witness"]["argv"] == ["job:run", "--force"]
+
+
+@pytest.mark.parametrize(
+    ("argv", "with_spaces", "with_colons"),
+    [
+        ("org:list --all", "cli org:list", "cli org:list"),
+        ("org list --all", "cli org:list", "cli org"),
+        ("org ls", "cli org:list", "cli org"),
+        ("org user add ann", "cli org:user:add", None),
+        ("org acme", "cli org", "cli org"),
+        ("org list --none", None, None),
+    ],
+)
+def test_oclif_topics_are_separated_as_the_package_says(argv, with_spaces, with_colons):
+    flags, args = {"all": BOOLEAN}, {"name": {}}
+    listing = entry(flags=flags, aliases=["org ls"])
+    commands = {"org": entry(flags=flags, args=args), "org:list": listing, "org:user:add": entry(args=args)}
+    written = json.dumps(manifest(commands)).encode()
+    for package, expected in (
+        ({"oclif": {"topicSeparator": " "}}, with_spaces),
+        ({"oclif": {}}, with_colons),
+        ({}, with_spaces),
+    ):
+        binding = bind(surface(json.loads(with_topic_separator(written, json.dumps(package).encode()))), argv.split())
+        assert (binding.command.path if binding.valid else None) == expected
+
+
+def test_an_oclif_program_may_start_to_take_spaces_but_not_stop(tmp_path):
+    spaces, colons = {"oclif": {"topicSeparator": " "}}, {"oclif": {"topicSeparator": ":"}}
+    files = {"oclif.manifest.json": manifest(), "package.json": colons}
+    repo = Repo(tmp_path, '[[cli]]\nname = "cli"\nfile = "oclif.manifest.json"\n', files=files)
+    repo.write("package.json", spaces).check().exits(0)
+    assert repo.merge("v1.1.0").write("package.json", colons).check().exits(1).kinds()["base"] == [
+        "parser_setting_changed"
+    ]
 
 
 def test_the_documented_cobra_snapshot_is_read():

@@ -1,13 +1,14 @@
 """oclif manifests (`oclif.manifest.json`).
 
 An id such as `org:list` stays one word: oclif accepts that spelling whatever its topic separator, and an alias may
-lie under another topic.
+lie under another topic. The root's `command_matching` says whether `org list` names it too.
 """
 
+from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Raw, Struct, field
+from msgspec import DecodeError, Meta, Raw, Struct, field, json
 from msgspec.structs import replace
 
 from interface_snapshot.documents import decode_part
@@ -42,8 +43,10 @@ class _Arg(_Entry, frozen=True, kw_only=True):
 
     @property
     def described_default(self) -> str:
-        """With `defaultHelp`, the manifest holds words for people in place of the value."""
-        return text(self.default) if self.has_dynamic_help and not (self.options or self.no_cache_default) else ""
+        """The words for people that the manifest holds in place of the value, where a flag has `defaultHelp`."""
+        if self.has_dynamic_help and not self.options and not self.no_cache_default:
+            return text(self.default)
+        return ""
 
     def shared_fields(self) -> dict[str, Any]:
         default = "" if self.no_cache_default or self.described_default else text(self.default)
@@ -84,23 +87,24 @@ class _Flag(_Arg, frozen=True, kw_only=True):
     relationships: tuple[_Relationship, ...] | None = None
 
     def as_flag(self, name: str) -> Flag:
-        others = [*filter(None, [self.char]), *(self.aliases or ()), *(self.char_aliases or ())]
-        longs = [name, *(word for word in self.aliases or () if len(word) > 1)]
-        switch = self.type == "boolean"
-        multiple = self.multiple and not switch
-        return Flag(
+        aliases = self.aliases or ()
+        longs = [name, *(word for word in aliases if len(word) > 1)]
+        shorts = [word for word in (self.char, *aliases, *(self.char_aliases or ())) if word and len(word) == 1]
+        flag = Flag(
             name,
-            "bool" if switch else value_type(self.delimiter if multiple else None),
-            arity="0" if switch else "+" if multiple else "1",
-            repeat="append" if multiple else "last",
-            no_opt="true" if switch else "",
-            spellings=(*(f"--{word}" for word in longs), *(f"-{word}" for word in others if len(word) == 1)),
-            negations=tuple(f"--no-{word}" for word in longs if switch and self.allow_no),
+            value_type(None),
+            spellings=(*(f"--{word}" for word in longs), *(f"-{word}" for word in shorts)),
             env=(self.env,) if self.env else (),
             hidden=bool(self.hidden),
             deprecated="" if self.deprecated in (None, False) else _notice(self.deprecated),
             **self.shared_fields(),
         )
+        if self.type == "boolean":
+            negations = tuple(f"--no-{word}" for word in longs) if self.allow_no else ()
+            return replace(flag, type="bool", arity="0", no_opt="true", negations=negations)
+        if self.multiple:
+            return replace(flag, type=value_type(self.delimiter), arity="+", repeat="append")
+        return flag
 
     def rules(self) -> list[_Relationship]:
         lists = {"none": self.exclusive, "only": self.combinable, "all": self.depends_on}
@@ -119,14 +123,40 @@ class _Command(_Entry, frozen=True, kw_only=True):
     deprecation_options: dict[str, Any] | None = None
 
 
-class _Manifest(Struct, frozen=True):
+class _Manifest(Struct, frozen=True, rename="camel"):
     commands: dict[str, Raw]
+    # oclif keeps this in package.json. A space also allows the colon, so it is the safe guess.
+    topic_separator: Literal[":", " "] = " "
+
+
+class _Configuration(Struct, frozen=True, rename="camel"):
+    topic_separator: str = ":"
+
+
+class _Package(Struct, frozen=True):
+    oclif: _Configuration
 
 
 def read(data: bytes, source: str) -> list[Command]:
-    entries = decode_part(data, _Manifest, source).commands
-    check_count(len(entries), source)
-    return [_command(name, raw, source, f"$.commands[{name!r}]") for name, raw in entries.items()]
+    manifest = decode_part(data, _Manifest, source)
+    check_count(len(manifest.commands), source)
+    commands = [_command(name, raw, source, f"$.commands[{name!r}]") for name, raw in manifest.commands.items()]
+    is_single_command = any(command.path == ROOT for command in commands)
+    if commands and not is_single_command and manifest.topic_separator == " ":
+        commands.append(Command(ROOT, settings=replace(COBRA_SETTINGS, command_matching=("topics",))))
+    return commands
+
+
+def with_topic_separator(snapshot: bytes, package_json: bytes) -> bytes:
+    """A manifest with the separator that its package declares. Anything else comes back as it is, for its reader."""
+    try:
+        package = json.decode(package_json.removeprefix(BOM_UTF8), type=_Package)
+        manifest = json.decode(snapshot.removeprefix(BOM_UTF8), type=dict[str, Raw])
+    except (DecodeError, UnicodeError, RecursionError):
+        return snapshot
+    if "commands" not in manifest or "version" not in manifest:
+        return snapshot
+    return json.encode({**manifest, "topicSeparator": package.oclif.topic_separator})
 
 
 def _command(name: str, raw: Raw, source: str, at: str) -> Command:
