@@ -75,13 +75,13 @@ def _server(service: Service) -> Server[Any]:
     return server
 
 
-async def _add_structured_content(context: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
+async def _add_structured_content(ctx: ServerRequestContext[Any], call_next: CallNext) -> HandlerResult:
     """Give a tool's answer as data too, beside its text.
 
     It is added last because the SDK copies a handler's result twice, which costs more than answering does. An error
     stays text only, since clients check any structured content against the tool's output schema.
     """
-    reply = await call_next(context)
-    if context.method != "tools/call" or not isinstance(reply, dict) or reply.get("isError"):
+    reply = await call_next(ctx)
+    if ctx.method != "tools/call" or not isinstance(reply, dict) or reply.get("isError"):
         return reply
     return reply | {"structuredContent": msgspec.json.decode(reply["content"][0]["text"])}
