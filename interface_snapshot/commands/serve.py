@@ -1,7 +1,7 @@
 """What the query service serves by default: the project's CLIs in the working tree, and at the stable release."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from interface_snapshot.surface.tree import Surface
 
 
 class Published(NamedTuple):
+    """One CLI at one revision."""
+
     surface: Surface
     catalog: Catalog | None
     ledger: Ledger
@@ -28,56 +30,72 @@ class Published(NamedTuple):
 
 
 class ProjectClis:
+    """The CLIs of the repository in the current directory, and the files that tell when they may have changed."""
+
     def __init__(self) -> None:
         try:
             tree = working_tree()
         except GitError as error:
             raise GitError(f"{error}\nOr serve a snapshot file, with --provider NAME=SNAPSHOT.") from None
         self._git = tree.git
-        self._folders = {cli.name: cli.directories[0] for cli in policy_for([tree]).cli}
+        self._folders = {cli.name: cli.directories[0] for cli in policy_for([tree]).cli if cli.has_command_line}
+        if not self._folders:
+            raise PolicyError("The policy has no command line to serve. Print a server's tools with `schema export`.")
         self.names = list(self._folders)
 
     def files(self) -> list[str]:
-        """Any file that git does not ignore may shape a CLI."""
+        """Every file that git does not ignore, since any of them may shape a CLI."""
         return [f"{self._git.root}/{file}" for file in WorkingTree(self._git, "").files()]
 
     def refs(self) -> str:
-        """All that decides which release is stable."""
+        """HEAD, the branches and the tags, which decide which release is stable."""
         return self._git.text("show-ref", "--head", tolerate=1)
 
     def watched(self) -> set[str]:
-        """While none of these changes, git need not be asked again. It writes by renaming, which changes a folder."""
-        root, common = self._git.root, self._git.git_dir
+        """The paths of which one changes whenever `files` or `refs` does."""
+        return {*self.files(), *self._tree_folders(), *self._git_paths()}
+
+    def _tree_folders(self) -> Iterator[str]:
+        """Those that git does not ignore, even empty ones: a new file changes its folder."""
+        root = self._git.root
         ignored = self._git.text("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         skipped = {os.path.join(root, os.path.normpath(path)) for path in (".git", *ignored.split("\0"))}
-        own = Path(self._git.text("rev-parse", "--absolute-git-dir"))
-        paths = {*self.files(), *map(str, (common, own, own / "reftable", common / "info/exclude"))}
-        for top in (root, common / "refs", common / "reftable"):
-            for folder, below, _ in os.walk(top):
-                paths.add(folder)
-                below[:] = [name for name in below if os.path.join(folder, name) not in skipped]
-        return paths
+        for folder, below, _ in os.walk(root):
+            yield folder
+            below[:] = [name for name in below if os.path.join(folder, name) not in skipped]
+
+    def _git_paths(self) -> Iterator[str]:
+        """Where git keeps its refs, index and excludes. It writes by renaming, which changes a folder."""
+        common = self._git.git_dir
+        own = Path(self._git.text("rev-parse", "--absolute-git-dir"))  # Another one in a linked worktree.
+        yield from map(str, (common, own, own / "reftable", common / "info/exclude"))
+        for top in (common / "refs", common / "reftable"):
+            yield from (folder for folder, _, _ in os.walk(top))
 
     def documents(self, name: str) -> Path:
         return self._git.root / self._folders[name] / "docs"
 
     def capture(self, name: str, *, with_stable: bool) -> tuple[Published, Published | None]:
+        """The CLI in the working tree, and at the stable release if it is asked for and has the CLI."""
         tree = working_tree()  # A repository remembers the tags that it has seen.
         policy = policy_for([tree])
         cli = policy.entry(name)
         if cli is None:
             raise PolicyError(f"{name} is no longer one of the project's CLIs. Restore it in the policy, or restart.")
         release = Releases.of(tree, policy.scheme).stable if with_stable else None
-        stable = release.tree if release else None
-        ledger, released = ledger_of(tree), ledger_of(stable) if stable else Ledger()
-        # Callers need to hear what replaces what for as long as they use the old spelling.
-        known = {migration.key for migration in ledger.migrations}
-        receipts = [each for each in ever_consumed(tree, [FLAGS, COMMANDS]).migrations if each.key not in known]
-        ledger = ledger._replace(migrations=(*receipts, *ledger.migrations))
         with capturer(lambda _: None, tree) as captures:
-            was = captures.reference(stable, cli, "stable") if stable else None
-            now = _published(captures.candidate(tree, cli), ledger, policy)
-            return now, _published(was, released, policy) if was else None
+            stable = None
+            if release and (released := captures.reference(release.tree, cli, "stable")):
+                stable = _published(released, ledger_of(release.tree), policy)
+            return _published(captures.candidate(tree, cli), _ledger_with_receipts(tree), policy), stable
+
+
+def _ledger_with_receipts(tree: WorkingTree) -> Ledger:
+    """The ledger with its cleaned-up records too: callers may use an old spelling long after its release."""
+    ledger = ledger_of(tree)
+    known = {migration.key for migration in ledger.migrations}
+    receipts = [each for each in ever_consumed(tree, [FLAGS, COMMANDS]).migrations if each.key not in known]
+    return ledger._replace(migrations=(*receipts, *ledger.migrations))
 
 
 def _published(captured: CapturedCli, ledger: Ledger, policy: Policy) -> Published:

@@ -9,7 +9,8 @@ from interface_snapshot import limits
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.errors import InputError
 from interface_snapshot.files import read_file
-from interface_snapshot.ledger.reading import FILES, Ledger, read_ledger
+from interface_snapshot.ledger.entries import FILES
+from interface_snapshot.ledger.reading import Ledger, read_ledger
 from interface_snapshot.schema.catalog import Catalog, read_catalog
 from interface_snapshot.service.core import Service
 from interface_snapshot.service.edition import Contents

@@ -5,7 +5,7 @@ import json
 from interface_snapshot.commands.serve import ProjectClis
 from interface_snapshot.service.configuration import Options, open_service
 from tests.service.builders import code, ids, move
-from tests.support import BIN, CURRENT, ITEM, RENAMED_ITEM, RUSH, SOURCE, Repo
+from tests.support import BIN, CURRENT, ITEM, POLICY, RENAMED_ITEM, RUSH, SOURCE, Repo
 
 MOVES = "ledgers/approved-command-migrations-v1.json"
 
@@ -30,6 +30,13 @@ def test_the_working_tree_is_served_against_the_stable_release(tmp_path):
     assert query("check_argv", argv=["order", "--item=7"])["rewritten"] == ["order", "--sku=7"]
     order = query("get_commands", ids=["shop order"])["results"][0]["value"]
     assert (order["tool"]["id"], order["documents"]) == ("order", ["shop::shop_order.md"])
+
+
+def test_a_server_without_a_command_line_is_no_provider(tmp_path):
+    server = '[[cli]]\nname = "agent"\nscript = false\nschema = { file = "tools.json" }\n'
+    repo = Repo(tmp_path / "repo", CURRENT + server, files={"tools.json": {"tools": []}})
+    assert ids(repo.run("query", "list_providers").exits(0).json) == ["shop"]
+    repo.write(POLICY, server).run("query", "list_providers").exits(2, "schema export")
 
 
 def test_edits_and_releases_are_followed(tmp_path, monkeypatch):
