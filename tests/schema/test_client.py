@@ -210,7 +210,9 @@ def test_values_stay_values_in_the_argv():
         Flag("v", "count", arity="0", repeat="count", spellings=("-v",)),
     )
     positionals = (Positional("first", "string", arity="?"), Positional("rest", "string", arity="*"))
-    command = Command("post", runnable=True, settings=Settings("click"), local_flags=flags, positionals=positionals)
+    command = Command(
+        "post", runnable=True, settings=Settings(framework="click"), local_flags=flags, positionals=positionals
+    )
     client = load(derive_catalog(Surface(Snapshot(format=FORMAT, commands=(command,))), None, "")).Client(ECHO)
     call = client.post(color=False, n="-x", point=[1, -2], tag=["--a", "$b c"], v=2, first="--help", rest=["-"])
     assert result(call) == [

@@ -21,7 +21,7 @@ from tests.schema.builders import (
     three_way,
 )
 
-CLICK = Settings("click")
+CLICK = Settings(framework="click")
 
 
 def flag(name, type="string", **fields):
