@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import GateError
-from interface_snapshot.gate.differences import Differences, View
 from interface_snapshot.gate.authorizing import Authorizer
+from interface_snapshot.gate.differences import Differences, View
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import COMMANDS, FLAGS, REVIEWED, read_ledger
 from interface_snapshot.policy.file import parse_policy
@@ -112,7 +112,10 @@ def test_ledgers(shop, data, sample):
     with suppress(GateError):
         ledger = read_ledger({name: (data.draw(damaged(document(record))), "fuzz")})
         differences = Differences("shop", View(shop), {"base": View(shop), "stable": View(shop)})
-        assert all(each.compatible for each in Authorizer(differences, ledger, ledger, Terms()).decide(["interface"]).comparisons)
+        assert all(
+            each.compatible
+            for each in Authorizer(differences, ledger, ledger, Terms()).decide(["interface"]).comparisons
+        )
 
 
 @settings(max_examples=400)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.refs import policy_for, policy_tree_of
 from interface_snapshot.compare.findings import Finding
@@ -57,6 +58,7 @@ def _changes_of(
     differences = differences_of(CapturedRevisions(cli, new, {"stable": old} if old else {}), policy.severity)
     if old is None:
         return differences.comparison("interface", "stable", [Finding("command_added", cli.name)])
+    captures.notes += gap_notes(new.view.surface, differences.surfaces)
     found = differences.findings("interface")
     migrations = list(ledger.migrations)
     if policy.allow.aliases:

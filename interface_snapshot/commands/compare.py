@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot import limits
 from interface_snapshot.errors import InputError, LedgerError, LifecycleError
 from interface_snapshot.files import read_file
@@ -54,16 +55,11 @@ def compare_views(views: Mapping[str, View], surface: SurfaceName, pairs: Sequen
     candidate = views["candidate"]
     references = {role: view for role, view in views.items() if role != "candidate"}
     name = candidate.surface.root.path if candidate.surface else ""
-    notes = gap_notes(views) if surface == "interface" else []
-    return judge(Differences(name, candidate, references), surface, pairs, notes)
+    return judge(Differences(name, candidate, references), surface, pairs)
 
 
-def gap_notes(views: Mapping[str, View]) -> list[str]:
-    """What the snapshots do not know, and so was not compared."""
-    return []
-
-
-def judge(differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair], notes: Sequence[str]) -> Report:
+def judge(differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair]) -> Report:
+    notes = gap_notes(differences.candidate.surface, differences.surfaces) if surface == "interface" else []
     if any(pair.approved for pair in pairs):
         return _with_ledgers(differences, surface, pairs, notes)
     found = differences.findings(surface)

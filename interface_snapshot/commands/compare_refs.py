@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from interface_snapshot.capture.sources import Cli, Progress
-from interface_snapshot.commands.compare import LedgerPair, gap_notes, is_file, judge, read_surfaces
+from interface_snapshot.commands.compare import LedgerPair, is_file, judge, read_surfaces
 from interface_snapshot.commands.refs import choose, policy_for, policy_tree_of
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.errors import GitError
@@ -65,7 +65,7 @@ def _compare_cli(
     else:
         older = {role: views[role] for role in sorted(views) if role != "candidate"}
         differences = Differences(cli.name, views["candidate"], older, severities)
-    report = judge(differences, "interface", pairs, gap_notes(views))
+    report = judge(differences, "interface", pairs)
     if revisions:
         return report.with_comparisons([located(comparison, revisions) for comparison in report.comparisons])
     return report

@@ -26,9 +26,7 @@ from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.tree import Surface
 
-ALIAS_ADVICE = (
-    "The old name still works, so this needs no record if the base has `aliases = true` under [allow]."
-)
+ALIAS_ADVICE = "The old name still works, so this needs no record if the base has `aliases = true` under [allow]."
 
 
 class Allowances(NamedTuple):

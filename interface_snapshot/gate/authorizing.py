@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from interface_snapshot.compare.relaxed import formerly_blocking
 from interface_snapshot.compare.findings import Finding, Identity
 from interface_snapshot.errors import LifecycleError
 from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants
@@ -121,7 +122,8 @@ class Authorizer:
             return {finding.identity for finding in found if self.differences.blocks(finding)}
 
         inherited = cache(lambda: blocking(self.differences.inherited(surface, grants)))
-        return Breaks(blocking(findings.get("base", ())), blocking(findings.get("stable", ())), inherited)
+        base, stable = blocking(findings.get("base", ())), blocking(findings.get("stable", ()))
+        return Breaks(base | self._relaxed("base"), stable | self._relaxed("stable"), inherited)
 
     def reviews(self, surface: SurfaceName, breaks: Breaks) -> dict[ReviewedChange, ReviewStatus]:
         """Where each of the candidate's reviewed changes on this surface stands."""
@@ -177,6 +179,12 @@ class Authorizer:
         if self._schema_follows(grants):
             return grants
         return [grant for grant in grants if self._schema_follows([grant])]
+
+    def _relaxed(self, reference: str) -> set[Identity]:
+        """The consumed reviewed changes that were made since this reference, but that no rule blocks any more."""
+        old, new = self.differences.surfaces.get(reference), self.surfaces.candidate
+        consumed = [change.key for change in self.proposed.reviewed if change.state == "consumed"]
+        return {key for key in consumed if old and new and formerly_blocking(old, new, key)}
 
     def _schema_follows(self, grants: Sequence[Grant]) -> bool:
         if grants and "schema" in self.differences.published:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.governance import Governance
@@ -70,6 +71,8 @@ def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
         yield f"{cli.name} is read from {cli.file}, which is taken on trust."
     if not surface or not cli.has_command_line:
         return
+    references = {role: each.view.surface for role, each in revisions.references.items() if each.view.surface}
+    yield from gap_notes(surface, references)
     leaves = [command for command in surface.commands.values() if not surface.words(command.path)]
     if cli.is_python and (paths := [command.path for command in leaves if _reads_on(command)]):
         yield f"The program reads the rest of the line by itself after: {_listed(paths)}. That part was not compared."

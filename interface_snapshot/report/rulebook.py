@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from interface_snapshot.usage import rules as usage_rules
 from interface_snapshot.compare import engine
 from interface_snapshot.compare.declaration import Rule, Severity
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.schema import rules as schema_rules
+from interface_snapshot.usage import rules as usage_rules
 
 POLICY_CHANGED = Rule(
     "policy_changed",

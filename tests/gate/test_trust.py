@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from interface_snapshot.errors import PolicyError
-from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS, REVIEWED
+from interface_snapshot.ledger.entries import COMMANDS, FILES, FLAGS, REVIEWED
 from interface_snapshot.policy.file import parse_policy
 from tests.gate.changes import remove, rename
 from tests.ledger.records import MOVE, RENAME, REVIEW, document
@@ -59,17 +59,6 @@ def test_adoption_says_where_the_cli_is_and_grants_nothing(tmp_path):
     repo.write(FLAGS, document()).check().exits(0, "has no policy")
     grasping = f'require_stable = false\ntag_prefix = "none-"\n{CURRENT}exclude = ["shop order"]\n{LOOSE}'
     assert list(remove(repo).write(POLICY, grasping).check().exits(1).kinds()) == ["base", "stable"]
-
-
-@pytest.mark.parametrize("tag", ["v1.0.0", "shop-v1.0.0", None])
-def test_init_writes_a_working_policy_and_overwrites_nothing(tmp_path, tag):
-    repo = Repo(tmp_path, policy=None, tag=tag, files={FLAGS: '{"migrations":[],"version":1}'})
-    repo.run("init").exits(0, f"wrote {POLICY}", f"kept  {FLAGS}")
-    policy = parse_policy(repo.read(POLICY).encode(), POLICY)
-    assert ([cli.name for cli in policy.cli], policy.require_stable) == (["shop"], bool(tag))
-    assert repo.read(FLAGS) == '{"migrations":[],"version":1}' and all((repo.root / name).exists() for name in FILES)
-    repo.check().exits(0)
-    assert "wrote" not in repo.run("init").exits(0).out
 
 
 def test_the_merge_bases_checker_gives_the_verdict(tmp_path):

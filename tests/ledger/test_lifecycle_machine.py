@@ -5,15 +5,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from msgspec.structs import replace
 
-from interface_snapshot.errors import GateError
 from interface_snapshot.commands.ledger.planning import plan_cleanup, plan_consume, plan_proposal
+from interface_snapshot.errors import GateError
 from interface_snapshot.gate.allowing import Allowances
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.differences import Differences, View
-from interface_snapshot.policy.allowances import Allow, Announcements, Release
 from interface_snapshot.ledger.entries import ReviewedChange
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import Ledger, check_records
+from interface_snapshot.policy.allowances import Allow, Announcements, Release
 from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
 from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface

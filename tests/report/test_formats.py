@@ -3,11 +3,14 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from interface_snapshot.ledger.reading import FLAGS
+from interface_snapshot.ledger.entries import FLAGS, REVIEWED
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.report import markdown
+from interface_snapshot.report.model import Comparison, verdict
 from interface_snapshot.report.rulebook import RULES
 from tests.gate.changes import remove, rename
-from tests.ledger.records import RENAME, document
-from tests.support import BIN, PROGRAM, RUSH, SOURCE, Repo, execute, run
+from tests.ledger.records import RENAME, REVIEW, document
+from tests.support import BIN, CURRENT, PROGRAM, RUSH, SOURCE, Repo, execute, run
 
 HOSTILE = "<img src=x>[a](b)`*_$(touch pwned)'|\n::error::x ##[error]y\x1b]0;t\x07\u202e%0A"
 
@@ -120,3 +123,49 @@ def test_explain_knows_every_rule(tmp_path):
     assert set(RULES) <= set(run("explain", cwd=tmp_path).exits(0).out.split())
     run("explain", "flag_removed", cwd=tmp_path).exits(0, RULES["flag_removed"].why[:40], "ledger propose")
     run("explain", "flag_remove", cwd=tmp_path).exits(2, "Did you mean flag_removed?")
+
+
+def test_a_pass_is_quiet(repo):
+    repo.edit(RUSH, RUSH + '@click.option("--gift")\n@click.option("--note")\n').commit()
+    new, conclusion = repo.run("check").exits(0).out.splitlines()
+    assert new == "NEW    shop order --gift, shop order --note"
+    assert conclusion.startswith("Compatible with base (main) and stable (v1.0.0): 2 additions. Judged by")
+
+
+def test_what_the_change_did_comes_before_what_it_inherited(repo):
+    remove(repo).merge().edit('"--since"', '"--after"').commit()
+    for style in ("text", "markdown"):
+        out = repo.run("check", f"--format={style}").exits(1, "1 breaking change, 1 addition; the base already had 1").out
+        assert out.index("--since was removed") < out.index("Already in the base") < out.index("--rush was removed")
+
+
+def test_one_cause_is_one_entry_on_every_surface(tmp_path):
+    group = 'jobs = click.Group("jobs", [click.Command("run"), click.Command("stop")])\nmain.add_command(jobs)\n'
+    repo = Repo(tmp_path, CURRENT + "schema = { derived = true }\n", files={SOURCE: PROGRAM + group})
+    out = remove(repo.edit(group, "")).commit().run("check").exits(1, "2 breaking changes", "shop tool order").out
+    assert out.count("BREAKS") == 2
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "github"])
+def test_records_are_listed_in_words(repo, style):
+    repo.write(FLAGS, document(RENAME)).write(REVIEWED, document(REVIEW)).commit()
+    repo.run("check", f"--format={style}").exits(0, "Proposes the rename of", "shop order: --rush was removed", "Agreed.")
+
+
+def test_a_job_summary_stays_below_one_mebibyte():
+    long = [Finding("flag_removed", f"shop c{n}", f"{n}" + "<" * 5000, detail="x\n" * 50) for n in range(3000)]
+    report = verdict([Comparison("shop", "interface", "base", False, long, long, long, long)], ["n" * 10**6])
+    assert len(markdown.render(report).encode()) < 2**20
+
+
+def test_sarif_for_snapshot_files_points_at_the_candidates(repo):
+    repo.run("generate", "--output=old.json").exits(0)
+    remove(repo).run("generate", "--output=new.json").exits(0)
+    sarif = repo.run("compare", "--current=new.json", "--base=old.json", "--format=sarif").exits(1).json
+    [result] = sarif["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "new.json"}
+
+
+def test_the_changelog_follows_the_policys_severities(tmp_path):
+    repo = remove(Repo(tmp_path, CURRENT + '[severity]\nflag_removed = "warn"\n')).commit()
+    repo.run("changelog").exits(0, "**patch**", "Worth noting")

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from interface_snapshot.ledger.reading import COMMANDS, FILES, FLAGS, REVIEWED
+from interface_snapshot.ledger.entries import COMMANDS, FILES, FLAGS, REVIEWED
 from tests.gate.changes import extract, move, remove, rename, require
 from tests.ledger.records import EXTRACTION, MOVE, RENAME, REQUIREDNESS, REVIEW, document
 from tests.support import CURRENT, ITEM, POLICY, PROGRAM, SOURCE, Repo
@@ -149,3 +149,31 @@ def test_a_program_can_be_retired(tmp_path):
 def test_a_bad_ledger_is_never_overwritten(repo):
     remove(repo).write(REVIEWED, "{oops").run("ledger", "propose", "--reason", "Agreed.").exits(2, REVIEWED, "line 1")
     assert repo.read(REVIEWED) == "{oops"
+
+
+@pytest.mark.parametrize("ledger", [document(RENAME, state="consumed"), "{oops"])
+def test_a_ledger_fault_hides_no_finding(repo, ledger):
+    assert "flag_removed" in remove(rename(repo)).write(FLAGS, ledger).check().exits(2, FLAGS).kinds()["base"]
+    result = repo.run("check").exits(2)
+    assert "--rush was removed" in result.out and FLAGS in result.err and FLAGS not in result.out
+
+
+def test_propose_deletes_only_the_receipts_that_the_base_can_spare(repo):
+    rename(repo).write(FLAGS, document(RENAME, state="consumed")).merge("v1.1.0").edit("default=1", "default=2").merge()
+    repo.run("ledger", "propose", "--reason", "Merged.").exits(0, "deleted  rename of")
+    repo.merge().edit("default=2", "default=3").run("ledger", "propose", "--reason", "Again.").exits(0)
+    repo.git("checkout", "--", SOURCE)
+    repo.check().exits(0)
+
+
+def test_a_migrated_flag_is_told_to_wait_for_the_release(repo):
+    rename(repo).write(FLAGS, document(RENAME, state="consumed")).merge()
+    repo.edit('"--sku",', '"--sku", "-s",').check().exits(2, "after the next release")
+
+
+def test_a_rename_can_be_reverted_on_a_command_that_stable_lacks(tmp_path):
+    repo = Repo(tmp_path, files={SOURCE: PROGRAM + 'del main.commands["order"]\n'}).write(SOURCE, PROGRAM).merge()
+    rename(repo).write(FLAGS, document(RENAME, state="consumed")).merge()
+    repo.write(SOURCE, PROGRAM).check().exits(2, "ledger cleanup")
+    repo.run("ledger", "cleanup").exits(0, "(reverted)")
+    repo.check().exits(0)
