@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.refs import policy_for, policy_tree_of
 from interface_snapshot.compare.findings import Finding
@@ -24,6 +23,7 @@ from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.policy.allowances import Announcements
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.model import Policy
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import Comparison, Report, verdict
 
 

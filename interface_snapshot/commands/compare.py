@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot import limits
 from interface_snapshot.errors import InputError, LedgerError, LifecycleError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.differences import Differences, View
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import Report, SurfaceName, verdict
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface

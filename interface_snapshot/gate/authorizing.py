@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.relaxed import formerly_blocking
 from interface_snapshot.compare.findings import Finding, Identity
+from interface_snapshot.compare.relaxed import formerly_blocking
 from interface_snapshot.errors import LifecycleError
 from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants
 from interface_snapshot.gate.differences import Differences, Findings

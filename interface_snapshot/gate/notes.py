@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
+from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.model import Command
 

@@ -41,7 +41,9 @@ def test_strict_allows_nothing_and_dates_announce_no_major_version(tmp_path):
 
 
 def test_a_flat_setuptools_project_keeps_building_and_gets_the_extra_that_it_needs(tmp_path):
-    project = PYPROJECT.split("[build-system]")[0].replace('dependencies = ["click"]', 'optional-dependencies.cli = ["click"]')
+    project = PYPROJECT.split("[build-system]")[0].replace(
+        'dependencies = ["click"]', 'optional-dependencies.cli = ["click"]'
+    )
     files = {"pyproject.toml": project, "src/shop/__init__.py": None, SOURCE: None}
     repo = Repo(tmp_path, policy=None, files=files | {"shop/__init__.py": "", "shop/cli.py": PROGRAM})
     repo.run("init").exits(0, f"wrote {HIDDEN}{POLICY}")

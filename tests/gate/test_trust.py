@@ -6,7 +6,7 @@ import jsonschema
 import pytest
 
 from interface_snapshot.errors import PolicyError
-from interface_snapshot.ledger.entries import COMMANDS, FILES, FLAGS, REVIEWED
+from interface_snapshot.ledger.entries import COMMANDS, FLAGS, REVIEWED
 from interface_snapshot.policy.file import parse_policy
 from tests.gate.changes import remove, rename
 from tests.ledger.records import MOVE, RENAME, REVIEW, document

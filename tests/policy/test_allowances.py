@@ -37,7 +37,9 @@ def test_a_deprecated_flag_may_go_but_not_change(tmp_path):
 
 
 def test_a_deprecated_command_takes_its_tool_along(tmp_path):
-    program = PROGRAM.replace('@main.command()\n@click.option("--since")', '@main.command(deprecated=True)\n@click.option("--since")')
+    program = PROGRAM.replace(
+        '@main.command()\n@click.option("--since")', '@main.command(deprecated=True)\n@click.option("--since")'
+    )
     repo = allowing(tmp_path, "deprecated = 1", DERIVED, program)
     assert set(repo.append('del main.commands["history"]').check().exits(0).kinds("authorized")["base"]) == {
         "command_removed",

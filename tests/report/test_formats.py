@@ -3,8 +3,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from interface_snapshot.ledger.entries import FLAGS, REVIEWED
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.ledger.entries import FLAGS, REVIEWED
 from interface_snapshot.report import markdown
 from interface_snapshot.report.model import Comparison, verdict
 from interface_snapshot.report.rulebook import RULES
@@ -135,7 +135,9 @@ def test_a_pass_is_quiet(repo):
 def test_what_the_change_did_comes_before_what_it_inherited(repo):
     remove(repo).merge().edit('"--since"', '"--after"').commit()
     for style in ("text", "markdown"):
-        out = repo.run("check", f"--format={style}").exits(1, "1 breaking change, 1 addition; the base already had 1").out
+        out = (
+            repo.run("check", f"--format={style}").exits(1, "1 breaking change, 1 addition; the base already had 1").out
+        )
         assert out.index("--since was removed") < out.index("Already in the base") < out.index("--rush was removed")
 
 
@@ -149,7 +151,9 @@ def test_one_cause_is_one_entry_on_every_surface(tmp_path):
 @pytest.mark.parametrize("style", ["text", "markdown", "github"])
 def test_records_are_listed_in_words(repo, style):
     repo.write(FLAGS, document(RENAME)).write(REVIEWED, document(REVIEW)).commit()
-    repo.run("check", f"--format={style}").exits(0, "Proposes the rename of", "shop order: --rush was removed", "Agreed.")
+    repo.run("check", f"--format={style}").exits(
+        0, "Proposes the rename of", "shop order: --rush was removed", "Agreed."
+    )
 
 
 def test_a_job_summary_stays_below_one_mebibyte():
