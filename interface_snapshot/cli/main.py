@@ -19,6 +19,7 @@ _COMMANDS = {
     "changelog": "reading",
     "check": "check",
     "compare": "compare",
+    "examples": "examples",
     "explain": "reading",
     "generate": "generate",
     "init": "init",

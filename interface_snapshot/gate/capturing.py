@@ -22,9 +22,10 @@ from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.discovery import scripts_of
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
-from interface_snapshot.surface.tree import Surface, exclude
+from interface_snapshot.surface.tree import Surface
 
 if TYPE_CHECKING:
     from interface_snapshot.gate.catalogs import PublishedCatalog
@@ -140,7 +141,7 @@ class Capturer:
     def _revision(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> RevisionCapture:
         fresh = Workspace(tree, self._scratch, self._cache, may_date=is_reference)
         workspace = self._workspaces.setdefault((tree.commit, tree.immutable, is_reference), fresh)
-        return RevisionCapture(workspace, cli)
+        return RevisionCapture(workspace, cli, adapter=_adapter_source(self.policy_tree or tree, cli))
 
     def _capture(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> CapturedCli:
         self._progress(f"Capturing {cli.name} at {tree.label}")
@@ -212,7 +213,7 @@ def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
             raise
 
 
-def adapter_source(tree: CommitTree, cli: Cli) -> str:
+def _adapter_source(tree: CommitTree, cli: Cli) -> str:
     """The text of the project's own adapter, or ""."""
     if not cli.adapter:
         return ""

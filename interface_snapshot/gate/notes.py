@@ -10,6 +10,7 @@ from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
 from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import SurfaceName
+from interface_snapshot.surface.exclusions import unmatched
 from interface_snapshot.surface.model import Command
 
 _LISTED_COMMANDS = 5
@@ -69,6 +70,10 @@ def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
     cli, surface = revisions.cli, revisions.candidate.view.surface
     if cli.file:
         yield f"{cli.name} is read from {cli.file}, which is taken on trust."
+    snapshots = [each.whole for each in (revisions.candidate, *revisions.references.values()) if each.whole]
+    for entry, nearest in unmatched(cli.exclude, snapshots).items():
+        fix = f"Did you mean `{nearest}`?" if nearest else "Correct or delete it."
+        yield f"The policy excludes `{entry}`, which no revision has. {fix}"
     if not surface or not cli.has_command_line:
         return
     references = {role: each.view.surface for role, each in revisions.references.items() if each.view.surface}

@@ -10,6 +10,8 @@ from interface_snapshot.ledger import states
 from interface_snapshot.ledger.entries import NO_FLAG, Defect, FlagEntry
 from interface_snapshot.ledger.states import Excuse, Side, Subject, require
 from interface_snapshot.surface.binding.values import same_default
+from interface_snapshot.surface.bound_values import differ
+from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
 
 
@@ -87,7 +89,7 @@ class FlagRename(FlagEntry, frozen=True):
         original = base.commands[self.command].flag(self.legacy.name)
         for name in (self.legacy.name, self.canonical.name):
             flag = candidate.commands[self.command].flag(name)
-            if original and flag and not same_default(original, flag):
+            if original and flag and not _same_when_omitted(original, flag):
                 yield f"give --{name} the default that --{original.name} had ({original.default or 'none'})"
 
     def excuses(self) -> set[Excuse]:
@@ -105,3 +107,10 @@ class FlagRename(FlagEntry, frozen=True):
             ("flag_became_required", self.command, self.legacy.name),
             (lost, self.command, self.canonical.name),
         }
+
+
+def _same_when_omitted(old: Flag, new: Flag) -> bool:
+    """Two computed defaults are declared alike, so what the real parser bound decides too."""
+    if old.binds and new.binds and not old.required and differ(old.binds.omitted, new.binds.omitted):
+        return False
+    return same_default(old, new)

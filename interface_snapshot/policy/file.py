@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from interface_snapshot import limits
-from interface_snapshot.capture.sources import Cli, SchemaSource
+from interface_snapshot.capture.sources import Cli, Example, SchemaSource
 from interface_snapshot.documents import convert, parse_toml
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.git.trees import CommitTree
@@ -83,6 +83,9 @@ def _cli_problems(cli: Cli) -> Iterator[str]:
         yield ".adapter: only a Python script or target takes one"
     if cli.example and (cli.command or cli.file or not cli.has_command_line):
         yield ".example: examples need a script, a target or an executable to run"
+    for index, example in enumerate(cli.example):
+        for problem in _example_problems(example):
+            yield f".example[{index}].run: {problem}"
     if not cli.directories:
         yield ".directory: name at least one"
     for path in cli.exclude:
@@ -90,6 +93,19 @@ def _cli_problems(cli: Cli) -> Iterator[str]:
             yield f".exclude: name each exactly, as in '{cli.name} labs' or '{cli.name} sync --fast'"
     if cli.schema:
         yield from _schema_problems(cli.schema)
+
+
+def _example_problems(example: Example) -> Iterator[str]:
+    from interface_snapshot.usage.examples.runs import split_line
+
+    lines = (example.run,) if isinstance(example.run, str) else example.run
+    if not lines:
+        yield "give at least one line"
+    for line in lines:
+        try:
+            split_line(line)
+        except ValueError as error:
+            yield str(error).rstrip(".")
 
 
 def _schema_problems(schema: SchemaSource) -> Iterator[str]:

@@ -18,7 +18,7 @@ from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
 from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
 
-CLICK = Settings("click")
+CLICK = Settings(framework="click")
 EDITS = ("add", "remove", "default", "shorthand", "require", "rename", "move", "extract", "drop", "restore")
 edits = st.tuples(st.sampled_from(EDITS), st.integers(0, 2), st.integers(0, 2))
 

@@ -45,7 +45,7 @@ def test_a_deprecated_command_takes_its_tool_along(tmp_path):
         "command_removed",
         "tool_removed",
     }
-    repo.append('del main.commands["order"]').check().exits(1)
+    repo.branch().append('del main.commands["order"]').check().exits(1)
 
 
 def test_a_hidden_command_is_an_alias_only_if_it_has_a_twin(tmp_path):
