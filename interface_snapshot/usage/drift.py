@@ -83,13 +83,12 @@ def broken_lines(
         broken = _break_of(reference, reading, candidate)
         if broken is None or any(_covers(finding, broken) for finding in covering):
             continue
-        is_complete = reading.binding.valid and all(word.literal for word in line.words)
         yield Finding(
             LINE_BROKEN.kind,
             reading.binding.command.path,
             before=_as_typed(reference.surface.root.path, line),
             after="refused" if broken.effect == "rejected" else "read differently",
-            witness=Witness(tuple(reading.argv), {}, broken.effect) if is_complete else None,
+            witness=Witness(tuple(reading.argv), {}, broken.effect),
             detail=broken.cause,
             location=Location(line.file, line.program.line),
         )

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from interface_snapshot.usage.examples.comparison import Steps, output_changes
+from interface_snapshot.usage.examples.output import Steps, output_changes
 from interface_snapshot.usage.examples.runs import Step, split_line
 from interface_snapshot.usage.examples.text import ProgramVersion
 

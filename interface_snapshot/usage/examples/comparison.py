@@ -1,140 +1,100 @@
 """The findings of one example: how a candidate's run departs from what a reference's two runs promise."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from interface_snapshot.compare.findings import Finding
-from interface_snapshot.usage.examples.changes import Change
-from interface_snapshot.usage.examples.json_output import Values, compare_json, read_json, read_json_lines
-from interface_snapshot.usage.examples.runs import Step, split_line
-from interface_snapshot.usage.examples.tables import compare_table, read_table
-from interface_snapshot.usage.examples.text import (
-    ProgramVersion,
-    compare_text,
-    keeps_promise,
-    short_diff,
-    without_times,
-)
+from interface_snapshot.compare.findings import Finding, Witness
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.tree import Surface
+from interface_snapshot.usage.examples.output import Steps, Strictness, output_changes
+from interface_snapshot.usage.examples.runs import Run, Step, split_line
+from interface_snapshot.usage.examples.text import ProgramVersion, short_diff
+from interface_snapshot.usage.lines.refusals import refusals
 from interface_snapshot.usage.rules import OUTPUT_CHANGED, STATUS_CHANGED, TEXT_CHANGED
 
-Strictness = Literal["shape", "exact", "none"]
-
-_ESCAPE_CODE = "\x1b"
-_VERSION_WORDS = frozenset({"--version", "version", "-V"})
-_TABLE_WORD = re.compile(r"(?:^|[-=])[ct]sv$", re.IGNORECASE)
-_PRIVATE_FILE = re.compile(r"^~/.*(?:cache|\blogs?\b|\.local/state/)|(?:^|/)(?:\.git|__pycache__)/", re.IGNORECASE)
 _MOST_CHANGES = 50  # For one line.
 _ERROR_LINES = 3
 
 
-class Steps(NamedTuple):
-    """What one line did in a reference's two runs, and in the candidate's."""
+class Plan(NamedTuple):
+    """What the policy says of an example."""
 
-    first: Step
-    second: Step
-    candidate: Step
-
-
-class Subject(NamedTuple):
-    """How findings name one line of an example."""
-
-    path: str  # The command that it runs.
-    line: str
-    example: str  # The example's name, if it has one.
+    name: str
+    lines: Sequence[str]
+    env: Mapping[str, str]
+    strictness: Strictness
 
 
-def compare_steps(subject: Subject, steps: Steps, strictness: Strictness, version: ProgramVersion) -> list[Finding]:
-    """A changed status is the only finding, since the output merely follows from it."""
+class Program(NamedTuple):
+    """The CLI at one revision."""
+
+    surface: Surface
+    names: Collection[str]  # The words that run it.
+    versions: Collection[str]  # As its packaging and its tag state it.
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    remark: str = ""  # Why the example promises less than it seems to.
+
+
+def compare_example(plan: Plan, old: Program, old_runs: Sequence[Run], new: Program, new_run: Run) -> Result:
+    """Lines after one whose status differs are not compared, since they merely follow from it."""
+    for line, step in zip(plan.lines, old_runs[0], strict=False):
+        if step.code and _parser_refuses(old, plan, line) and not _parser_refuses(new, plan, line):
+            return Result([], f"its parser refuses `{line}`, so the example is too new for it and was skipped.")
+    findings: list[Finding] = []
+    remark = ""
+    for line, first, second, candidate in zip(plan.lines, old_runs[0], old_runs[1], new_run, strict=False):
+        if first.code is None:
+            return Result(findings, f"`{line}` ends with {first.status}, so it promises nothing. {first.advice}")
+        if first.status != second.status:
+            return Result(findings, f"`{line}` ends with {first.status} or {second.status}, so it promises nothing.")
+        remark = remark or _remark_on_failure(old, plan, line, first)
+        findings += _line_findings(plan, old, line, Steps(first, second, candidate))
+        if candidate.status != first.status:
+            break
+    return Result(findings, remark)
+
+
+def _parser_refuses(program: Program, plan: Plan, text: str) -> bool:
+    line = split_line(text)
+    if line.program not in program.names:
+        return False
+    binding = bind(program.surface, line.argv, {**plan.env, **line.env})
+    return bool(refusals(program.surface, line.argv, binding, lambda _: False))
+
+
+def _remark_on_failure(program: Program, plan: Plan, line: str, step: Step) -> str:
+    """A line that fails by mistake would seem to guard more than its status."""
+    if not step.code:
+        return ""
+    if _parser_refuses(program, plan, line):
+        return f"its parser refuses `{line}`, so the example only promises that refusal."
+    if step.advice:
+        return f"`{line}` fails, so the example only promises that failure. {' '.join(step.advice.split())}"
+    return ""
+
+
+def _line_findings(plan: Plan, old: Program, text: str, steps: Steps) -> list[Finding]:
+    line, root = split_line(text), old.surface.root.path
+    path, witness = root, None
+    if line.program in old.names:
+        env = {**plan.env, **line.env}
+        path = bind(old.surface, line.argv, env).command.path
+        witness = Witness(tuple(line.argv), env, "reparsed", confirmed=True)
+    name = f"{plan.name}: {text}" if plan.name else text
+
+    def finding(kind: str, before: str, after: str, detail: str) -> Finding:
+        return Finding(kind, path, flag=name, before=before, after=after, witness=witness, detail=detail)
+
     first, _, candidate = steps
     if candidate.status != first.status:
-        complaint = candidate.stderr.strip().splitlines()[-_ERROR_LINES:]
-        detail = f"{short_diff(complaint)}\n{candidate.advice}".strip()
-        return [_finding(STATUS_CHANGED.kind, subject, first.status, candidate.status, detail)]
+        complaint = short_diff(candidate.stderr.strip().splitlines()[-_ERROR_LINES:])
+        detail = f"{complaint}\n{candidate.advice}".strip()
+        return [finding(STATUS_CHANGED.kind, first.status, candidate.status, detail)]
     findings = []
-    for change in output_changes(split_line(subject.line).argv, steps, strictness, version)[:_MOST_CHANGES]:
+    for change in output_changes(line.argv, steps, plan.strictness, ProgramVersion(root, old.versions))[:_MOST_CHANGES]:
         rule = OUTPUT_CHANGED if change.breaks else TEXT_CHANGED
-        findings.append(_finding(rule.kind, subject, change.place, change.event, change.detail))
+        findings.append(finding(rule.kind, change.place, change.event, change.detail))
     return findings
-
-
-def output_changes(argv: Sequence[str], steps: Steps, strictness: Strictness, version: ProgramVersion) -> list[Change]:
-    if strictness == "none":
-        return []
-    version = version._replace(is_asked_for=not _VERSION_WORDS.isdisjoint(argv))
-    changes = _stdout_changes(argv, steps, version)
-    if strictness == "exact" and not any(change.breaks for change in changes):
-        changes = list(_exact_changes("the output", [step.stdout for step in steps], version))
-    return [*changes, *_file_changes(steps, strictness, version)]
-
-
-def is_structured(text: str) -> bool:
-    """Whether output is JSON or JSON Lines, and more than a single value."""
-    values = read_json(text) or read_json_lines(text)
-    return values is not None and isinstance(values[0], dict | list)
-
-
-def _finding(kind: str, subject: Subject, before: str, after: str, detail: str) -> Finding:
-    name = f"{subject.example}: {subject.line}" if subject.example else subject.line
-    return Finding(kind, subject.path, flag=name, before=before, after=after, detail=detail)
-
-
-def _stdout_changes(argv: Sequence[str], steps: Steps, version: ProgramVersion) -> list[Change]:
-    first, second, new = (step.stdout for step in steps)
-    if new in (first, second):
-        return []
-    if _ESCAPE_CODE in new and _ESCAPE_CODE not in first + second:
-        return [Change(True, "the output", "has escape codes, although it goes to a pipe")]
-    if moved := _moved_to_stderr(steps):
-        return [Change(True, "the output", "moved to standard error", short_diff([f"-{line}" for line in moved]))]
-    difference = compare_text(first, second, new, version)
-    diff = difference.diff if difference else ""
-    if is_structured(first) or difference:  # A lone `1.4` is JSON too, but a version promises nothing.
-        for name, read in (("JSON", read_json), ("JSON Lines", read_json_lines)):
-            old_values, other_values = read(first), read(second)
-            if old_values is None or other_values is None:
-                continue
-            new_values = read(new)
-            if new_values is None:
-                return [Change(True, "the output", f"is no longer {name}", diff)]
-            return compare_json(Values(old_values, other_values, new_values), version)
-    if table := read_table(first, second, is_asked_for=any(map(_TABLE_WORD.search, argv))):
-        return compare_table(table, new, version)
-    return [Change(False, "the output", "has other text", diff)] if difference else []
-
-
-def _moved_to_stderr(steps: Steps) -> list[str]:
-    """The lines that have left standard output for standard error."""
-    first, second, candidate = steps
-    if not first.stdout.strip() or not second.stdout.strip():
-        return []
-    arrived = _lines(candidate.stderr) - _lines(first.stderr) - _lines(second.stderr)
-    if not arrived:
-        return []
-    if not candidate.stdout.strip():
-        return first.stdout.splitlines()
-    moved = (arrived & _lines(second.stdout)) - _lines(candidate.stdout)
-    return [line for line in first.stdout.splitlines() if without_times(line.strip()) in moved]
-
-
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in without_times(text).splitlines()} - {""}
-
-
-def _exact_changes(name: str, texts: Sequence[str], version: ProgramVersion) -> Iterator[Change]:
-    if difference := compare_text(texts[0], texts[1], texts[2], version):
-        yield Change(True, f"line {difference.line} of {name}", "differs", difference.diff)
-
-
-def _file_changes(steps: Steps, strictness: Strictness, version: ProgramVersion) -> Iterator[Change]:
-    old, other, new = ({without_times(name): text for name, text in step.files.items()} for step in steps)
-    added = sorted(set(new) - set(old))[:_MOST_CHANGES]
-    for name in sorted(set(old) & set(other)):
-        if _PRIVATE_FILE.search(name):
-            continue
-        if name in new:
-            if strictness == "exact":
-                yield from _exact_changes(f"the file {name}", (old[name], other[name], new[name]), version)
-        elif not any(keeps_promise(name, name, new_name, version) for new_name in added):
-            detail = f"New beside it: {', '.join(added[:5])}." if added else ""
-            yield Change(True, f"the file {name}", "is no longer written", detail)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine
-from interface_snapshot.usage.examples.comparison import Steps, is_structured, output_changes
+from interface_snapshot.usage.examples.output import Steps, is_structured, output_changes
 from interface_snapshot.usage.examples.runs import Run
 from interface_snapshot.usage.examples.text import ProgramVersion
 from interface_snapshot.usage.lines.legacy import flag_uses

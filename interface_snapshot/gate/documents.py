@@ -1,0 +1,102 @@
+"""The documents' part of a check: new drift, and the documented lines that a change breaks."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture.sources import Cli
+from interface_snapshot.compare.findings import Finding
+from interface_snapshot.errors import InputError, LimitError
+from interface_snapshot.gate import replays
+from interface_snapshot.gate.capturing import CapturedCli
+from interface_snapshot.gate.differences import Observed
+from interface_snapshot.gate.revisions import RevisionPair
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES, project_documents
+
+if TYPE_CHECKING:  # A check that changes neither the interface nor a document should not pay for importing these.
+    from interface_snapshot.usage.documents.command_lines import DocumentedLine
+    from interface_snapshot.usage.scanning import Scanner
+
+# A document's lines, or else why it cannot be read.
+Lines = dict[str, "list[DocumentedLine] | str"]
+
+
+def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Observed:
+    """The older revision's documented lines that the newer breaks; against the base, also the newer's new faults."""
+    same_interface = _commands(pair.old) == _commands(pair.new)
+    is_base = pair.reference == "base"
+    if same_interface and not is_base:
+        return Observed([])
+    new_files = _documents(pair.cli, pair.new.tree) if is_base else []
+    edited = pair.new.tree.differences(pair.old.tree).intersection(new_files) if new_files else frozenset()
+    if not edited and (same_interface or not _documents(pair.cli, pair.old.tree)):
+        return Observed([])
+
+    from interface_snapshot.usage.drift import broken_lines, new_faults
+
+    old, new = _scanner(pair.cli, pair.old), _scanner(pair.cli, pair.new)
+    old_lines = _cached_lines(pair.cli, pair.old, old)
+    findings: list[Finding] = []
+    notes: list[str] = []
+    if is_base:
+        new_lines = {file: old_lines[file] for file in new_files if file in old_lines and file not in edited}
+        new_lines |= _read_lines(pair.new.tree, new, set(new_files) - set(new_lines))
+        findings += new_faults(new, _flat(new_lines), old, _flat(old_lines))
+        notes += [f"A document was not scanned: {cause}" for cause in new_lines.values() if isinstance(cause, str)]
+    if not same_interface:
+        covering = [finding for finding in interface if pair.blocks(finding)]
+        broken = [_placed(finding, pair) for finding in broken_lines(old, _flat(old_lines), new, covering)]
+        replayed = replays.replay_findings(pair, broken) if broken else Observed([])
+        findings += replayed.findings
+        notes += replayed.notes
+    return Observed(findings, notes)
+
+
+def _commands(captured: CapturedCli) -> object:
+    return captured.view.surface.snapshot.commands if captured.view.surface else None
+
+
+def _documents(cli: Cli, tree: CommitTree) -> list[str]:
+    return project_documents(tree.files(), cli.docs, cli.directories)
+
+
+def _scanner(cli: Cli, captured: CapturedCli) -> "Scanner":
+    from interface_snapshot.usage.scanning import Scanner
+
+    assert captured.view.surface
+    return Scanner(captured.view.surface, Ledger(), cli.script_name, cli.exclude)
+
+
+def _cached_lines(cli: Cli, reference: CapturedCli, scanner: "Scanner") -> Lines:
+    from interface_snapshot.usage.documents.command_lines import DocumentedLine
+
+    def read() -> Lines:
+        return _read_lines(reference.tree, scanner, _documents(cli, reference.tree))
+
+    return reference.capture.cached(dict[str, list[DocumentedLine] | str], read, "documents", cli.docs)
+
+
+def _read_lines(tree: CommitTree, scanner: "Scanner", files: Iterable[str]) -> Lines:
+    """A document that cannot be read is no reason to withhold the verdict on the interface."""
+    lines: Lines = {}
+    for file in files:
+        try:
+            lines[file] = [] if tree.is_link(file) else scanner.lines_in(file, tree.read(file, DOCUMENT_BYTES) or b"")
+        except (InputError, LimitError) as error:
+            lines[file] = str(error)
+    return lines
+
+
+def _flat(lines: Lines) -> "list[DocumentedLine]":
+    return [line for _, found in sorted(lines.items()) if not isinstance(found, str) for line in found]
+
+
+def _placed(finding: Finding, pair: RevisionPair) -> Finding:
+    """The finding with its document named as the reference has it. An annotation needs a file that still exists."""
+    location = finding.location
+    assert location
+    detail = f"{finding.detail} {pair.old.tree.label} documents it at {location.file}:{location.line}."
+    return replace(finding, detail=detail, location=location if location.file in pair.new.tree.files() else None)
