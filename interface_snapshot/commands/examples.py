@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from interface_snapshot.capture.examples import lines_of, run_example
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Example, Progress
@@ -13,14 +15,13 @@ from interface_snapshot.commands.scan import documents_of
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.capturing import capturer, in_parallel
-from interface_snapshot.ledger.reading import Ledger
-from interface_snapshot.policy.file import POLICY
+from interface_snapshot.gate.documents import scanner_for
+from interface_snapshot.policy.places import POLICY, path_in
 from interface_snapshot.report.escaping import plain
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES
 from interface_snapshot.usage.examples import suggestions
 from interface_snapshot.usage.examples.runs import Run
 from interface_snapshot.usage.examples.suggestions import RunnableLine, Trial
-from interface_snapshot.usage.scanning import Scanner
 
 _TRIAL_SECONDS = 10  # Documents also start servers, which never end.
 
@@ -29,17 +30,16 @@ def suggest(name: str, progress: Progress) -> str:
     """TOML to append to the CLI's table in the policy."""
     tree = working_tree()
     cli = choose(policy_for([tree]), name, "with --cli")
+    policy = path_in(tree, POLICY)
     if not cli.is_python and not cli.executable:
-        raise PolicyError(f"Examples need a program to run. Add `executable` to the table of {cli.name} in {POLICY}.")
+        raise PolicyError(f"Examples need a program to run. Add `executable` to the table of {cli.name} in {policy}.")
     # A README comes first, because it shows what most people type.
     files = sorted(documents_of(cli, tree.files(), tree.repository), key=lambda file: "readme" not in file.lower())
     with capturer(progress, with_schema=False) as captures:
-        captured = captures.candidate(tree, cli)
-        surface = captured.view.surface
-        assert surface
-        scanner = Scanner(surface, Ledger(), cli.script_name, cli.exclude)
+        captured = captures.candidate(tree, replace(cli, example=()))
+        scanner = scanner_for(cli, captured)
         documented = [line for file in files for line in scanner.lines_in(file, read_file(Path(file), DOCUMENT_BYTES))]
-        lines = suggestions.runnable_lines(surface, filter(scanner.read, documented))
+        lines = suggestions.runnable_lines(scanner.surface, filter(scanner.read, documented))
         trials = suggestions.choose(_not_yet_examples(lines, cli), partial(_try_all, captured.capture, progress))
     if not trials:
         return (
@@ -47,7 +47,7 @@ def suggest(name: str, progress: Progress) -> str:
             "no further one succeeds and repeats in an empty folder.\n"
             "# Write [[cli.example]] tables by hand, with `files` for the input that they need.\n"
         )
-    heading = f"# Put these after the [[cli]] table of {plain(cli.name)} in {POLICY}.\n"
+    heading = f"# Put these after the [[cli]] table of {plain(cli.name)} in {policy}.\n"
     return "\n".join([heading, *map(_table, trials)])
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from interface_snapshot import limits
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.errors import InputError, PolicyError
@@ -77,6 +79,7 @@ def _project_jobs(named: list[str] | None, progress: Progress) -> list[_Job]:
     """One for each of the project's CLIs, as it is in the working tree."""
     from interface_snapshot.commands.refs import policy_for, working_tree
     from interface_snapshot.gate.capturing import capturer
+    from interface_snapshot.gate.documents import scanner_for
     from interface_snapshot.gate.governance import ledger_of
 
     tree = working_tree()
@@ -84,10 +87,11 @@ def _project_jobs(named: list[str] | None, progress: Progress) -> list[_Job]:
     jobs = []
     with capturer(progress, with_schema=False) as captures:
         for cli in policy_for([tree]).cli:
+            if not cli.has_command_line:
+                continue
             files = documents_of(cli, tree.files(), tree.repository) if named is None else named
-            surface = captures.candidate(tree, cli).view.surface
-            assert surface
-            jobs.append(_Job(Scanner(surface, ledger, cli.script_name, cli.exclude), files))
+            captured = captures.candidate(tree, replace(cli, example=()))
+            jobs.append(_Job(scanner_for(cli, captured, ledger), files))
     return jobs
 
 

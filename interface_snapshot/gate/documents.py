@@ -14,6 +14,7 @@ from interface_snapshot.gate.differences import Observed
 from interface_snapshot.gate.revisions import RevisionPair
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES, project_documents
 
 if TYPE_CHECKING:  # A check that changes neither the interface nor a document should not pay for importing these.
@@ -37,7 +38,7 @@ def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Obser
 
     from interface_snapshot.usage.drift import broken_lines, new_faults
 
-    old, new = _scanner(pair.cli, pair.old), _scanner(pair.cli, pair.new)
+    old, new = scanner_for(pair.cli, pair.old), scanner_for(pair.cli, pair.new)
     old_lines = _cached_lines(pair.cli, pair.old, old)
     findings: list[Finding] = []
     notes: list[str] = []
@@ -63,11 +64,12 @@ def _documents(cli: Cli, tree: CommitTree) -> list[str]:
     return project_documents(tree.files(), cli.docs, cli.directories)
 
 
-def _scanner(cli: Cli, captured: CapturedCli) -> "Scanner":
+def scanner_for(cli: Cli, captured: CapturedCli, ledger: Ledger | None = None) -> "Scanner":
+    """A judge of documents. It knows what the policy excludes, so that it can pass over the lines that use that."""
     from interface_snapshot.usage.scanning import Scanner
 
-    assert captured.view.surface
-    return Scanner(captured.view.surface, Ledger(), cli.script_name, cli.exclude)
+    assert captured.whole
+    return Scanner(Surface(captured.whole), ledger or Ledger(), cli.script_name, cli.exclude)
 
 
 def _cached_lines(cli: Cli, reference: CapturedCli, scanner: "Scanner") -> Lines:

@@ -102,7 +102,7 @@ def _break_of(reference: Scanner, reading: Reading, candidate: Scanner) -> _Brea
     old, new = reading.binding, bind(candidate.surface, reading.argv)
     if [level.command for level in old.levels] == [level.command for level in new.levels] and not new.problems:
         return None
-    if any("flags" in level.command.unknown for level in (*old.levels, *new.levels)):
+    if any("flags" in level.unknown for level in (*old.levels, *new.levels)):
         return None
     old_problems = _problems(reference, reading, old)
     if any(problem.code in _WORD_PROBLEMS for problem in old_problems):

@@ -45,7 +45,7 @@ COMMANDS = (
     command("shop opaque", unknown=("flags",)),
     command("shop listed", switch("all"), from_help=True),
 )
-SHOP = scanner_of(*COMMANDS, excluded=("shop plugin",))
+SHOP = scanner_of(*COMMANDS, excluded=("shop plugin", "shop order --beta"))
 
 
 def scan(path, text, scanner=SHOP):

@@ -33,7 +33,8 @@ from tests.usage.shop import GROUP, SHOP, command, refused, scan, scanner_of, sw
         ("shop order --<type> -r/--rush --[no-]rush [--anything]", []),
         ("shop paint [OPTIONS] green", []),
         ("shop opaque --anything", []),
-        ("shop plugin anything", []),
+        ("shop -v plugin anything", []),
+        ("shop order --beta 1", []),
     ],
 )
 def test_only_a_literal_word_that_the_parser_refuses_is_a_finding(line, words):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.binding.binder import Binding, bind
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine
 from interface_snapshot.usage.examples.output import Steps, is_structured, output_changes
@@ -54,7 +54,7 @@ def runnable_lines(surface: Surface, lines: Iterable[DocumentedLine]) -> list[Ru
         if line.stdin is None or not all(word.literal for word in line.words):
             continue
         binding = bind(surface, line.argv, line.env)
-        if refusals(surface, line.argv, binding, lambda _: False) or binding.levels[-1].wants_help:
+        if refusals(surface, line.argv, binding, lambda _: False) or _asks_for_help(binding):
             continue
         assignments = [f"{name}={shlex.quote(value)}" for name, value in line.env.items()]
         text = " ".join([*assignments, shlex.join([surface.root.path, *line.argv])])
@@ -63,6 +63,10 @@ def runnable_lines(surface: Surface, lines: Iterable[DocumentedLine]) -> list[Ru
         flags = frozenset(flag.name for level in binding.levels for _, flag in flag_uses(level))
         runnable.setdefault((text, line.stdin), RunnableLine(text, line.stdin, binding.command.path, flags, line))
     return list(runnable.values())
+
+
+def _asks_for_help(binding: Binding) -> bool:
+    return any(flag is level.help for level in binding.levels for _, flag in flag_uses(level))
 
 
 def choose(lines: Sequence[RunnableLine], try_all: TryAll) -> list[Trial]:

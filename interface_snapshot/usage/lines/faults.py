@@ -117,7 +117,7 @@ def _command_at(reading: Reading, position: int) -> Command:
 
 def _knowledge_of(surface: Surface, command: Command) -> Literal["all", "visible", "none"]:
     """Which of a command's flags and subcommands the snapshot knows."""
-    unknown = (*surface.snapshot.unknown, *command.unknown)
+    unknown = surface.unknown(command)
     if "flags" in unknown:
         return "none"
     return "visible" if command.from_help or "hidden" in unknown else "all"

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from interface_snapshot.ledger.flag_extraction import FlagExtraction
 from interface_snapshot.surface.binding.binder import Binding
-from interface_snapshot.surface.binding.level import Level, Use, normalize
+from interface_snapshot.surface.binding.level import Level, Use
+from interface_snapshot.surface.binding.words import normalize
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.usage.lines.replacements import Replacements
 

@@ -8,7 +8,7 @@ from interface_snapshot.surface.binding.binder import Binding, bind, subcommand
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine, DocumentedWord
-from interface_snapshot.usage.lines.refusals import excluded_subtree
+from interface_snapshot.usage.lines.legacy import flag_uses
 
 _FLAG_WITH_VALUE = re.compile(r"--?\w[\w.-]*=")
 _ANY_FLAG = "<option>"
@@ -36,17 +36,39 @@ class Reading(NamedTuple):
 
 
 def read_line(surface: Surface, line: DocumentedLine, excluded: Sequence[str] = ()) -> Reading | None:
-    """None if the line is prose or output after all, or enters a subtree that is left out."""
-    if excluded_subtree(surface, line.argv, excluded) or (not line.certain and _is_prose(surface, line)):
+    """None if the line is prose or output after all, or uses one of the `excluded` subtrees and flags."""
+    if not line.certain and _is_prose(surface, line):
         return None
     words = _judged_words(surface, line.words)
     argv = [_text_to_bind(word) for word in words]
-    return Reading(words, argv, bind(surface, argv))
+    binding = bind(surface, argv)
+    if _uses_excluded(surface, binding, excluded):
+        return None
+    return Reading(words, argv, binding)
 
 
 def has_literal_flag(word: DocumentedWord) -> bool:
     """Whether a word is literal up to its value, as `--limit=$N` is."""
     return word.literal or _FLAG_WITH_VALUE.match(word.text) is not None
+
+
+def _uses_excluded(surface: Surface, binding: Binding, excluded: Sequence[str]) -> bool:
+    """Whether a line uses something that the policy or the snapshot's own rules leave out."""
+    rules = surface.snapshot.rules
+    entries = {*excluded, *rules.excluded_command_subtrees}
+    if not entries and not rules.excluded_flags:
+        return False
+    words = [problem.token for problem in binding.problems] + binding.levels[-1].extras[:1]
+    if any(word.startswith("--") and word[2:] in rules.excluded_flags for word in words):
+        return True
+    for level in binding.levels:
+        for _, flag in flag_uses(level):
+            words += (*flag.spellings, *flag.negations)
+    for level in binding.levels:
+        path = level.command.path
+        if path in entries or any(f"{path} {word}" in entries for word in words):
+            return True
+    return False
 
 
 def _text_to_bind(word: DocumentedWord) -> str:

@@ -9,10 +9,10 @@ from interface_snapshot.surface.tree import Surface
 _UNFINISHED = ("not_runnable", "missing_required", "missing_one_of")  # Like --help, --version needs no more.
 
 
-def excluded_subtree(surface: Surface, argv: Sequence[str], also_excluded: Sequence[str] = ()) -> str:
+def excluded_subtree(surface: Surface, argv: Sequence[str]) -> str:
     """The path of the subtree that the line enters and that the snapshot leaves out, or ""."""
     line = " ".join((surface.root.path, *argv, ""))
-    for path in (*surface.snapshot.rules.excluded_command_subtrees, *also_excluded):
+    for path in surface.snapshot.rules.excluded_command_subtrees:
         if line.startswith(f"{path} "):
             return path
     return ""
@@ -20,7 +20,7 @@ def excluded_subtree(surface: Surface, argv: Sequence[str], also_excluded: Seque
 
 def unchecked_words(surface: Surface, binding: Binding) -> list[str]:
     """The words of which the snapshot cannot say whether the last command takes them."""
-    if "positionals" in (*surface.snapshot.unknown, *binding.command.unknown):
+    if "positionals" in surface.unknown(binding.command):
         return binding.levels[-1].extras
     return []
 
