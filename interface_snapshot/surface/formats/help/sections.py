@@ -92,7 +92,10 @@ class _Reader:
             self._add_entry(signature, line)
             return
         self.entry = None
-        if inline := _INLINE_HEADING.match(line):
+        among_commands = self.section.kind == "commands" and indent > self.section.indent
+        if among_commands and not line.endswith(":"):  # A command may be called `alias` or `usage`.
+            self._add_text(line, above)
+        elif inline := _INLINE_HEADING.match(line):
             self._open(inline[1], indent)
             self.section.lines.append(" " * inline.end() + line[inline.end() :])
         elif not signature and self._is_heading(line, above, below):
