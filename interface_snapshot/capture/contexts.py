@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from interface_snapshot.capture import environments, launching
+from interface_snapshot.capture import environments, launching, processes
 from interface_snapshot.capture.cache import digest
 from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.capture.confinement.privacy import private_bounds
@@ -14,6 +14,7 @@ from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli
 from interface_snapshot.capture.workspace import Workspace
+from interface_snapshot.errors import CaptureError
 
 # What a console script does, for a target that has none installed. The arguments are the name, the target and the line.
 _CALL_TARGET = """import functools, importlib, os, sys
@@ -67,8 +68,12 @@ class Runner:
             seconds=self._cli.timeout,
         )
 
-    def tool_context(self, *, network: bool = False) -> Context:
-        """For a `build`, a `command` or an MCP server: in the project's folder, with the user's variables."""
+    def tool_context(self) -> Context:
+        """For a `command` or an MCP server: in the built project's folder, with the user's variables."""
+        self._build()
+        return self._tool_context(network=False)
+
+    def _tool_context(self, *, network: bool) -> Context:
         directory = self._directory()
         bounds = self._bounds()._replace(network=network)
         folder = self._tools_folder()
@@ -78,6 +83,7 @@ class Runner:
 
     def program(self, folder: Path) -> tuple[list[str], Context]:
         """The words that start the program as its users do, and a context in `folder` with pinned variables."""
+        self._build()
         argv = self._executable() if self._cli.executable else self._console_script()
         env = launching.pinned_variables() | self._python_variables()
         bounds = self._bounds()
@@ -86,6 +92,25 @@ class Runner:
             env |= toolchain_variables(tools / "home", bounds)
             bounds = bounds.with_writable(tools)
         return argv, launching.scratch_context(folder, env | self._cli.env, bounds)
+
+    def _build(self) -> None:
+        """Run the policy's `build`, once at this revision. Like installing, it may use the network."""
+        if not self._cli.build:
+            return
+        with self._workspace.lock:
+            built = self._workspace.checkout().with_name(
+                f"built-{digest(self._project.directory, self._cli.build, self._cli.env)[:8]}"
+            )
+            if built.exists():
+                return
+            what = f"`{' '.join(self._cli.build)}`"
+            cwd, env, bounds = self._tool_context(network=True)
+            seconds = max(self._cli.timeout, environments.INSTALL_SECONDS)
+            done = processes.run(self._cli.build, cwd, env, seconds, what, bounds=bounds)
+            if done.code:
+                said = done.complaints or processes.last_lines(done.output)
+                raise CaptureError(f"its build, {what}, exited with status {done.code}. {said}".strip())
+            built.touch()
 
     def _tools_folder(self) -> Path:
         """The scratch folder that this project's tools share at this revision. Its first use fetches what they need."""

@@ -1,4 +1,4 @@
-"""How the probe starts a program that no policy describes: a console script, module:attr or file.py:attr.
+"""How to start a program that no policy describes: a console script, module:attr, file.py:attr or any executable.
 
 Sources that lie in a git checkout are run from a copy of it, which lacks the ignored files and the untracked `.env`.
 """
@@ -10,10 +10,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from interface_snapshot.capture import environments
+from interface_snapshot.capture import environments, launching
 from interface_snapshot.capture.confinement.privacy import private_bounds, repository_around
+from interface_snapshot.capture.confinement.toolchains import toolchain_variables
 from interface_snapshot.capture.environments import Interpreter
-from interface_snapshot.capture.launching import Launch
+from interface_snapshot.capture.executables import Program
+from interface_snapshot.capture.launching import Context, Launch
 
 
 def launch_of(target: str, python: str, name: str, scratch: Path) -> Launch:
@@ -46,6 +48,39 @@ def launch_of(target: str, python: str, name: str, scratch: Path) -> Launch:
         places += [source, *source.parent.glob("*.py")]
     bounds = private_bounds(repository, [interpreter.executable], places)
     return launch._replace(bounds=bounds.with_writable(copy) if own_roots else bounds)
+
+
+def find_executable(target: str, python: str) -> Path | None:
+    """The file that a name or path stands for. With an interpreter, a name is looked up in its environment only."""
+    folder = os.path.dirname(environments.interpreter(python).executable) if python else None
+    found = shutil.which(target, path=folder)
+    return Path(found).absolute() if found else None
+
+
+def program_of(executable: Path, scratch: Path, writable: Sequence[Path]) -> Program:
+    """How to run an executable. Of what git ignores, it sees only itself and the environment that it is part of."""
+    real = executable.resolve()
+    repository = repository_around(real) or repository_around(Path.cwd())
+    packages = [folder for folder in real.parents if folder.name == "node_modules"]
+    bounds = private_bounds(repository, [], [scratch, executable, *packages[-1:], *_environment_of(executable)])
+    bounds = bounds.with_writable(*writable)
+    if repository and real.is_relative_to(repository) and not packages:
+        copy = scratch / "sources"
+        _copy_working_tree(repository, copy)
+        if (copy / real.relative_to(repository)).exists():
+            executable = copy / real.relative_to(repository)
+            bounds = bounds.with_writable(copy)
+
+    def program(folder: Path) -> tuple[list[str], Context]:
+        env = launching.pinned_variables() | toolchain_variables(folder / "home", bounds)
+        return [str(executable)], launching.scratch_context(folder, env, bounds)
+
+    return program
+
+
+def _environment_of(executable: Path) -> list[Path]:
+    home = executable.parent.parent
+    return [home] if any((home / mark).exists() for mark in ("pyvenv.cfg", "conda-meta")) else []
 
 
 def _from_copy(launch: Launch, source: Path | None, roots: Sequence[Path], repository: Path, copy: Path) -> Launch:

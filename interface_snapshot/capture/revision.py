@@ -12,9 +12,10 @@ import msgspec
 from msgspec import Struct
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, probing, processes
+from interface_snapshot.capture import environments, executables, probing, processes
 from interface_snapshot.capture.cache import capturer_version, digest
 from interface_snapshot.capture.contexts import Runner, uses_python
+from interface_snapshot.capture.help_crawler import NoHelp
 from interface_snapshot.capture.probing import Absent, Places, Replay
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli, SchemaSource
@@ -95,8 +96,10 @@ class RevisionCapture:
     def _capture(self) -> Captured:
         if self.cli.command:
             return Captured(self._output_of(self.cli.command))
+        if self.cli.executable:
+            return Captured(encode_commands(self._commands_in_help()))
         try:
-            answer = probing.describe(self.runner.launch(), self.workspace.scratch)
+            answer = self._probe()
         except Absent:
             if declared := self.project.scripts.get(self.cli.script_name):
                 raise CaptureError(f"its script names {declared}, which is missing") from None
@@ -111,6 +114,23 @@ class RevisionCapture:
                 raise CaptureError(f"{error}\nIt fails with the dependencies of its commit date too") from None
         return Captured(
             encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
+        )
+
+    def _probe(self) -> probing.Answer:
+        """A console script that shows no parser may start a program in another language, which has help."""
+        try:
+            return probing.describe(self.runner.launch(), self.workspace.scratch)
+        except NoHelp:
+            return probing.Answer(commands=self._commands_in_help())
+
+    def _commands_in_help(self) -> tuple[Command, ...]:
+        return executables.describe(
+            self.cli.name,
+            self.runner.program,
+            self.workspace.scratch,
+            self.cli.timeout,
+            project=self.workspace.checkout(),
+            exclude=self.cli.exclude,
         )
 
     def _in_repository(self, places: Places) -> Places:
@@ -161,6 +181,8 @@ class RevisionCapture:
         """All that can change a capture, besides the commit and the policy."""
         if self.cli.command:
             return self._tool(self.cli.command)
+        if self.cli.executable:
+            return self._tool(self.cli.build or self.cli.executable)
         if not uses_python(self.cli, self.project):
             return None
         if self.cli.environment == "current":

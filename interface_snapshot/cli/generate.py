@@ -24,13 +24,17 @@ def generate(
 ) -> None:
     """Write a CLI's snapshot as canonical JSON.
 
-    TARGET is a console script, module:attr or file.py:attr. By default it is this project's own script.
+    TARGET is a console script, any other program, module:attr or file.py:attr. By default it is this project's own script.
     """
     from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
     from interface_snapshot.commands import generate as generating
+    from interface_snapshot.documents import encode_json
+    from interface_snapshot.surface.gaps import gaps
 
     with progress() as doing:
         snapshot = generating.generate(target, python, packages, name, doing, writable)
     if note := partial_confinement_note():
         click.echo(note, err=True)
-    emit(snapshot, output)
+    for gap in gaps(snapshot):
+        click.echo(gap, err=True)
+    emit(encode_json(snapshot), output)

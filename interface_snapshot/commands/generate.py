@@ -5,14 +5,15 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture import environments, installed, probing, processes
+from interface_snapshot import limits
+from interface_snapshot.capture import environments, executables, installed, probing, processes
+from interface_snapshot.capture.help_crawler import NoHelp
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.capture.sources import Progress
-from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import CaptureError, GitError, InputError, PolicyError
 from interface_snapshot.surface.formats.reader import SnapshotReader
-from interface_snapshot.surface.model import Snapshot
+from interface_snapshot.surface.model import Command, Snapshot
 from interface_snapshot.surface.tree import with_root
 
 _FIX = (
@@ -23,7 +24,7 @@ _FIX = (
 
 def generate(
     target: str, python: str, packages: Sequence[str], name: str, progress: Progress, writable: Sequence[Path] = ()
-) -> bytes:
+) -> Snapshot:
     """The snapshot of the project's own CLI if the target names one, and otherwise of an installed program."""
     if name != "".join(name.split()):
         raise InputError(f"--name is the root command, so it must be one word, not {name!r}.")
@@ -33,7 +34,7 @@ def generate(
         snapshot = _of_installed(target, python, packages, name, writable, progress)
     if name:
         snapshot = replace(snapshot, commands=with_root(snapshot.commands, name))
-    return encode_json(snapshot)
+    return snapshot
 
 
 def _of_project(name: str, python: str, writable: Sequence[Path], progress: Progress) -> Snapshot | None:
@@ -79,9 +80,7 @@ def _of_installed(
                 )
                 target = target or _project_name(packages[0])
             progress(f"Capturing {target}")
-            launch = installed.launch_of(target, python, name, scratch)
-            launch = launch._replace(bounds=launch.bounds.with_writable(*writable))
-            commands = probing.describe(launch, scratch).commands
+            commands = _commands_of(target, python, name, writable, scratch, progress)
         except Absent as error:
             raise CaptureError(
                 f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "
@@ -90,6 +89,20 @@ def _of_installed(
         except CaptureError as error:
             raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
     return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
+
+
+def _commands_of(target: str, python: str, name: str, writable: Sequence[Path], scratch: Path, progress: Progress) -> Sequence[Command]:
+    """From the program's parser, or from its help where no Python parser is in reach."""
+    launch = installed.launch_of(target, python, name, scratch)
+    try:
+        return probing.describe(launch._replace(bounds=launch.bounds.with_writable(*writable)), scratch).commands
+    except (Absent, NoHelp):
+        executable = None if ":" in target else installed.find_executable(target, python)
+        if executable is None:
+            raise
+    root = name or Path(target).name.removesuffix(".exe")
+    program = installed.program_of(executable, scratch, writable)
+    return executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
 
 
 def _project_name(requirement: str) -> str:
