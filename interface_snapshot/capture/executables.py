@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from interface_snapshot.capture import help_scrubbing, processes
-from interface_snapshot.capture.help_crawler import Page, crawl
+from interface_snapshot.capture.help_crawler import TIMED_OUT, Page, crawl
 from interface_snapshot.capture.launching import Context
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.limits import MIB
@@ -24,7 +24,6 @@ _MOST_WORKERS = 8
 # A subcommand that ignores `--help` may start a server. It gets this long, or this many times the root's time.
 _SUBCOMMAND_SECONDS = 10
 _SUBCOMMAND_FACTOR = 20
-_TIMED_OUT = Page("", status=124)
 # Wide lines keep a formatter from breaking a path or cutting a long spelling short.
 _FOR_READING = {"COLUMNS": "1000", "MANWIDTH": "1000", "NO_COLOR": "1", "PAGER": "cat", "MANPAGER": "cat"}
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?:[-+]?[A-Za-z0-9]+(?:[.+-][A-Za-z0-9]+)*)?")
@@ -91,7 +90,9 @@ class _Runs:
         self._subcommand_seconds = other._subcommand_seconds
         self._tokens = other._tokens | self._tokens
         for arguments, page in other._answers.items():
-            words = arguments[:-1] if arguments[-1].startswith("-") else arguments[1:]
+            words = list(itertools.takewhile(lambda word: not word.startswith("-"), arguments))
+            if len(words) == len(arguments):  # `help WORD...`
+                del words[0]
             if " ".join((self._name, *words)) not in but_for:
                 self._answers[arguments] = page
 
@@ -129,7 +130,7 @@ class _Runs:
         except processes.TimeLimitError:
             if is_root:
                 raise
-            return _TIMED_OUT
+            return Page("", TIMED_OUT)
         text = b"\n\n".join((done.output, done.errors)).decode(errors="replace")
         if done.code:
             text += f"\n{done.refusal}"

@@ -21,8 +21,11 @@ from interface_snapshot.surface.formats.help.page import HelpPage, read_page
 from interface_snapshot.surface.formats.help.plain_text import unstyled
 from interface_snapshot.surface.model import Command
 
+TIMED_OUT = 124  # The status of a page whose program was still running at its time limit.
+
 _NO_COMMAND = "zz-no-such-command"  # Shows what a program says to a word that it does not know.
 _BATCH_SIZE = 256
+_FULL_HELP = re.compile(r"(?<![\w-])(--help[ =-](?:all|full)|--(?:full|long|all)-help|--helpfull)(?![\w-])")
 _CRASH = re.compile(r"^Traceback \(most recent|^panic: |^thread '.*panicked at |^ +at .*:\d+(:\d+)?\)?$", re.MULTILINE)
 
 
@@ -61,9 +64,12 @@ class _Visit:
     style: str = "--help"
     command: Command | None = None
 
+    @property
+    def words(self) -> list[str]:
+        return self.path.split(" ")[1:]
+
     def arguments(self, style: str) -> tuple[str, ...]:
-        words = self.path.split(" ")[1:]
-        return ("help", *words) if style == "help" else (*words, style)
+        return ("help", *self.words) if style == "help" else (*self.words, style)
 
     def ancestors(self) -> Iterator["_Visit"]:
         if self.parent:
@@ -91,6 +97,7 @@ class _Crawler:
     def commands(self) -> tuple[Command, ...]:
         level = [self._root()]
         while level:
+            self._read_full_help(level)
             for visit in level:
                 self._record(visit)
             candidates = [child for visit in level for child in self._candidates(visit)]
@@ -112,6 +119,21 @@ class _Crawler:
                 root.style, root.answer, root.page = style, answer, page
                 return root
         raise NoHelp(_no_help(root.first_answer))
+
+    def _read_full_help(self, visits: Sequence[_Visit]) -> None:
+        """Add the flags of the longer page that a page points to, such as `--help all`.
+
+        A group's longer page may go on with its subcommands, whose flags are not its own.
+        """
+        requests = {}
+        for visit in visits:
+            if visit.answer and visit.page and not (visit.answer.described or visit.page.lists_commands):
+                pointer = _FULL_HELP.search(visit.answer.text)
+                if pointer:
+                    requests[visit] = (*visit.words, *pointer[1].split())
+        for visit, answer in zip(requests, self._ask(list(requests.values())), strict=True):
+            if visit.page and answer.status == 0:
+                visit.page = visit.page.with_flags_of(read_page(answer.text, visit.path))
 
     def _record(self, visit: _Visit) -> None:
         for command in _commands_of(visit):
@@ -162,7 +184,7 @@ class _Crawler:
                 page = read_page(answer.text, visit.path)
                 if _is_own_page(visit, answer, page):
                     visit.style, visit.answer, visit.page = style, answer, page
-                elif answer.crashed:
+                elif answer.crashed or answer.status == TIMED_OUT:
                     visit.styles.clear()
             waiting = [visit for visit in waiting if visit.styles and not visit.page]
 

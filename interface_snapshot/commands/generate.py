@@ -91,7 +91,9 @@ def _of_installed(
     return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
 
 
-def _commands_of(target: str, python: str, name: str, writable: Sequence[Path], scratch: Path, progress: Progress) -> Sequence[Command]:
+def _commands_of(
+    target: str, python: str, name: str, writable: Sequence[Path], scratch: Path, progress: Progress
+) -> Sequence[Command]:
     """From the program's parser, or from its help where no Python parser is in reach."""
     launch = installed.launch_of(target, python, name, scratch)
     try:

@@ -118,5 +118,5 @@ def _arity(value: str) -> str:
 
 def _bare_value(value: str, arity: str) -> str:
     if bare := _BARE_VALUE.search(value):
-        return bare[1].strip('"')
-    return "true" if arity == "0" else ""
+        return bare[1].strip('"') or '""'
+    return {"0": "true", "?": '""', "*": "[]"}.get(arity, "")

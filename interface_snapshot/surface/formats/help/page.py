@@ -26,12 +26,23 @@ class HelpPage(NamedTuple):
     help_spellings: tuple[str, ...]
 
     @property
+    def lists_commands(self) -> bool:
+        return any(listed.certain for listed in self.commands)
+
+    @property
     def has_lists(self) -> bool:
-        return bool(self.flags or self.help_spellings) or any(listed.certain for listed in self.commands)
+        return bool(self.flags or self.help_spellings) or self.lists_commands
 
     @property
     def usable(self) -> bool:
         return bool(self.usage) or self.has_lists
+
+    def with_flags_of(self, longer: "HelpPage") -> "HelpPage":
+        """This page with the flags of a longer one about the same command."""
+        flags = list(longer.flags)
+        known = {word for flag in flags for word in flag.spellings}
+        flags += [flag for flag in (*self.flags, *self.usage_flags) if known.isdisjoint(flag.spellings)]
+        return self._replace(flags=named(flags), usage_flags=())
 
 
 def read_page(text: str, path: str = "") -> HelpPage:
@@ -88,10 +99,10 @@ def _describes_value(entry: Entry) -> bool:
 
 
 def _is_help(flag: Flag) -> bool:
-    if flag.arity == "1" and "arity" not in flag.unknown:
-        return False
     if not _HELP_SPELLINGS.isdisjoint(flag.spellings):
         return True
+    if flag.arity == "1":
+        return False
     return {"-h", "-?"}.issuperset(flag.spellings) and re.search(r"\b(help|usage)\b", flag.summary.lower()) is not None
 
 

@@ -82,6 +82,8 @@ class _Reader:
 
     def _add(self, line: str, above: str, below: str) -> None:
         indent = indent_of(line)
+        if self.entry and above and self._finishes_signature(self.entry, line):
+            return
         if self.entry and self._continues(self.entry, line, above):
             self.entry.description.append(line)
             if self.entry.description_column is None:
@@ -102,6 +104,21 @@ class _Reader:
             self._open(line, indent)
         else:
             self._add_text(line, above)
+
+    def _finishes_signature(self, entry: Entry, line: str) -> bool:
+        """Add the line to the entry if it holds the rest of its spellings."""
+        indent = indent_of(line)
+        if not entry.signature.unfinished or indent >= (entry.description_column or len(line)):
+            return False
+        rest = read_signature(line[indent:], self.boxed)
+        if rest is None:
+            return False
+        first = entry.signature
+        entry.signature = rest._replace(spellings=first.spellings + rest.spellings, value=rest.value or first.value)
+        if rest.description:
+            entry.description.append(rest.description)
+            entry.description_column = len(line) - len(rest.description)
+        return True
 
     def _continues(self, entry: Entry, line: str, above: str) -> bool:
         """Whether the line belongs to the entry's description."""

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 _SPELLING = r"(?:--(?:\[no-?\])?[A-Za-z0-9](?:[\w.+-]*[\w+])?|-[A-Za-z0-9](?:[\w.-]*\w)?|-[?#@])"
-_PART = re.compile(rf"({_SPELLING})((?:[ =\[<{{(]|\.\.\.|…).*)?")
+_PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|…).*)?")
 _SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])|(?<=^-\w) (?=--\w)")
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
 _COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|:|\u2013|\u2014) ")
@@ -24,6 +24,7 @@ class Signature(NamedTuple):
     value: str  # As printed, such as " <FILE>", "=N" or "[=WHEN]".
     description: str  # The rest of the line.
     set_apart: bool  # A gap or a mark separates the description, as in a table. Prose has none.
+    unfinished: bool = False  # It ends in a comma, so more spellings follow on the next line.
 
 
 def read_signature(text: str, boxed: bool = False) -> Signature | None:
@@ -63,7 +64,7 @@ def _of_cell(cell: str, boxed: bool, has_description: bool) -> Signature | None:
     negations: list[str] = []
     value = ""
     found = spellings
-    for separator, part in _parts(cell.rstrip(","), _SPACE_BEFORE_SPELLING if boxed else _SEPARATOR):
+    for separator, part in _parts(cell.rstrip(", "), _SPACE_BEFORE_SPELLING if boxed else _SEPARATOR):
         match = _PART.fullmatch(part)
         if match is None or _is_prose(match[2] or "", has_description):
             return None
@@ -71,7 +72,7 @@ def _of_cell(cell: str, boxed: bool, has_description: bool) -> Signature | None:
             found = negations
         found.append(match[1])
         value = match[2] or value
-    return Signature(tuple(spellings), tuple(negations), value, "", False)
+    return Signature(tuple(spellings), tuple(negations), value, "", False, unfinished=cell.rstrip().endswith(","))
 
 
 def _parts(cell: str, separators: re.Pattern[str]) -> list[tuple[str, str]]:
