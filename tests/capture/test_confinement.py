@@ -16,8 +16,8 @@ import pytest
 from interface_snapshot.capture import launching, processes
 from interface_snapshot.capture.confinement import mechanisms
 from interface_snapshot.capture.confinement.bounds import Bounds
-from interface_snapshot.errors import InputError
-from tests.support import save
+from interface_snapshot.errors import CaptureError, InputError
+from tests.support import capture, save
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It forces Linux's mechanisms")
 
@@ -141,8 +141,7 @@ def test_no_other_server_is_reached(confined, tmp_path, monkeypatch, level):
             "file": "socket.socket(1).connect('../../server')",
             "abstract": f"socket.socket(1).connect({abstract.getsockname()!r})",
         }
-        as_the_probe = {"start": "sys.modules['_interface_probe'] = sys"}  # The audit hook is strictest there.
-        confined(level, as_the_probe | acts)
+        confined(level, acts)
         reached, _, _ = select.select([tcp, udp, file, abstract], [], [], 0)
         assert not reached
         assert confined(level, {"tcp": acts["tcp"]}, Bounds(network=True)) == ({}, "")
@@ -191,6 +190,16 @@ def test_landlock_protects_files_without_a_supervisor(confined, tmp_path, monkey
     acts = {"delete": f"os.remove({str(kept)!r})", "read": f"open({str(secret)!r})", "write": "open('own', 'w+')"}
     errors, _ = confined("unsupervised", acts, Bounds(hidden=(secret.parent,)))
     assert list(errors) == ["delete", "read"] and kept.exists()
+
+
+def test_under_the_audit_hook_alone_the_probe_starts_only_programs_that_inform(tmp_path, monkeypatch):
+    monkeypatch.setenv(mechanisms.CEILING_VARIABLE, "audit")
+    kept = save(tmp_path / "kept", "precious")
+    program = "import argparse, subprocess\ndef main(): subprocess.run({}); argparse.ArgumentParser().parse_args()"
+    assert capture(tmp_path, program.format(["git", "--version"])).root.path == "shop"
+    with pytest.raises(CaptureError, match="cannot confine another program"):
+        capture(tmp_path, program.format(["rm", str(kept)]))
+    assert kept.exists()
 
 
 def test_a_misspelt_ceiling_is_refused(monkeypatch):

@@ -44,6 +44,7 @@ class Guard:
     def __init__(self, settings: dict[str, Any]) -> None:
         self._settings = settings
         self._sockets: list[Any] = []
+        self._has_children = False
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
@@ -54,8 +55,10 @@ class Guard:
             self._check_socket(event, arguments)
         elif event in ("os.kill", "os.killpg"):
             self._check_signal(*arguments)
-        elif event in _PROGRAM_EVENTS and self._settings["is_alone"]:
-            self._check_program(event, arguments)
+        elif event in _PROGRAM_EVENTS:
+            self._has_children = True
+            if self._settings["is_alone"] and _is_probe():
+                self._check_program(event, arguments)
 
     def hiding(self, stat: Callable[..., os.stat_result]) -> Callable[..., os.stat_result]:
         """`os.stat`, for which the hidden paths do not exist. It raises no audit event."""
@@ -97,6 +100,8 @@ class Guard:
             if has_own_start and not os.path.isabs(path):
                 continue  # As inside `shutil.rmtree`, whose folder was checked.
             if event == "sqlite3.connect" and path.startswith("file:"):
+                if "mode=ro" in path or "mode=memory" in path or path.startswith("file::memory:"):
+                    continue
                 path = path[len("file:") :].partition("?")[0]
             if event == "os.mkdir" and os.path.isdir(path):
                 continue
@@ -127,7 +132,7 @@ class Guard:
             self._refuse_connection(f"{address[0]} port {address[1]}")
 
     def _is_own_port(self, port: int) -> bool:
-        if not _is_probe():
+        if self._has_children and not _is_probe():
             return True  # Its server may be a child that is no Python program, and that leaves no note.
         if any(bound.fileno() != -1 and bound.getsockname()[1:2] == (port,) for bound in self._sockets):
             return True
@@ -152,7 +157,7 @@ class Guard:
             command = arguments[1].split()[0].strip('"')
         name = os.path.splitext(os.path.basename(os.fsdecode(command)))[0]
         is_known = event != "os.system" and (name.startswith("python") or name in _PROGRAMS_THAT_INFORM)
-        if _is_probe() and not is_known:
+        if not is_known:
             raise PermissionError(errno.EACCES, "This system cannot confine another program", os.fsdecode(command))
 
     def _note(self, kind: str, name: str) -> None:
