@@ -10,7 +10,7 @@ from tests.support import CURRENT, ROOT, SOURCE, Repo, execute
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 GUIDE = ROOT / "docs/migrations.md"
-RECIPES = ["flag_rename"] * 3 + ["requiredness_change", "command_move"] + ["flag_extraction"] * 3 + ["flag_removed"]
+RECIPES = ["rename of"] * 3 + ["move of", "--rush was removed", "--region required"] + ["extraction of"] * 3
 
 
 def blocks(page, language):
