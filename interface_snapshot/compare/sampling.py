@@ -51,7 +51,9 @@ def _changed_parameters(old: Surface, new: Surface) -> Iterator[Pair]:
     """Each kept parameter that differs, and whose declarations do not already show a break in its values."""
     for path, command in old.commands.items():
         successor = new.commands.get(path) or new.resolve(path)
-        if successor is None or not _may_differ(command.flags + command.positionals, successor.flags + successor.positionals):
+        if successor is None or not _may_differ(
+            command.flags + command.positionals, successor.flags + successor.positionals
+        ):
             continue
         at = CommandPair(old, new, command, successor)
         for was, now in (*at.flags.kept, *kept_positionals(at)):

@@ -8,8 +8,7 @@ from msgspec import UNSET
 
 from interface_snapshot.compare.declaration import Family, Hit
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, type_changed, values_differ
-from interface_snapshot.compare.rules.converter_rules import CONVERTER_RULES
-from interface_snapshot.compare.rules.variable_rules import VARIABLE_RULES, added_shell_variables
+from interface_snapshot.compare.rules.variable_rules import added_shell_variables
 from interface_snapshot.surface.binding.values import COMPUTED, same_default
 from interface_snapshot.surface.bound_values import Value, is_comparable, is_empty, is_whole, show
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Flag, Parameter
@@ -159,6 +158,3 @@ def _default_unset(pair: Pair) -> Iterator[Hit]:
 def _default_respelled(pair: Pair) -> Iterator[Hit]:
     if _is_same_path(pair) and _has_other_default(pair):
         yield Hit(pair.old.default, pair.new.default)
-
-
-DEFAULT_RULES.checks += VARIABLE_RULES.checks + CONVERTER_RULES.checks

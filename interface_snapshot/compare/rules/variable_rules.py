@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.findings import Effect
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, values_differ
 from interface_snapshot.compare.witness.lines import example_values
 from interface_snapshot.surface.bound_values import REFUSED, Value, identical, show
@@ -117,7 +118,7 @@ def reinterpretation(pair: Pair, name: str, text: str, was: Value, now: Value) -
     old, new = pair.old.binds, pair.new.binds
     if old and new and identical(was, old.omitted) and identical(now, new.omitted):
         return None  # It is the default that changed.
-    effect = "rejected" if now == REFUSED else "reparsed"
+    effect: Effect = "rejected" if now == REFUSED else "reparsed"
     return Hit(f"{name}={text}", show(now), lines_with_variable(pair, name, text), effect)
 
 
