@@ -17,6 +17,7 @@ MAX_BYTES = 512 * limits.MIB
 
 
 def cache_home() -> Path:
+    """The folder that holds everything the gate caches."""
     if chosen := os.environ.get("INTERFACE_SNAPSHOT_CACHE"):
         return Path(chosen).absolute()
     usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
@@ -24,7 +25,12 @@ def cache_home() -> Path:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(parts, order="deterministic")).hexdigest()
+    """A hash of values that JSON can hold."""
+    try:
+        encoded = msgspec.json.encode(parts, order="deterministic")
+    except UnicodeEncodeError:  # A file name or a variable that is not UTF-8.
+        encoded = ascii(msgspec.to_builtins(parts, order="deterministic")).encode()
+    return hashlib.sha256(encoded).hexdigest()
 
 
 @cache
@@ -32,12 +38,15 @@ def capturer_version() -> str:
     """A hash of the code that makes captures, so that one version of it captures all three revisions."""
     package = Path(__file__).parents[1]
     code = hashlib.sha256()
-    for file in sorted(file for part in ("probe", "capture", "surface") for file in (package / part).rglob("*.py")):
-        code.update(file.read_bytes())
+    for part in ("probe", "capture", "surface", "usage"):
+        for file in sorted((package / part).rglob("*.py")):
+            code.update(file.read_bytes())
     return code.hexdigest()
 
 
 class Cache:
+    """Values by key, one file each. A file starts with a checksum of its key and its value."""
+
     def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
         self._folder = folder
         self._max_bytes = max_bytes
@@ -45,7 +54,7 @@ class Cache:
     def get(self, key: str) -> bytes | None:
         with suppress(OSError):
             stored = (self._folder / key).read_bytes()
-            if stored[:32] == _seal(key, stored[32:]):
+            if stored[:32] == _checksum(key, stored[32:]):
                 with suppress(OSError):
                     (self._folder / key).touch()
                 return stored[32:]
@@ -53,7 +62,7 @@ class Cache:
 
     def put(self, key: str, payload: bytes) -> None:
         with suppress(InputError, OSError):
-            write_files({self._folder / key: _seal(key, payload) + payload})
+            write_files({self._folder / key: _checksum(key, payload) + payload})
             self._trim()
 
     def _trim(self) -> None:
@@ -66,5 +75,5 @@ class Cache:
                 entry.unlink(missing_ok=True)
 
 
-def _seal(key: str, payload: bytes) -> bytes:
+def _checksum(key: str, payload: bytes) -> bytes:
     return hashlib.sha256(key.encode() + payload).digest()

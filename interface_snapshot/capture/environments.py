@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -14,32 +13,32 @@ import msgspec
 
 from interface_snapshot.capture import processes
 from interface_snapshot.capture.cache import cache_home, digest
-from interface_snapshot.capture.projects import Project
-from interface_snapshot.capture.sources import Cli
+from interface_snapshot.capture.install import indexes, uv
 from interface_snapshot.errors import CaptureError
 
-INSTALL_SECONDS = 1800
+INSTALL_SECONDS = uv.INSTALL_SECONDS
 PACKAGE_ENVIRONMENTS = 8
 
 _SCRIPTS, _SUFFIX = ("Scripts", ".exe") if sys.platform == "win32" else ("bin", "")
-_finding_uv = threading.Lock()
 _INTRODUCTION = "import json, sys; print(json.dumps([sys.executable, sys.version_info[:3], sys.path[1:]]))"
 
 
 class Interpreter(NamedTuple):
+    """A Python that is already installed, with its import path."""
+
     executable: str
     version: tuple[int, int, int]
     path: list[str]
 
     def fingerprint(self) -> object:
-        """Installing, upgrading or removing a package changes a folder on the import path."""
+        """A value that changes when a package is installed, upgraded or removed."""
         folders = [entry for entry in self.path if os.path.isdir(entry)]
         return [*self, [(os.stat(folder).st_mtime_ns, sorted(os.listdir(folder))) for folder in folders]]
 
 
 @cache
 def interpreter(python: str) -> Interpreter:
-    """Asked in the user's own environment, so that a version manager's shim leads to the real executable."""
+    """The interpreter that a name starts, by default `python`. A version manager's shim leads to the real one."""
     python = python or ("python" if shutil.which("python") else "python3")
     done = processes.run([python, "-c", _INTRODUCTION], Path.cwd(), os.environ, 60, python)
     try:
@@ -52,79 +51,55 @@ def interpreter(python: str) -> Interpreter:
 
 
 def script_in(venv: Path, name: str) -> Path:
+    """Where an environment keeps a console script, or its `python`."""
     return venv / _SCRIPTS / f"{name}{_SUFFIX}"
 
 
-def install_project(venv: Path, project: Project, checkout: Path, cli: Cli, *, as_of: str = "") -> None:
-    """Install a revision with its own dependencies; with `as_of`, those that existed on that date."""
-    folder, python = checkout / project.directory, cli.python or _suitable_python(project.requires_python)
-    options = ["--exclude-newer", as_of] if as_of else []
-    if project.lock_file.endswith("uv.lock"):
-        options += [f"--extra={extra}" for extra in cli.extras]
-        sync = ["sync", "--no-default-groups", "--no-editable", "--python", python, *options]
-        _uv(sync, folder, {**cli.env, "UV_PROJECT_ENVIRONMENT": str(venv)})
-        return
-    if pins := "\n".join(project.pins()):
-        constraints = venv.with_suffix(".txt")
-        constraints.write_text(pins, encoding="utf-8")
-        options += ["--constraint", str(constraints)]
-    install(venv, [f".[{','.join(cli.extras)}]" if cli.extras else ".", *options], folder, python, cli.env)
-
-
 def install(venv: Path, arguments: Sequence[str], cwd: Path, python: str = "", env: Mapping[str, str] = {}) -> None:
-    _uv(["venv", "--no-project", "--relocatable", "--python", python or sys.executable, str(venv)], cwd, env)
-    _uv(["pip", "install", "--python", str(script_in(venv, "python")), *arguments], cwd, env)
+    """Make an environment, and run `uv pip install` for it with these arguments."""
+    if uv.version_pins(cwd):  # Our uv would refuse to run in that project.
+        arguments = [str(cwd / word) if _is_path(word) and (cwd / word).exists() else word for word in arguments]
+        cwd = venv.parent
+    env = {**indexes.variables_from_pip(cwd, env), **env}
+    uv.create_environment(venv, python or sys.executable, cwd, env)
+    uv.run(["pip", "install", "--python", str(script_in(venv, "python")), *arguments], cwd, env)
 
 
 def packages_environment(requirements: Sequence[str], python: str, scratch: Path) -> Path:
     """An environment with released packages. It is reused for a day, and only while it is whole."""
-    if any(
-        not requirement[:1].isalnum() or "@" in requirement or os.sep in requirement for requirement in requirements
-    ):
-        install(scratch / "venv", ["--", *requirements], Path.cwd(), python)  # A path or URL can change at any time.
-        return scratch / "venv"
+    fresh = scratch / "venv"
+    if any(map(_is_path, requirements)):  # What a path or URL holds can change at any time.
+        install(fresh, ["--", *requirements], Path.cwd(), python)
+        return fresh
     home = cache_home() / "environments"
     key = digest(sorted(requirements), python or sys.executable, time.strftime("%F"), index_settings())[:24]
     for venv in home.glob(f"{key}-*"):
-        if venv.name == f"{key}-{_weight(venv)}":
+        if venv.name == f"{key}-{_size_of(venv)}":
             return venv
-    install(scratch / "venv", ["--compile-bytecode", "--", *requirements], Path.cwd(), python)
-    kept = home / f"{key}-{_weight(scratch / 'venv')}"
+    install(fresh, ["--compile-bytecode", "--", *requirements], Path.cwd(), python)
     try:
         home.mkdir(parents=True, exist_ok=True)
-        for old in sorted(home.iterdir(), key=os.path.getmtime, reverse=True)[PACKAGE_ENVIRONMENTS - 1 :]:
+        newest_first = sorted(home.iterdir(), key=os.path.getmtime, reverse=True)
+        for old in newest_first[PACKAGE_ENVIRONMENTS - 1 :]:
             shutil.rmtree(old)
-        return (scratch / "venv").rename(kept)
+        return fresh.rename(home / f"{key}-{_size_of(fresh)}")
     except OSError:  # Another run was faster, or the cache is on another disk or cannot be written.
-        return scratch / "venv"
+        return fresh
 
 
 def index_settings() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.startswith("UV_")}
+    """The user's settings that decide which packages are installed."""
+    variables = {name: value for name, value in os.environ.items() if name.startswith("UV_")}
+    return variables | indexes.pip_settings()
 
 
-def _weight(venv: Path) -> int:
-    return sum(os.lstat(os.path.join(folder, name)).st_size for folder, _, names in os.walk(venv) for name in names)
+def _is_path(requirement: str) -> bool:
+    """Whether a requirement is a path or URL, and so no name in an index."""
+    return not requirement[:1].isalnum() or "@" in requirement or os.sep in requirement or requirement.endswith(".whl")
 
 
-def _suitable_python(requirement: str) -> str:
-    """Our own interpreter if the project allows it; otherwise uv finds one that it does."""
-    from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
-    try:
-        suits = SpecifierSet(requirement).contains(".".join(map(str, sys.version_info[:3])))
-    except InvalidSpecifier:
-        suits = True  # The installer will say what is wrong with it.
-    return sys.executable if suits else requirement
-
-
-def _uv(arguments: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-    from uv import find_uv_bin
-
-    inherited = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
-    with _finding_uv:  # It reads sysconfig, whose first use is not safe in two threads.
-        uv = find_uv_bin()
-    argv = [uv, "--quiet", "--color=never", *arguments]
-    done = processes.run(argv, cwd, {**inherited, **env}, INSTALL_SECONDS, "uv")
-    if done.code:
-        raise CaptureError(f"uv could not install it:\n{done.complaints}")
+def _size_of(venv: Path) -> int:
+    size = 0
+    for folder, _, names in os.walk(venv):
+        size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
+    return size

@@ -2,8 +2,9 @@
 
 import configparser
 import posixpath
-from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
@@ -12,7 +13,7 @@ from interface_snapshot import limits
 from interface_snapshot.capture.entry_points import EntryPoint, entry_point, parse_lines, scripts_in_setup_py
 from interface_snapshot.capture.sources import Tree
 from interface_snapshot.documents import parse_toml
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.errors import CaptureError, InputError
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LOCK_FILES = ("uv.lock", "pylock.toml", "poetry.lock", "pdm.lock")
@@ -53,6 +54,14 @@ class Project:
     def text(self, name: str) -> str:
         """The content of one of the project's files, or ""."""
         return self._read(self.path(name)).decode("utf-8-sig", errors="replace")
+
+    def nearest_text(self, name: str) -> str:
+        """The content of the nearest file of this name in or above the project's folder, or ""."""
+        path = self._nearest(name)
+        if path:
+            with suppress(InputError):  # It may be a link to somewhere else.
+                return self._read(path).decode("utf-8-sig", errors="replace")
+        return ""
 
     def table(self, *keys: str) -> dict[str, Any]:
         """A table of pyproject.toml, which is empty if it is missing."""
@@ -107,23 +116,28 @@ class Project:
 
     @property
     def requires_python(self) -> str:
-        return str(self.table("project").get("requires-python", ""))
+        stated = self.table("project").get("requires-python")
+        return str(stated or self._setup_cfg.get("options", "python_requires", fallback=""))
+
+    @property
+    def is_package(self) -> bool | None:
+        """Whether it is built and installed, unlike an application that runs from its folder. None if it may be."""
+        if False in (self.table("tool", "uv").get("package"), self.table("tool", "poetry").get("package-mode")):
+            return False
+        if "build-system" in self.pyproject or self.has("setup.py") or self.scripts:
+            return True
+        return None if self.name else False
 
     @cached_property
     def lock_file(self) -> str:
         """The path of its lock file, or "". A uv workspace keeps that above its members."""
         own = [self.path(name) for name in _LOCK_FILES]
-        above = [self.path("../" * level + "uv.lock") for level in range(1, self.directory.count("/") + 2)]
-        return next((path for path in own + above if path in self.tree.files()), "")
+        return next((path for path in own if path in self.tree.files()), self._nearest("uv.lock"))
 
-    def pins(self) -> Iterator[str]:
-        """The versions in another tool's lock file. A package that it holds twice is left to the resolver."""
-        lock = self._toml(self.lock_file) if self.lock_file else {}
-        versions: dict[str, set[str]] = {}
-        for package in [*lock.get("package", ()), *lock.get("packages", ())]:
-            if "version" in package and not {"source", "directory", "vcs", "path", "git"} & set(package):
-                versions.setdefault(package["name"], set()).add(package["version"])
-        return (f"{name}=={min(found)}" for name, found in versions.items() if len(found) == 1)
+    @cached_property
+    def lock(self) -> dict[str, Any]:
+        """The content of its lock file, which is empty if it has none."""
+        return self._toml(self.lock_file) if self.lock_file else {}
 
     def source_root(self, target: str) -> str | None:
         """The folder from which a target's module imports, whatever the layout. "" is the repository's root."""
@@ -152,6 +166,11 @@ class Project:
     def _folder(self, name: str) -> str:
         path = self.path(name)
         return "" if path == "." else path
+
+    def _nearest(self, name: str) -> str:
+        folder = PurePosixPath(self.directory)
+        paths = (str(place / name) for place in (folder, *folder.parents))
+        return next((path for path in paths if path in self.tree.files()), "")
 
     def _metadata(self, key: str) -> str:
         stated = self.table("project").get(key)

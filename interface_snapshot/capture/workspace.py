@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from interface_snapshot.capture import environments
 from interface_snapshot.capture.cache import Cache, digest
 from interface_snapshot.capture.projects import Project
 from interface_snapshot.capture.sources import Cli, Tree
@@ -17,22 +16,32 @@ class Workspace:
     def __init__(self, tree: Tree, scratch: Path, cache: Cache | None, *, may_date: bool) -> None:
         self.tree = tree
         self.scratch = scratch
-        self.cache = cache if tree.immutable else None
-        self.may_date = may_date
+        self.cache = cache if tree.immutable else None  # For captures.
+        self.may_date = may_date  # True for a reference, which may get the dependencies of its commit date.
+        self.undated: list[str] = []  # The packages of which the index listed no release up to that date.
         self.lock = threading.RLock()
-        self._made: dict[object, Path] = {}
+        self._wheel_plans = cache
+        self._made: dict[str, Path] = {}
 
     def checkout(self) -> Path:
         return self._once("checkout", self.tree.check_out)
 
     def venv(self, project: Project, cli: Cli, *, dated: bool) -> Path:
+        """An environment that has the project installed; with `dated`, with the dependencies of its commit date."""
+        from interface_snapshot.capture.install.project import Installation, extras_for
+
         def install(venv: Path) -> None:
             as_of = self.tree.date() if dated else ""
-            environments.install_project(venv, project, self.checkout(), cli, as_of=as_of)
+            installation = Installation(venv, project, self.checkout(), cli, as_of=as_of)
+            installation.install(self._wheel_plans, is_reference=self.may_date)
+            self.undated += installation.undated
 
-        return self._once(digest(project.directory, cli.extras, cli.python, cli.env, dated), install)
+        # A project that is no package has the folders of the CLI's own targets on its import path.
+        program = None if project.is_package else (cli.script_name, cli.targets)
+        key = digest(project.directory, extras_for(project, cli), cli.python, cli.env, dated, program)
+        return self._once(key, install)
 
-    def _once(self, key: object, make: Callable[[Path], None]) -> Path:
+    def _once(self, key: str, make: Callable[[Path], None]) -> Path:
         with self.lock:
             if key not in self._made:
                 folder = Path(tempfile.mkdtemp(prefix="", dir=self.scratch)) / "it"

@@ -8,7 +8,7 @@ from packaging.version import Version
 
 from interface_snapshot.errors import GitError
 from interface_snapshot.git.repository import FETCH_ALL, Repository
-from interface_snapshot.git.revisions import Fork
+from interface_snapshot.git.revisions import Fork, Refs, find_fork
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.git.versions import prefix_of, starts_with_year, version_of
 
@@ -109,9 +109,10 @@ class Releases:
     def _tagged(self) -> list[Release]:
         """Every release in the repository, pre-releases included."""
         releases = []
-        for tag, commit in self._git.tags.items():
+        tags = self._git.tags()
+        for tag, commit in tags.items():
             version = version_of(tag, self.scheme.prefixes)
-            if version and _WITHDRAWN + tag not in self._git.tags:
+            if version and _WITHDRAWN + tag not in tags:
                 releases.append(Release(tag, version, CommitTree(self._git, commit, tag)))
         return releases
 
@@ -119,7 +120,7 @@ class Releases:
     def _contained(self) -> list[Release]:
         if not self._tagged or not self._fork.base.commit:
             return []
-        names = self._git.tag_names(f"--merged={self._fork.base.commit}")
+        names = self._git.tags(f"--merged={self._fork.base.commit}")
         return [release for release in self._tagged if release.tag in names]
 
     @cached_property
@@ -133,9 +134,9 @@ class Releases:
         later = self._git.first_commits_after(base, [*main_line, *self._fork.candidate.heads])
         if self.candidate_is_release:  # Its patch releases came after it.
             later.append(self._fork.candidate.commit)
-        names = self._git.tag_names(*(f"--no-contains={commit}" for commit in later))
-        # The tags of an unrelated history, such as a vendored project's, hold none of the first commits.
-        names &= self._git.tag_names(*(f"--contains={root}" for root in self._git.roots_of(base)))
+        # The tags of an unrelated history, such as a vendored project's, lack the first commit.
+        related = f"--contains={self._git.root_of(base)}"
+        names = self._git.tags(related, *(f"--no-contains={commit}" for commit in later))
         return [release for release in others if release.tag in names]
 
     def _is_candidate(self, release: Release) -> bool:
@@ -178,18 +179,22 @@ def release_prefixes(tree: CommitTree) -> list[str]:
     """What stands before the version in tags such as `shop-v1.2.0`, among those that a revision contains."""
     if not tree.commit:
         return []
-    return sorted(filter(None, _prefixes_in(tree.git.tag_names(f"--merged={tree.commit}"))))
+    return sorted(filter(None, _prefixes_in(tree.git.tags(f"--merged={tree.commit}"))))
 
 
 def guess_scheme(tree: CommitTree, names: Sequence[str] = ()) -> ReleaseScheme:
     """The scheme that a repository's tags suggest. `names` are those of the project and its scripts."""
-    used = _prefixes_in(tree.git.tags)
+    used = _prefixes_in(tree.git.tags())
     own = {_letters(name) for name in (*names, "", "release", "releases", "rel", "r", "version", "ver")}
     prefixes = sorted(prefix for prefix in used if _letters(prefix) in own)
     if not prefixes and len(used) == 1:
         prefixes = list(used)
     scheme = ReleaseScheme(tuple(prefixes) if len(prefixes) > 1 else "".join(prefixes))
-    if Releases.of(tree, scheme).higher_on_branch:
+    try:
+        fork = find_fork(tree.git, Refs(working_tree=True), {})
+    except GitError:  # With no base branch, no release can have left it.
+        return scheme
+    if Releases(fork, scheme).higher_on_branch:
         return scheme._replace(releases="branches")
     return scheme
 

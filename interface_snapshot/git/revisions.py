@@ -155,29 +155,3 @@ def _main_lines(git: Repository) -> list[str]:
 
 def _tips_of(git: Repository, branch: str) -> list[str]:
     return [git.branches[ref] for ref in (LOCAL + branch, ORIGIN + branch) if ref in git.branches]
-
-
-# The names below go once the gate uses git/releases.py.
-def find_stable(base: CommitTree, prefix: str) -> CommitTree | None:
-    from interface_snapshot.git.releases import Releases, ReleaseScheme
-
-    stable = Releases.of(WorkingTree(base.git, base.commit), ReleaseScheme(prefix)).stable
-    return stable.tree if stable else None
-
-
-def release_prefixes(tree: CommitTree) -> list[str]:
-    from interface_snapshot.git import releases
-
-    return releases.release_prefixes(tree)
-
-
-def later_of(first: CommitTree | None, second: CommitTree | None) -> CommitTree | None:
-    from interface_snapshot.git import releases
-
-    return releases.later_of(first, second)
-
-
-def confirm_stable(git: Repository, stable: CommitTree | None, claimed: str) -> None:
-    from interface_snapshot.git import releases
-
-    releases.confirm_stable(git, stable, claimed)

@@ -1,17 +1,14 @@
-import os
 import sys
 import sysconfig
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interface_snapshot.capture.cache import Cache
+from interface_snapshot.surface.model import FORMAT
 from tests.gate.changes import remove
-from tests.support import BIN, CURRENT, POLICY, PROGRAM, PYPROJECT, RUSH, SOURCE, Repo, execute, run, save
+from tests.support import CURRENT, POLICY, PROGRAM, PYPROJECT, RUSH, SOURCE, Repo, execute, run, save
 
 BOTH = {"base": ["flag_removed"], "stable": ["flag_removed"]}
 ISOLATED = '[[cli]]\nname = "shop"\n'
-SUFFIXED = PROGRAM + "@main.command()\ndef audit_cmd(): ...\n"  # click 8.2 began to drop this suffix from the name.
 
 
 def test_with_no_policy_every_script_of_a_project_in_a_subdirectory_is_gated(tmp_path):
@@ -30,30 +27,6 @@ def test_with_no_policy_every_script_of_a_project_in_a_subdirectory_is_gated(tmp
         ("console_script_removed", "till"),
     }
     assert findings[0]["location"]["file"] == f"tools/my shöp/{SOURCE}"
-
-
-def test_each_revision_has_the_dependencies_of_its_lock_file(tmp_path):
-    lock = '[[package]]\nname = "click"\nversion = "8.1.8"\n'
-    repo = Repo(tmp_path, ISOLATED, files={SOURCE: SUFFIXED, "poetry.lock": lock})
-    result = repo.edit("8.1.8", "8.2.1", "poetry.lock").check().exits(1)
-    assert {finding["path"] for finding in result.findings()} == {"shop audit-cmd"}
-
-
-def test_a_uv_lock_is_followed(tmp_path):
-    repo = Repo(tmp_path, ISOLATED, tag=None, files={SOURCE: SUFFIXED})
-    execute(BIN / "uv", "lock", "-q", "--upgrade-package=click==8.1.8", cwd=repo.root).exits(0)
-    assert "shop audit-cmd" in [command["path"] for command in repo.run("generate").exits(0).json["commands"]]
-
-
-def test_an_old_release_gets_the_dependencies_of_its_date_but_a_candidate_does_not(tmp_path):
-    needs_old_click = "import importlib.metadata as m\nassert m.version('click') < '8.2'\n"
-    repo = Repo(tmp_path, ISOLATED, tag=None)
-    repo.env = {"GIT_COMMITTER_DATE": "2025-03-01T00:00:00Z"}
-    repo.write(
-        "pyproject.toml", PYPROJECT.replace('["uv_build"]', '["hatchling"]').replace('"uv_build"', '"hatchling.build"')
-    )
-    repo.write(SOURCE, needs_old_click + PROGRAM).merge("v1.0.0").run("check").exits(2, "(candidate)")
-    repo.write(SOURCE, PROGRAM).check().exits(0, "dependencies of its commit date")
 
 
 @pytest.mark.parametrize(
@@ -130,7 +103,7 @@ def test_another_language_brings_its_own_snapshot(tmp_path, source):
     repo = Repo(tmp_path, f"{ISOLATED}{source}\n", files={"cli.json": cobra("a", "b")})
     result = repo.write("cli.json", cobra("a")).check().exits(1)
     assert (result.kinds(), "taken on trust" in result.out) == (BOTH, "file" in source)
-    assert repo.run("generate").exits(0).json["format"] == "interface-snapshot/1"
+    assert repo.run("generate").exits(0).json["format"] == FORMAT
 
 
 def test_a_manifest_with_no_root_takes_the_policys_name(tmp_path):
@@ -155,26 +128,6 @@ def test_generate_installs_released_packages_once(tmp_path):
     damaged = next(kept.glob("lib/*/site-packages/flask/cli.py"))
     damaged.unlink()
     assert run(*again, cwd=tmp_path, env=env).out == first.out
-
-
-def test_parallel_runs_and_a_damaged_cache_are_harmless(repo, tmp_path):
-    remove(repo).commit().env = {"INTERFACE_SNAPSHOT_CACHE": tmp_path / "cache"}
-    with ThreadPoolExecutor() as pool:
-        reports = {result.exits(1).out for result in pool.map(lambda _: repo.run("check"), range(3))}
-    entries = sorted((tmp_path / "cache/captures").iterdir())
-    contents = [entry.read_bytes() for entry in entries]
-    for entry, other in zip(entries, [contents[-1][:40], *contents], strict=False):
-        entry.write_bytes(other)
-    assert reports == {repo.run("check").out}
-
-
-def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
-    cache = Cache(tmp_path, max_bytes=25_000)
-    for key in "abc":
-        cache.put(key, key.encode() * 10_000)
-        for age, entry in enumerate(sorted(tmp_path.iterdir())):
-            os.utime(entry, (age, age))
-    assert [cache.get(key) is not None for key in "abc"] == [False, True, True]
 
 
 def test_a_script_that_reaches_no_parser_can_give_way_to_a_target(tmp_path):

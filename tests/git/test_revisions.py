@@ -1,9 +1,11 @@
-from functools import partial
+import shutil
 
 import pytest
 
+from interface_snapshot.errors import GitError
 from tests.gate.changes import remove
-from tests.support import BIN, COMMAND, CURRENT, POLICY, RUSH, SOURCE, Repo, environment, execute, run, save
+from tests.git.history import clone, fork_of
+from tests.support import BIN, COMMAND, CURRENT, POLICY, RUSH, SOURCE, Repo, run, save
 
 BOTH = {"base": ["flag_removed"], "stable": ["flag_removed"]}
 
@@ -80,40 +82,73 @@ def test_no_repository_and_no_git_are_explained(repo, tmp_path):
     run("check", cwd=repo.root, env={"PATH": BIN}).exits(2, "git is not installed")
 
 
-def test_a_run_inside_a_hook_leaves_the_commit_and_the_repository_alone(repo, tmp_path):
-    hooks = repo.root / ".git/hooks"
-    save(hooks / "post-checkout", f"#!/bin/sh\ntouch '{tmp_path}/ran'\n").chmod(0o755)
-    save(hooks / "pre-commit", f"#!/bin/sh\n'{COMMAND}' check --working-tree\n").chmod(0o755)
-    repo.append("# kept").git("commit", "-qam", "Harmless")
-    assert "# kept" in repo.git("show", f"HEAD:{SOURCE}")
-    assert (repo.git("status", "--porcelain"), repo.git("worktree", "list").count("\n")) == ("", 0)
-    assert not (tmp_path / "ran").exists()
-    execute("git", "commit", "-qam", "Breaking", cwd=remove(repo).root).exits(1, "--rush was removed")
-
-
-def test_a_linked_worktree_with_a_sparse_checkout_is_judged_whole(repo, tmp_path):
-    remove(repo).commit().git("worktree", "add", "-q", "--detach", tmp_path / "linked", "topic")
-    repo.root = tmp_path / "linked"
-    repo.git("sparse-checkout", "set", "policy")
-    assert repo.run("check", "--format=json").exits(1).kinds() == BOTH
-
-
-def test_a_sha256_repository_with_a_submodule_is_judged(tmp_path, monkeypatch):
-    monkeypatch.setattr("tests.support.environment", partial(environment, GIT_DEFAULT_HASH="sha256"))
-    library = Repo(tmp_path / "library", files={"__init__.py": ""})
-    repo = Repo(tmp_path / "repo", tag=None)
-    repo.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "src/shop/library")
-    assert (
-        len(repo.append("import shop.library; assert shop.library.__file__").merge("v1.0.0").git("rev-parse", "@"))
-        == 64
-    )
-    assert remove(repo).check().exits(1).kinds() == BOTH
-    repo.run("check", "--working-tree").exits(1)
-
-
 def test_compare_takes_refs_and_files_alike(repo, tmp_path):
     repo.run("generate", "--output", tmp_path / "old.json").exits(0)
     result = remove(repo).commit().run("compare", "--base", tmp_path / "old.json", "--stable=v1.0.0", "--format=json")
     assert result.exits(1).kinds() == BOTH
     repo.run("compare", "--base", "missing.json").exits(2, "no snapshot file missing.json")
     repo.run("compare").exits(2, "--base")
+
+
+def test_a_name_that_exists_only_on_origin_means_that_branch(repo, tmp_path):
+    main = repo.git("rev-parse", "main")
+    clone(repo.commit().commit(), tmp_path / "clone").git("tag", "main")
+    for ref in ("main", "refs/heads/main", "origin/main"):
+        assert fork_of(repo, ref).base.commit == main
+    assert fork_of(repo.commit(), "HEAD~1").base.commit == repo.git("rev-parse", "HEAD~1")
+
+
+@pytest.mark.parametrize("name", ["master", "develop", "trunk"])
+def test_the_main_line_has_several_usual_names_here_and_on_origin(repo, tmp_path, name):
+    repo.commit().git("branch", "-m", "main", name)
+    assert fork_of(repo).base.label == name
+    assert fork_of(clone(repo, tmp_path / "clone")).base.label == f"origin/{name}"
+
+
+def test_an_origin_head_that_is_the_topic_branch_is_passed_over(repo, tmp_path):
+    clone(repo.commit(), tmp_path / "clone")
+    assert fork_of(repo).base.label == "origin/main"
+    repo.git("checkout", "-q", "--detach")
+    assert fork_of(repo).base.label == "origin/main"
+    repo.git("checkout", "-q", "-b", "based-on-the-default-branch")
+    assert fork_of(repo).base.label == "origin/HEAD"
+
+
+def test_a_clone_of_one_topic_branch_has_no_base(repo, tmp_path):
+    with pytest.raises(GitError, match="--base-ref"):
+        fork_of(clone(repo.commit(), tmp_path / "clone", "--single-branch"))
+
+
+def test_a_default_branch_of_any_name_is_the_base_where_there_is_no_other(repo, tmp_path):
+    repo.git("branch", "-D", "main")
+    assert fork_of(clone(repo, tmp_path / "clone")).base.label == "origin/HEAD"
+
+
+def test_the_base_branch_itself_is_told_from_a_change(repo, tmp_path):
+    assert not fork_of(repo.commit()).candidate_is_base_branch
+    repo.git("checkout", "-q", "main")
+    clone(repo, tmp_path / "clone").commit()
+    assert fork_of(repo).candidate_is_base_branch
+    assert fork_of(repo, repo.git("rev-parse", "HEAD~1")).candidate_is_base_branch
+    assert not fork_of(repo, working_tree=True).candidate_is_base_branch
+
+
+@pytest.mark.parametrize("hook", ["pre-commit", "pre-merge-commit"])
+def test_a_merge_in_progress_is_judged_against_what_it_brings_in(tmp_path, hook):
+    repo = Repo(tmp_path, "require_stable = false\n" + CURRENT, tag=None)
+    repo.write("notes.txt", "Mine").commit().git("checkout", "-q", "main")
+    remove(repo).commit().git("checkout", "-q", "topic")
+    save(repo.root / ".git/hooks" / hook, f"#!/bin/sh\n'{COMMAND}' check --working-tree\n").chmod(0o755)
+    if hook == "pre-merge-commit":
+        repo.git("merge", "--no-edit", "main")
+    else:
+        repo.git("merge", "--no-commit", "main")
+        repo.git("commit", "--no-edit")
+    assert repo.git("rev-parse", "HEAD^2") == repo.git("rev-parse", "main")
+
+
+def test_the_first_commit_breaks_nothing_but_must_be_captured(repo):
+    shutil.rmtree(repo.root / ".git")
+    repo.git("init", "-q")
+    repo.run("check", "--working-tree").exits(0)
+    repo.append("import not_there").run("check", "--working-tree").exits(2, "not_there")

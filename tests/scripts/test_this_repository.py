@@ -1,6 +1,5 @@
 """This project, copied into a new repository: it installs, shows its demo and gates itself."""
 
-import runpy
 import shutil
 import sys
 import tomllib
@@ -8,7 +7,6 @@ import tomllib
 import pytest
 
 from interface_snapshot import __version__
-from interface_snapshot.git import revisions
 from tests.gate.changes import remove
 from tests.support import BIN, ROOT, Repo, execute
 
@@ -63,11 +61,6 @@ def test_the_demo_stops_a_break_and_walks_a_rename(tmp_path):
     execute(sys.executable, ROOT / "scripts/demo.py", cwd=tmp_path).exits(
         0, "--force was removed", "deleted  flag_rename"
     )
-
-
-def test_the_launcher_looks_for_the_base_where_the_gate_does():
-    launcher = runpy.run_path(ROOT / "scripts/launch_gate.py")
-    assert (launcher["CI_TARGETS"], launcher["USUAL_BASES"]) == (revisions.CI_TARGETS, revisions.USUAL_BASES)
 
 
 def test_the_version_is_the_packages():
