@@ -1,6 +1,7 @@
 """How one revision's program is run: its interpreter, its variables and its bounds."""
 
 import os
+import re
 from pathlib import Path
 
 from interface_snapshot.capture import environments, launching, processes
@@ -126,6 +127,10 @@ class Runner:
     def _executable(self) -> list[str]:
         """The policy's `executable`, with each word that names a file of the checkout made absolute."""
         directory = self._directory()
+        for word in self._cli.executable:
+            is_path = "/" in word and re.fullmatch(r"[\w.][\w./-]*", word)
+            if is_path and not os.path.exists(directory / word):
+                raise Absent(f"it has no file {self._project.path(word)}, which `executable` names")
         return [str(directory / word) if os.path.isfile(directory / word) else word for word in self._cli.executable]
 
     def _console_script(self) -> list[str]:

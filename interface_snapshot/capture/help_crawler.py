@@ -186,6 +186,8 @@ class _Crawler:
                     visit.style, visit.answer, visit.page = style, answer, page
                 elif answer.crashed or answer.status == TIMED_OUT:
                     visit.styles.clear()
+                elif answer.status == 0 and not visit.listed.certain:  # The program took the word for data.
+                    visit.styles.clear()
             waiting = [visit for visit in waiting if visit.styles and not visit.page]
 
     def _controls(self, visits: Sequence[_Visit]) -> dict[_Visit | None, Page]:
@@ -248,7 +250,7 @@ def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
 
 def _repeats(page: HelpPage, earlier: HelpPage, names_itself: bool) -> bool:
     """Whether two pages are one, apart from a complaint or the word that was asked about."""
-    if page.flags != earlier.flags:
+    if {flag.name for flag in page.flags} != {flag.name for flag in earlier.flags}:
         return False
     commands = {listed.name for listed in page.commands if listed.certain}
     if commands != {listed.name for listed in earlier.commands if listed.certain}:

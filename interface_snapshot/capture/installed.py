@@ -5,6 +5,7 @@ Sources that lie in a git checkout are run from a copy of it, which lacks the ig
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,8 @@ from interface_snapshot.capture.confinement.toolchains import toolchain_variable
 from interface_snapshot.capture.environments import Interpreter
 from interface_snapshot.capture.executables import Program
 from interface_snapshot.capture.launching import Context, Launch
+
+_FIRST_LINE_BYTES = 256
 
 
 def launch_of(target: str, python: str, name: str, scratch: Path) -> Launch:
@@ -150,7 +153,14 @@ def _source_of(module: str, roots: Sequence[Path]) -> Path | None:
 
 
 def _python_beside(script: str) -> str:
-    """The interpreter of the virtual environment that the script on PATH belongs to, if it has one."""
+    """The interpreter of the script on PATH: that of its virtual environment, or the one that its first line names."""
     found = shutil.which(script)
-    beside = found and environments.script_in(Path(found).resolve().parents[1], "python")
-    return str(beside) if beside and beside.exists() else ""
+    if not found:
+        return ""
+    beside = environments.script_in(Path(found).resolve().parent.parent, "python")
+    if beside.exists():
+        return str(beside)
+    with suppress(OSError), open(found, "rb") as file:
+        if named := re.match(rb"#! ?(/\S*/python[\d.]*)\s", file.read(_FIRST_LINE_BYTES)):
+            return os.fsdecode(named[1])
+    return ""

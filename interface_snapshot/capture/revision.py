@@ -70,7 +70,7 @@ class RevisionCapture:
 
     def snapshot(self) -> Captured:
         if self.cli.file:
-            return Captured(self._file(self.cli.file))
+            return Captured(self._with_package_settings(self._file(self.cli.file)))
         captured = self.cached(Captured, self._capture, "snapshot")
         self._dated = captured.dated
         return captured
@@ -93,9 +93,16 @@ class RevisionCapture:
             raise Absent(f"it has no file {self.project.path(name)}")
         return data
 
+    def _with_package_settings(self, snapshot: bytes) -> bytes:
+        """The snapshot with what an oclif manifest leaves to package.json: its topic separator."""
+        from interface_snapshot.surface.formats.oclif import with_topic_separator
+
+        package = self.tree.read(self.project.path("package.json"), limits.SNAPSHOT_BYTES)
+        return with_topic_separator(snapshot, package) if package else snapshot
+
     def _capture(self) -> Captured:
         if self.cli.command:
-            return Captured(self._output_of(self.cli.command))
+            return Captured(self._with_package_settings(self._output_of(self.cli.command)))
         if self.cli.executable:
             return Captured(encode_commands(self._commands_in_help()))
         try:

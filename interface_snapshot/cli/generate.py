@@ -24,7 +24,8 @@ def generate(
 ) -> None:
     """Write a CLI's snapshot as canonical JSON.
 
-    TARGET is a console script, any other program, module:attr or file.py:attr. By default it is this project's own script.
+    TARGET is a console script, any other program, module:attr or file.py:attr. By default it is this
+    project's own script.
     """
     from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
     from interface_snapshot.commands import generate as generating

@@ -31,8 +31,12 @@ _CHOICES = re.compile(
 _BULLET = re.compile(r"- ([^\s:]+(?::[^\s:]+)*)(?::|$)")
 _VALUE_CHOICES = re.compile(r"[ =\[]*[\[<{(]?([a-z0-9][\w.+-]*(?: ?[|,] ?[a-z0-9][\w.+-]*)+)[\]>})]*(?: ?\.\.\.)?")
 # A placeholder such as `<file|url>` lists kinds of value, and no values.
-_KINDS_OF_VALUE = {"file", "path", "dir", "url", "name", "id", "glob", "number", "string", "str", "int", "regex"}
+_KINDS_OF_VALUE = {
+    *("data", "dir", "directory", "file", "filename", "glob", "host", "id", "int", "name", "num", "number"),
+    *("path", "pattern", "port", "regex", "str", "string", "url", "value"),
+}
 
+_ALIASES = re.compile(r"\[(short )?alias(?:es)?: ([\w-]+(?:, [\w-]+)*)\]")
 _TYPE_TAG = re.compile(r"\[(boolean|count|string|number|array)\]")
 _ADDED_BY_FRAMEWORKS = re.compile(
     r" ?\[(?:(?:default|env|env var|possible values|choices|alias|aliases|short aliases): (?:[^\[\]]|\[[^\]]*\])*"
@@ -42,8 +46,22 @@ _ADDED_BY_FRAMEWORKS = re.compile(
 
 def summary(description: Sequence[str]) -> str:
     """The first paragraph, without what frameworks add to it."""
+    return _ADDED_BY_FRAMEWORKS.sub("", _first_paragraph(description)).strip()[:_SUMMARY_LENGTH]
+
+
+def stated_aliases(text: str) -> list[str]:
+    """The further spellings that clap appends, as in `[aliases: -x, --old]`. Its older versions omit the dashes."""
+    aliases = []
+    for short, listed in _ALIASES.findall(text):
+        for word in listed.split(", "):
+            dashes = "-" if short else "--"
+            aliases.append(word if word.startswith("-") else dashes + word)
+    return aliases
+
+
+def _first_paragraph(description: Sequence[str]) -> str:
     paragraph = "\n".join(description).strip().partition("\n\n")[0]
-    return _ADDED_BY_FRAMEWORKS.sub("", unwrapped(paragraph.split("\n"))).strip()[:_SUMMARY_LENGTH]
+    return unwrapped(paragraph.split("\n"))
 
 
 def type_tag(text: str) -> str:
@@ -75,7 +93,7 @@ def spelled_default(value: str) -> str:
 
 def stated_choices(value: str, description: Sequence[str], text: str) -> tuple[str, ...] | None:
     """From the value's placeholder, or from the description, given both as lines and as one text."""
-    choices = _bulleted_choices(description) or _listed_choices(text) or _placeholder_choices(value)
+    choices = _bulleted_choices(description) or _listed_choices(description, text) or _placeholder_choices(value)
     return tuple(sorted(set(choices))) or None
 
 
@@ -94,8 +112,10 @@ def _bulleted_choices(description: Sequence[str]) -> list[str]:
     return choices
 
 
-def _listed_choices(text: str) -> list[str]:
-    found = list(_CHOICES.finditer(text))
+def _listed_choices(description: Sequence[str], text: str) -> list[str]:
+    """A later paragraph may list the choices of something else, so there only a list in brackets counts."""
+    end = len(_first_paragraph(description))
+    found = [match for match in _CHOICES.finditer(text) if match.start() < end or text[match.start() - 1] in "(["]
     if not found:
         return []
     if piped := found[-1]["piped"]:

@@ -24,10 +24,11 @@ _TAGGED_ARITIES = {"boolean": "0", "count": "0", "string": "1", "number": "1", "
 
 def read_flag(signature: Signature, description: list[str], shows_values: bool) -> Flag | None:
     """`shows_values` says whether the page prints a placeholder for each flag that takes a value."""
+    text = unwrapped(description)
+    signature = signature._replace(spellings=(*signature.spellings, *annotations.stated_aliases(text)))
     spellings, negations = _spellings(signature)
     if not spellings:
         return None
-    text = unwrapped(description)
     arity = _TAGGED_ARITIES.get(annotations.type_tag(text)) or _arity(signature.value)
     choices = annotations.stated_choices(signature.value, description, text)
     default = annotations.stated_default(text, choices)
@@ -111,7 +112,7 @@ def _arity(value: str) -> str:
         return "*" if optional else "+"
     if optional:
         return "?"
-    if len(words) > 1 and re.fullmatch(r"(?:(?:<[^<>]+>|[A-Z][A-Z0-9_]*)(?: |$))+", value):
+    if len(words) > 1 and re.fullmatch(r"(?:<[^<>]+> ?)+|[A-Z][A-Z0-9_ ]*", value):
         return str(len(words))
     return "1"
 

@@ -9,7 +9,7 @@ _SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])|(?<=^-\w) (?=--\w)")
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
 _COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|:|\u2013|\u2014) ")
 _MARKED_VALUE = r"(?:[A-Z][A-Z0-9_:=/.-]+(?= |$)|[\[<{]\S*)"
-_MARKED_PART = rf"{_SPELLING}(?:[=\[<]\S*)?(?: {_MARKED_VALUE})*"
+_MARKED_PART = rf"{_SPELLING}(?:[=\[<]\S*)?(?: {_MARKED_VALUE})?"
 _BEFORE_PROSE = re.compile(rf"{_MARKED_PART}(?:(?:, ?| ?[|/] ?){_MARKED_PART})* (?=[\w(])")
 _VALUE_COLUMN = re.compile(rf"{_MARKED_VALUE}(?: {_MARKED_VALUE})*(?: \S*)?|[a-z]+(?:\|[a-z-]+)+")
 _PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z']+[,.;:]?")
