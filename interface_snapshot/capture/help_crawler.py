@@ -184,9 +184,7 @@ class _Crawler:
                 page = read_page(answer.text, visit.path)
                 if _is_own_page(visit, answer, page):
                     visit.style, visit.answer, visit.page = style, answer, page
-                elif answer.crashed or answer.status == TIMED_OUT:
-                    visit.styles.clear()
-                elif answer.status == 0 and not visit.listed.certain:  # The program took the word for data.
+                elif not _worth_asking_again(visit, answer):
                     visit.styles.clear()
             waiting = [visit for visit in waiting if visit.styles and not visit.page]
 
@@ -225,6 +223,13 @@ def _styles_below(parent: _Visit) -> list[str]:
         if visit.page and ("-h" in visit.page.help_spellings or "-h | --help" in " ".join(visit.page.usage)):
             styles.append("-h")
     return list(dict.fromkeys(styles))
+
+
+def _worth_asking_again(visit: _Visit, answer: Page) -> bool:
+    """Whether another way of asking may give the page that this answer is not."""
+    if answer.crashed or answer.status == TIMED_OUT:
+        return False
+    return visit.listed.certain or answer.status != 0  # Otherwise the program took the word for data.
 
 
 def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
