@@ -1,12 +1,15 @@
 """Confinement as a user meets it, through `check` and `generate`."""
 
 import json
+import shutil
 import sys
 import venv
 
 import pytest
 
+from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.capture.confinement.mechanisms import CEILING_VARIABLE
+from interface_snapshot.capture.confinement.toolchains import toolchain_variables
 from tests.support import CURRENT, POLICY, SOURCE, Repo, run, save
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It forces Linux's mechanisms")
@@ -88,3 +91,25 @@ def test_a_refused_write_is_named_even_if_the_program_does_not_name_it(tmp_path)
     database.write_bytes(b"")
     repo.write(POLICY, f'{CURRENT}writable = ["{database.parent}"]\n').run("generate").exits(0)
     assert database.read_bytes()
+
+
+@pytest.mark.skipif(not shutil.which("cargo"), reason="It needs Rust")
+def test_cargo_builds_with_a_dependency_that_was_never_downloaded(tmp_path):
+    manifest = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    library = {"Cargo.toml": manifest.format("page"), "src/lib.rs": f'pub const TEXT: &str = r#"{SNAPSHOT}"#;'}
+    dependency = Repo(tmp_path / "page", files=library)
+    files = {
+        "Cargo.toml": manifest.format("shop") + f'[dependencies]\npage = {{ git = "{dependency.root.as_uri()}" }}\n',
+        "src/main.rs": 'fn main() { print!("{}", page::TEXT) }',
+    }
+    repo = Repo(tmp_path / "repo", '[[cli]]\nname = "shop"\ncommand = ["cargo", "run", "-q"]\n', files=files)
+    repo.env = {"CARGO_HOME": tmp_path / "cargo", "CARGO_TARGET_DIR": tmp_path / "target"}
+    assert repo.run("generate").exits(0).json["commands"][0]["path"] == "shop"
+    assert not (tmp_path / "target").exists()
+
+
+def test_a_build_cache_is_the_users_own_only_where_it_is_granted(tmp_path, monkeypatch):
+    own = tmp_path / "own"
+    monkeypatch.setenv("GOCACHE", str(own))
+    assert toolchain_variables(tmp_path / "scratch", Bounds())["GOCACHE"].startswith(str(tmp_path / "scratch"))
+    assert toolchain_variables(tmp_path / "scratch", Bounds(writable=(own,)))["GOCACHE"] == str(own)
