@@ -51,6 +51,7 @@ def validate_candidate_policy(
         if not revisions.candidate.view.surface and new.entry(revisions.cli.name) == revisions.cli:
             raise PolicyError(f"This change has no {revisions.cli.name}, but {path} still lists it. Remove its table.")
     _validate_checker(governance, new)
+    _validate_example_files(governance, new)
     edited = [cli for cli in new.cli if _is_edited(governance, cli)]
     if new == governance.base_policy and not edited:
         return []
@@ -75,6 +76,14 @@ def _validate_checker(governance: Governance, new: Policy) -> None:
         handover.require_folder(governance.fork.candidate, new.checker)
     else:
         handover.try_out(governance.fork.candidate, new.checker)
+
+
+def _validate_example_files(governance: Governance, new: Policy) -> None:
+    for cli in new.cli:
+        for example in cli.example:
+            from interface_snapshot.gate.examples import example_inputs
+
+            example_inputs(governance.fork.candidate, cli, example)
 
 
 def _is_edited(governance: Governance, cli: Cli) -> bool:

@@ -29,6 +29,7 @@ from interface_snapshot.surface.tree import Surface
 
 if TYPE_CHECKING:
     from interface_snapshot.gate.catalogs import PublishedCatalog
+    from interface_snapshot.usage.examples.runs import Run
 
 T = TypeVar("T")
 
@@ -51,11 +52,19 @@ class CapturedCli(NamedTuple):
     capture: RevisionCapture
     places: Places
     whole: Snapshot | None = None  # Before the policy's exclusions.
+    examples: "Sequence[list[Run]]" = ()  # The runs of each example, where they were asked for.
 
 
 class Capturer:
     def __init__(
-        self, scratch: Path, progress: Progress, policy_tree: CommitTree | None, *, use_cache: bool, with_schema: bool
+        self,
+        scratch: Path,
+        progress: Progress,
+        policy_tree: CommitTree | None,
+        *,
+        use_cache: bool,
+        with_schema: bool,
+        with_examples: bool,
     ) -> None:
         """`policy_tree` holds the policy that the CLIs come from, and the files that it names. By default, each
         revision holds its own.
@@ -66,6 +75,7 @@ class Capturer:
         self._scratch = scratch
         self._cache = Cache(cache_home() / "captures") if use_cache else None
         self._with_schema = with_schema
+        self._with_examples = with_examples
         self._reader = SnapshotReader()
         self._workspaces: dict[object, Workspace] = {}
 
@@ -153,7 +163,13 @@ class Capturer:
         catalog = None
         if cli.schema and self._with_schema:
             catalog = self._catalog(capture, tree, surface, cli.schema, is_reference=is_reference)
-        return CapturedCli(tree, View(surface, catalog), capture, places, whole)
+        examples: Sequence[list[Run]] = ()
+        if cli.example and self._with_examples:
+            from interface_snapshot.gate.examples import run_examples
+
+            self._progress(f"Running the examples of {cli.name} at {tree.label}")
+            examples = run_examples(cli, capture, self.policy_tree or tree, is_reference=is_reference)
+        return CapturedCli(tree, View(surface, catalog), capture, places, whole, examples)
 
     def _snapshot(self, capture: RevisionCapture) -> tuple[Snapshot, Places]:
         cli, label = capture.cli, capture.tree.label
@@ -197,10 +213,17 @@ class Capturer:
 
 @contextmanager
 def capturer(
-    progress: Progress, policy_tree: CommitTree | None = None, *, use_cache: bool = True, with_schema: bool = True
+    progress: Progress,
+    policy_tree: CommitTree | None = None,
+    *,
+    use_cache: bool = True,
+    with_schema: bool = True,
+    with_examples: bool = False,
 ) -> Iterator[Capturer]:
     with processes.scratch_folder() as scratch:
-        yield Capturer(scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema)
+        yield Capturer(
+            scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema, with_examples=with_examples
+        )
 
 
 def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:

@@ -35,8 +35,8 @@ def check(
     notes.require_schema(governance, only)
     remarks = [*governance.notes, *require_stable(governance), *notes.on_references(governance)]
 
-    with_schema = only != "interface"
-    with capturer(progress, governance.policy_tree, use_cache=use_cache, with_schema=with_schema) as captures:
+    wanted = {"with_schema": only != "interface", "with_examples": only != "schema"}
+    with capturer(progress, governance.policy_tree, use_cache=use_cache, **wanted) as captures:
         captured = capture_revisions(governance, captures)
         decisions = [_decide(governance, revisions, only, progress) for revisions in captured]
         comparisons = [comparison for decision in decisions for comparison in decision.comparisons]

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.gate import replays
+from interface_snapshot.gate import documents, replays
 from interface_snapshot.gate.allowing import Allowances
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.candidate_policy import policy_findings
@@ -58,6 +58,12 @@ def differences_of(
 
 def _stages(revisions: CapturedRevisions) -> dict[SurfaceName, Stage]:
     stages: dict[SurfaceName, Stage] = {"interface": replays.replay_findings}
+    if revisions.cli.has_command_line and revisions.cli.docs != ():
+        stages["docs"] = documents.document_findings
+    if revisions.candidate.examples or any(reference.examples for reference in revisions.references.values()):
+        from interface_snapshot.gate.examples import example_findings
+
+        stages["examples"] = example_findings
     return stages
 
 

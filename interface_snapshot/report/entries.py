@@ -60,8 +60,8 @@ class Entry(NamedTuple):
         witness = self.finding.witness
         if witness is None:
             return "valid before, rejected now" if self.arguments else ""
-        if self.surface == "examples":
-            return "really run at both revisions"
+        if self.surface == "examples":  # Its title has the line already.
+            return ""
         now = "is rejected now" if witness.effect == "rejected" else "means something else now"
         if witness.confirmed:
             return f"worked before, {now} (confirmed by both real parsers)"

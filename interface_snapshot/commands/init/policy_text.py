@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from interface_snapshot.capture.projects import Project
 from interface_snapshot.capture.sources import Cli
+from interface_snapshot.errors import GitError
 from interface_snapshot.git.releases import Releases, guess_scheme, release_prefixes
+from interface_snapshot.git.revisions import Fork, Refs, find_fork
 from interface_snapshot.git.trees import CommitTree
 
 _ALLOW = """\
@@ -23,12 +25,21 @@ _NO_MAJOR = "major = false        # Versions are dates here, so a higher first n
 
 def write(tree: CommitTree, clis: Sequence[Cli], approval: str, *, strict: bool) -> str:
     names = [cli.name for cli in clis] + [Project(tree, cli.directories[0]).name for cli in clis]
-    releases = Releases.of(tree, guess_scheme(tree, names))
+    fork = _fork(tree)
+    releases = Releases(fork, guess_scheme(fork.tip, names))
     sections = [_settings(tree, releases, approval, strict=strict), *map(_table, clis)]
     if not strict:
         uses_dates = bool(releases.stable and releases.stable.is_date)
         sections.append(_ALLOW.format(major=_NO_MAJOR if uses_dates else _MAJOR))
     return "\n".join(sections)
+
+
+def _fork(tree: CommitTree) -> Fork:
+    """The change that `check` would see here, since releases on branches count only for the main line."""
+    try:
+        return find_fork(tree.git, Refs(working_tree=True), {})
+    except GitError:  # There is no branch of a usual name.
+        return Fork(tree, tree, tree)
 
 
 def _settings(tree: CommitTree, releases: Releases, approval: str, *, strict: bool) -> str:
