@@ -118,9 +118,18 @@ class RevisionCapture:
             try:
                 return self._capture()
             except CaptureError:
-                raise CaptureError(f"{error}\nIt fails with the dependencies of its commit date too") from None
+                raise CaptureError(f"{error}\n{self._failed_retry()}") from None
         return Captured(
             encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
+        )
+
+    def _failed_retry(self) -> str:
+        """What came of trying the dependencies of the commit's date."""
+        if not self.workspace.undated:
+            return "It fails with the dependencies of its commit date too"
+        return (
+            f"The index lists no upload date, or no release that old, for {', '.join(self.workspace.undated)}, so the "
+            "dependencies of its commit date could not all be tried. Use an index that states upload times"
         )
 
     def _probe(self) -> probing.Answer:

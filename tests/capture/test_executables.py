@@ -60,7 +60,7 @@ def test_other_words_and_another_version_are_no_change(shop):
 def test_what_the_help_states_is_compared(shop):
     changed = SHOP.replace("-r, --rush ", "    --now  ").replace("default: 3", "default: 4").replace(", large", "")
     kinds = shop.write("shop.sh", changed).commit().check().exits(1).kinds()
-    assert sorted(kinds["base"]) == ["choice_removed", "flag_default_changed", "flag_removed"]
+    assert sorted(kinds["base"]) == ["choices_narrowed", "flag_default_changed", "flag_removed"]
 
 
 def test_help_that_now_crashes_blocks(shop):

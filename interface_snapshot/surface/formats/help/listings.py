@@ -17,6 +17,7 @@ _NAMES = re.compile(
 )
 _GAP = re.compile(r"  +| (?:--?|:|\u2013|\u2014) |: | \.{3,} ")
 _WIDE_GAP = re.compile(r"(?<=\S)  +(?=\S)")
+_BEFORE_ONE_SPACE = re.compile(rf"({_NAME}(?:, {_NAME})*) (\S.*)")
 _SENTENCE = re.compile(r"[A-Z][a-z]|[a-z]+ [a-z]+ \w")
 _PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
 _FURTHER_WORDS = 4
@@ -51,7 +52,7 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
         if section.kind == "commands":
             certain = takes_command or _PLAIN_HEADING.fullmatch(section.heading) is not None
             found += _in_section(section, prefixes, certain)
-        elif section.kind == "other" and takes_command:
+        elif section.kind == "other" and (takes_command or "arguments" not in section.heading):
             found += [listed for listed in _in_section(section, prefixes, certain=False) if listed.summary]
     for pattern in patterns:
         found += _in_pattern(pattern, tuple(words[1:]))
@@ -69,7 +70,7 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
     plausible = [row for row, listed in parsed if row.description or not (listed.then or listed.name[0].isupper())]
     indents = Counter(row.indent for row in plausible)
     margin = max(indents, key=lambda indent: (indents[indent], indent), default=0)
-    is_list = len(plausible) * 2 >= len(rows)
+    is_list = len(plausible) * 2 >= sum(row.indent >= margin for row in rows)
     for row, listed in parsed:
         is_sentence = not row.description and (bool(listed.then) or listed.name[0].isupper())
         if listed.name != prefixes[0][0] or row.description:  # An example starts with the program's name.
@@ -108,12 +109,12 @@ def _is_title(line: str, row: _Row, below: str) -> bool:
 def _row(line: str, columns: set[int], is_indented: bool) -> _Row:
     """`columns` are where the descriptions of the section's rows start."""
     indent, text = indent_of(line), line.strip()
-    name, _, rest = text.partition(" ")
-    if rest[:1].strip() and not _WIDE_GAP.search(line) and not name.endswith((",", ":")):
+    if not _WIDE_GAP.search(line) and (found := _BEFORE_ONE_SPACE.fullmatch(text)):
         # The longest name may leave only one space before its description.
+        names, rest = found.groups()
         aligned = len(line) - len(rest) in columns
-        if aligned or (is_indented and not columns and name.islower() and _SENTENCE.match(rest)):
-            return _Row(indent, name, [rest])
+        if aligned or (is_indented and not columns and names.islower() and _SENTENCE.match(rest)):
+            return _Row(indent, names, [rest])
     cell, *description = _GAP.split(text, maxsplit=1)
     return _Row(indent, cell, description)
 

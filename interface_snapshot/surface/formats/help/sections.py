@@ -25,6 +25,7 @@ _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
 )
 _INLINE_HEADING = re.compile(r" *(usage|synopsis|alias(?:es)?|(?:available |sub-?)?commands) ?: +(?=\S)", re.IGNORECASE)
 _UNDERLINE = re.compile(r" *([=~-])\1{2,}")
+_USAGE_SYNTAX = re.compile(r"[\[<{|]|^ *\S+(?: \S+){0,2}$")
 _SHORT_SPELLING_WIDTH = len("-x, ")  # A long spelling without a short one is indented by this much more.
 _HEADING_WORDS = 5
 
@@ -127,6 +128,8 @@ class _Reader:
             return False
         under_long_spelling = indent == entry.indent + _SHORT_SPELLING_WIDTH and len(entry.signature.spellings[0]) == 2
         column = entry.description_column
+        if column is None and indent > entry.indent + _SHORT_SPELLING_WIDTH:
+            return True
         if column is not None and indent >= column and not under_long_spelling:
             return True
         signature = read_signature(line[indent:], self.boxed)
@@ -135,7 +138,7 @@ class _Reader:
         if signature.set_apart:
             return False
         if column is None:
-            return bool(signature.description) or indent > entry.indent + _SHORT_SPELLING_WIDTH
+            return bool(signature.description)
         return indent >= column
 
     def _declares(self, signature: Signature, indent: int, below: str) -> bool:
@@ -208,7 +211,11 @@ class _Reader:
         if not first:
             return False
         if section.kind == "usage":
-            if line.split()[0] in (first.split()[0], "or:", "or"):
+            words = line.split()
+            program = first.split()[0]
+            if words[0] == "or:" or words[:2] == ["or", program]:
+                return False
+            if words[0] == program and (above or _USAGE_SYNTAX.search(line)):  # A sentence may start so too.
                 return False
             return not above or indent_of(line) <= section.indent
         if section.kind == "aliases":

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 _SPELLING = r"(?:--(?:\[no-?\])?[A-Za-z0-9](?:[\w.+-]*[\w+])?|-[A-Za-z0-9](?:[\w.-]*\w)?|-[?#@])"
 _PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|…).*)?")
-_SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])|(?<=^-\w) (?=--\w)")
+_SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])")
+_SHORT_BEFORE_LONG = re.compile(r"^(-\w(?: ?[A-Z<]\S*(?<!,))?) (?=--\w)")  # As in docopt's `-o FILE --output=FILE`.
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
 _COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|:|\u2013|\u2014) ")
 _MARKED_VALUE = r"(?:[A-Z][A-Z0-9_:=/.-]+(?= |$)|[\[<{]\S*)"
@@ -35,7 +36,7 @@ def read_signature(text: str, boxed: bool = False) -> Signature | None:
         return None
     text = _VERBOSITY_LEVELS.sub(r"-\1", text)
     cell, description = _first_column(text)
-    signature = _of_cell(cell, boxed, has_description=bool(description))
+    signature = _of_cell(cell, boxed, before_gap=text[len(cell) :].startswith("  "))
     if signature is None:
         return _before_prose(text)
     while description and (wider := _with_next_column(signature, description, boxed)):
@@ -59,14 +60,16 @@ def _first_column(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def _of_cell(cell: str, boxed: bool, has_description: bool) -> Signature | None:
+def _of_cell(cell: str, boxed: bool, before_gap: bool) -> Signature | None:
     spellings: list[str] = []
     negations: list[str] = []
     value = ""
     found = spellings
-    for separator, part in _parts(cell.rstrip(", "), _SPACE_BEFORE_SPELLING if boxed else _SEPARATOR):
+    for separator, part in _parts(
+        _SHORT_BEFORE_LONG.sub(r"\1, ", cell.rstrip(", ")), _SPACE_BEFORE_SPELLING if boxed else _SEPARATOR
+    ):
         match = _PART.fullmatch(part)
-        if match is None or _is_prose(match[2] or "", has_description):
+        if match is None or _is_prose(match[2] or "", before_gap):
             return None
         if separator == " / " and any(word.startswith("--") for word in spellings):  # click's `--shout / --quiet`.
             found = negations
@@ -86,12 +89,12 @@ def _parts(cell: str, separators: re.Pattern[str]) -> list[tuple[str, str]]:
     return parts
 
 
-def _is_prose(value: str, has_description: bool) -> bool:
+def _is_prose(value: str, before_gap: bool) -> bool:
     words = masked(value).split(" ")[1:]
     plain = [word for word in words if _PLAIN_WORD.fullmatch(word)]
     if any(word[-1] in ",.;:" for word in plain):
         return True
-    return len(plain) > (2 if has_description else 1)
+    return len(plain) > (2 if before_gap else 1)
 
 
 def _before_prose(text: str) -> Signature | None:
@@ -100,7 +103,7 @@ def _before_prose(text: str) -> Signature | None:
     found = _BEFORE_PROSE.match(blanked)
     if found is None:
         return None
-    signature = _of_cell(text[: found.end() - 1], boxed=False, has_description=False)
+    signature = _of_cell(text[: found.end() - 1], boxed=False, before_gap=False)
     return signature and signature._replace(description=text[found.end() :])
 
 
@@ -112,15 +115,16 @@ def _blanked_space(pair: tuple[str, str]) -> str:
 def _with_next_column(signature: Signature, rest: str, boxed: bool) -> Signature | None:
     """The signature with the next column, if that holds further spellings or the value."""
     cell, description = _first_column(rest)
+    is_column = rest[len(cell) :].startswith("  ") or (boxed and not description)
+    if not is_column:
+        return None
     if rest.startswith("-"):
         only_short = all(len(word) == 2 for word in signature.spellings)
-        more = _of_cell(cell, boxed, has_description=True)
+        more = _of_cell(cell, boxed, before_gap=True)
         if more is None or not (boxed or only_short):
             return None
         spellings = signature.spellings + more.spellings
         return Signature(spellings, more.negations, more.value or signature.value, description, False)
     if signature.value or not _VALUE_COLUMN.fullmatch(cell) or re.match(r"\[(\w+( var)?:|[a-z]+\]|[A-Z]+\] )", rest):
         return None
-    if rest[len(cell) :].startswith("  ") or (boxed and not description):
-        return signature._replace(value=f" {cell}", description=description)
-    return None
+    return signature._replace(value=f" {cell}", description=description)
