@@ -40,7 +40,7 @@ class Served(NamedTuple):
 
 
 class Call:
-    def __init__(self, tool: str, providers: Mapping[str, Provider], arguments: Arguments) -> None:
+    def __init__(self, tool: str, providers: Mapping[str, Provider], arguments: Arguments, *, may_wait: bool) -> None:
         self.tool = tool
         self.budgets: Json = {}
         self.filter: Json = {}
@@ -51,7 +51,7 @@ class Call:
         _check_scope(names, list(providers))
         in_scope = [name for name in providers if name in names]
         required = _required_revisions(arguments, in_scope)
-        self.scope = {name: _serve(providers[name], required.get(name)) for name in in_scope}
+        self.scope = {name: _serve(providers[name], required.get(name), may_wait) for name in in_scope}
         self._revisions = {name: served.edition.revision for name, served in self.scope.items()}
         self.composite = digest(self._revisions)
         for name, served in self.scope.items():
@@ -165,8 +165,8 @@ def _required_revisions(arguments: Arguments, scope: list[str]) -> dict[str, str
     return {} if one is UNSET else {scope[0]: one}
 
 
-def _serve(provider: Provider, required: str | None) -> Served:
-    state = provider.state()
+def _serve(provider: Provider, required: str | None, may_wait: bool) -> Served:
+    state = provider.state(may_wait=may_wait)
     for edition in (state.current, state.previous):
         if edition and required in (None, edition.revision):
             return Served(provider, state, edition)

@@ -11,7 +11,7 @@ from interface_snapshot.errors import InputError
 from interface_snapshot.service import checking
 from interface_snapshot.service.call import Arguments, Call
 from interface_snapshot.service.errors import Code, Json, QueryError
-from interface_snapshot.service.providers import Provider
+from interface_snapshot.service.providers import Provider, ReloadNeeded
 from interface_snapshot.service.tools import browsing, changes, describing, documents, runtime, searching
 from interface_snapshot.service.tools.paging import PageArguments
 
@@ -53,6 +53,7 @@ _TOOLS = {
         _Tool(checking.check_argv, checking.CheckArgv, _VERDICT),
     )
 }
+_QUICK_TOOLS = ("list_providers", "list_commands", "get_commands")
 
 
 class Service:
@@ -63,11 +64,23 @@ class Service:
 
     def call(self, name: str, arguments: object) -> Json:
         """A result with `meta`, or `{error}`."""
+        return self._call(name, arguments, may_wait=True)
+
+    def call_if_quick(self, name: str, arguments: object) -> Json | None:
+        """The same answer as `call`, or None where it might take seconds: for a reload, an index or a probe."""
+        if name not in _QUICK_TOOLS:
+            return None
+        try:
+            return self._call(name, arguments, may_wait=False)
+        except ReloadNeeded:
+            return None
+
+    def _call(self, name: str, arguments: object, *, may_wait: bool) -> Json:
         try:
             if name not in _TOOLS:
                 raise QueryError(Code.INPUT_INVALID, f"There is no tool {name!r}. Use one of: {', '.join(_TOOLS)}.")
             checked = self._check(_TOOLS[name].arguments, arguments)
-            call = Call(name, self._providers, checked)
+            call = Call(name, self._providers, checked, may_wait=may_wait)
             return call.finish(_TOOLS[name].answer(call, checked))
         except QueryError as error:
             return {"error": error.as_json()}

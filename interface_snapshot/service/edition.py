@@ -45,6 +45,7 @@ class Edition:
         self._catalog_tools = contents.catalog.tools if contents.catalog else ()
         self.revision = self._hash()
         self.changes: list[tuple[str, Json]] | None = None  # Kept by list_changes, each with its path.
+        self.inherited_flags: dict[int, list[Json]] = {}  # Kept by get_commands, by the identity of each list.
 
     def _hash(self) -> str:
         """A hash of what was read, so that laying a file out differently changes nothing."""

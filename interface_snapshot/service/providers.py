@@ -14,10 +14,19 @@ class Source(NamedTuple):
     load: Callable[[], tuple[Contents, Contents | None]]  # The current contents and the configured baseline.
 
 
+class _Seen(NamedTuple):
+    stamp: object
+    documents: tuple[str, ...]
+
+
 class State(NamedTuple):
     current: Edition
     previous: Edition | None = None
     failure: str = ""
+
+
+class ReloadNeeded(Exception):
+    """The files have changed or are being reloaded, and the caller will not wait for that."""
 
 
 class Provider:
@@ -30,34 +39,38 @@ class Provider:
         self._library = library
         self._lock = threading.Lock()
         self._seen = self._look()
-        self._state = self._load(None)
+        self._state = self._load(self._seen, None)
 
-    def state(self) -> State:
-        with self._lock:
-            try:
-                seen = self._look()
-            except (GateError, OSError) as error:
-                return self._state._replace(failure=str(error))
+    def state(self, *, may_wait: bool = True) -> State:
+        """What the files hold now. Without `may_wait`, raises ReloadNeeded in place of reloading."""
+        if not self._lock.acquire(blocking=may_wait):
+            raise ReloadNeeded
+        try:
+            seen = self._look()
             if seen != self._seen:
-                before, self._seen = self._seen, seen
-                try:
-                    self._state = self._load(self._state)
-                except (GateError, OSError) as error:  # Tried again once the files change again.
-                    self._state = self._state._replace(failure=str(error))
-                except BaseException:
-                    self._seen = before  # Or the next call would take the old view for a fresh one.
-                    raise
+                if not may_wait:
+                    raise ReloadNeeded
+                self._state = self._reloaded(seen)
+                self._seen = seen
             return self._state
+        except (GateError, OSError) as error:
+            return self._state._replace(failure=str(error))
+        finally:
+            self._lock.release()
 
-    def _look(self) -> tuple[object, tuple[str, ...]]:
-        """The stamp of the source, and the names of the documents."""
+    def _reloaded(self, seen: _Seen) -> State:
+        try:
+            return self._load(seen, self._state)
+        except (GateError, OSError) as error:  # Tried again once the files change again.
+            return self._state._replace(failure=str(error))
+
+    def _look(self) -> _Seen:
         documents = self._library.names() if self._library else ()
-        return self._source.stamp(), documents
+        return _Seen(self._source.stamp(), documents)
 
-    def _load(self, old: State | None) -> State:
+    def _load(self, seen: _Seen, old: State | None) -> State:
         contents, baseline = self._source.load()
-        _, documents = self._seen
-        current = Edition(self.name, contents, self._library, documents)
+        current = Edition(self.name, contents, self._library, seen.documents)
         if baseline:
             return State(current, Edition(self.name, baseline))
         if old is None:

@@ -63,8 +63,10 @@ def _server(service: Service) -> Server[Any]:
         return listing
 
     async def call_tool(_: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
-        # In a thread, since a reload or a probe takes seconds.
-        result = await anyio.to_thread.run_sync(service.call, request.name, request.arguments or {})
+        arguments = request.arguments or {}
+        result = service.call_if_quick(request.name, arguments)
+        if result is None:  # In a thread, so that the server still answers pings.
+            result = await anyio.to_thread.run_sync(service.call, request.name, arguments)
         text = types.TextContent(text=msgspec.json.encode(result).decode())
         return types.CallToolResult(content=[text], is_error="error" in result)
 

@@ -146,6 +146,16 @@ def test_oclif_topics_are_separated_as_the_package_says(argv, with_spaces, with_
         assert (binding.command.path if binding.valid else None) == expected
 
 
+def test_an_oclif_program_may_start_to_take_spaces_but_not_stop(tmp_path):
+    spaces, colons = {"oclif": {"topicSeparator": " "}}, {"oclif": {"topicSeparator": ":"}}
+    files = {"oclif.manifest.json": manifest(), "package.json": colons}
+    repo = Repo(tmp_path, '[[cli]]\nname = "cli"\nfile = "oclif.manifest.json"\n', files=files)
+    repo.write("package.json", spaces).check().exits(0)
+    assert repo.merge("v1.1.0").write("package.json", colons).check().exits(1).kinds()["base"] == [
+        "parser_setting_changed"
+    ]
+
+
 def test_the_documented_cobra_snapshot_is_read():
     page = (ROOT / "docs/other-languages.md").read_text(encoding="utf-8")
     assert bind(surface(json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])), ["s", "-f"]).valid

@@ -37,11 +37,7 @@ def get_commands(call: Call, arguments: GetCommands) -> Json:
 
 
 def _details(edition: Edition, command: Command, prefix: str) -> Json:
-    local = _flags(edition, command, command.local_flags, prefix)
-    inherited = _flags(edition, command, command.inherited_flags, prefix)
-    for fields in inherited:
-        fields["inherited"] = True
-    flags = local + inherited
+    flags = _flags(edition, command, command.local_flags, prefix) + _inherited_flags(edition, command, prefix)
     tool = edition.tools.get(command.path)
     return edition.rows[command.path] | {
         "aliases": command.aliases,
@@ -55,6 +51,18 @@ def _details(edition: Edition, command: Command, prefix: str) -> Json:
             replacedBy=edition.label(edition.replacements.command(command.path)),
         ),
     }
+
+
+def _inherited_flags(edition: Edition, command: Command, prefix: str) -> list[Json]:
+    """Many commands share one list of inherited flags, so it is described once unless a flag may be replaced."""
+    flags = command.inherited_flags
+    is_shared = not prefix and not edition.replacements.command(command.path)
+    if is_shared and id(flags) in edition.inherited_flags:
+        return edition.inherited_flags[id(flags)]
+    described = [fields | {"inherited": True} for fields in _flags(edition, command, flags, prefix)]
+    if is_shared and not any(flag.hidden or flag.alias_of for flag in flags):
+        edition.inherited_flags[id(flags)] = described
+    return described
 
 
 def _flags(edition: Edition, command: Command, flags: Sequence[Flag], prefix: str) -> list[Json]:
