@@ -237,7 +237,7 @@ def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
     if not answer.described and (answer.crashed or not page.usable):
         return False
     name = visit.listed.name
-    names_itself = any(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", pattern) for pattern in page.usage)
+    names_itself = any(_names(pattern, name, visit.path) for pattern in page.usage)
     if answer.status != 0 and not (answer.described or page.has_lists or (names_itself and page.usage_flags)):
         return False
     if not (visit.listed.certain or answer.described or names_itself or (page.has_lists and not page.usage)):
@@ -251,6 +251,12 @@ def _is_own_page(visit: _Visit, answer: Page, page: HelpPage) -> bool:
         elif answer.text == ancestor.answer.text or _repeats(page, ancestor.page, names_itself):
             return False
     return True
+
+
+def _names(pattern: str, name: str, path: str) -> bool:
+    """Whether a usage line has the word, apart from the program's own name."""
+    words = pattern.removeprefix(f"{path.partition(' ')[0]} ")
+    return re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", words) is not None
 
 
 def _repeats(page: HelpPage, earlier: HelpPage, names_itself: bool) -> bool:

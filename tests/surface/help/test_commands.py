@@ -100,6 +100,14 @@ def test_a_list_with_commas():
     assert commands_in("All commands:\n\n    order, alias,\n    pay\n\nSee the manual.") == ["order", "alias", "pay"]
 
 
+def test_a_grid_of_names():
+    assert commands_in("Standard commands\n\norder   alias   pay\n2fa") == ["order", "alias", "pay", "2fa"]
+
+
+def test_examples_after_a_sentence_about_commands_are_none():
+    assert commands_in("To start again, you can use these commands:\n\n  shop order tea\n  shop pay") == []
+
+
 def test_names_of_one_length_need_only_one_space():
     page = "Available Commands:\n  cancel-order Cancel one\n  repeat-order order the same again"
     assert commands_in(page) == ["cancel-order", "repeat-order"]

@@ -10,7 +10,7 @@ from interface_snapshot.surface.formats.help.plain_text import indent_of, unwrap
 from interface_snapshot.surface.formats.help.sections import Section
 from interface_snapshot.surface.formats.help.signatures import masked
 
-_NAME = r"[A-Za-z0-9](?:[\w:.+-]*\w)?"
+_NAME = r"[0-9]*[A-Za-z](?:[\w:.+-]*\w)?"
 _NAMES = re.compile(
     rf"(?:\(default\) |[*-] )?(?P<names>{_NAME}(?:(?:, ?| ?\| ?){_NAME})*)[*:]?"
     rf"(?: \((?:alias(?:es)?: )?(?P<aliases>{_NAME}(?:, ?{_NAME})*)\))?(?P<rest> .*)?"
@@ -20,7 +20,9 @@ _WIDE_GAP = re.compile(r"(?<=\S)  +(?=\S)")
 _BEFORE_ONE_SPACE = re.compile(rf"({_NAME}(?:, {_NAME})*) (\S.*)")
 _SENTENCE = re.compile(r"[A-Z][a-z]|[a-z]+ [a-z]+ \w")
 _PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
+_GRID_ROW = re.compile(rf"{_NAME}(?:  +{_NAME})*")
 _FURTHER_WORDS = 4
+_TITLE_WORDS = 5
 _WORD_LIST = re.compile(rf"{_NAME}(?:, {_NAME})*[,.]?")
 _STATED_ALIASES = re.compile(r"[\[(]alias(?:es)?: ([^\])]+)[\])]")
 _PLAIN_HEADING = re.compile(r"(?:(?:available|all|the|main|other|common|supported) )?(?:sub-?)?commands(?: are)?")
@@ -60,28 +62,42 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
 
 
 def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bool) -> Iterator[Listed]:
-    rows = _rows(section)
-    if _is_word_list(rows):
-        for row in rows:
-            yield from (Listed(name, certain=certain) for name in re.findall(_NAME, row.cell))
+    lines = [line.strip() for line in section.lines if line]
+    if names := _bare_names(lines):
+        yield from (Listed(name, certain=certain) for name in names)
         return
+    rows = _rows(section)
     parsed = [(row, listed) for row in rows if (listed := _listed(row, prefixes))]
     # Titles of groups and closing remarks stand further left than the rows, or read as sentences.
-    plausible = [row for row, listed in parsed if row.description or not (listed.then or listed.name[0].isupper())]
+    plausible = [row for row, listed in parsed if row.description or _is_bare_name(listed)]
     indents = Counter(row.indent for row in plausible)
     margin = max(indents, key=lambda indent: (indents[indent], indent), default=0)
-    is_list = len(plausible) * 2 >= sum(row.indent >= margin for row in rows)
+    if len(plausible) * 2 < sum(row.indent >= margin for row in rows):  # It is prose.
+        return
+    # A whole sentence as the heading, such as "Then run these commands:", may introduce examples.
+    under_title = len(section.heading.split()) <= _TITLE_WORDS
     for row, listed in parsed:
-        is_sentence = not row.description and (bool(listed.then) or listed.name[0].isupper())
-        if listed.name != prefixes[0][0] or row.description:  # An example starts with the program's name.
-            yield listed._replace(certain=certain and is_list and row.indent >= margin and not is_sentence)
+        if listed.name == prefixes[0][0] and not (row.description and under_title):
+            continue
+        is_row = bool(row.description) or (under_title and _is_bare_name(listed))
+        yield listed._replace(certain=certain and is_row and row.indent >= margin)
 
 
-def _is_word_list(rows: Sequence[_Row]) -> bool:
-    """Whether the rows are one list with commas, as against one command and its aliases in each."""
-    if not all(_WORD_LIST.fullmatch(row.cell) and not row.description for row in rows):
-        return False
-    return len(rows) == 1 or any(row.cell.endswith(",") for row in rows)
+def _is_bare_name(listed: Listed) -> bool:
+    """Whether a row without a description is a name, as against a title or a sentence."""
+    return not listed.then and not listed.name[0].isupper()
+
+
+def _bare_names(lines: Sequence[str]) -> list[str]:
+    """The names, if the lines hold several each: in a list with commas, or in a grid."""
+    listing = [line for line in lines if _WORD_LIST.fullmatch(line)]
+    wraps = any(line.endswith(",") for line in listing)
+    if len(listing) * 2 > len(lines) and (wraps or len(lines) == 1):
+        return re.findall(_NAME, " ".join(listing))
+    grid = [line for line in lines if _GRID_ROW.fullmatch(line)]
+    if sum(len(line.split()) > 2 for line in grid) * 2 >= len(lines):
+        return " ".join(grid).split()
+    return []
 
 
 def _rows(section: Section) -> list[_Row]:

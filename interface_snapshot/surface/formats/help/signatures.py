@@ -8,7 +8,7 @@ _PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|…).*)?")
 _SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])")
 _SHORT_BEFORE_LONG = re.compile(r"^(-\w(?: ?[A-Z<]\S*(?<!,))?) (?=--\w)")  # As in docopt's `-o FILE --output=FILE`.
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
-_COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|:|\u2013|\u2014) ")
+_COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|[:=]|\u2013|\u2014) ")
 _MARKED_VALUE = r"(?:[A-Z][A-Z0-9_:=/.-]+(?= |$)|[\[<{]\S*)"
 _MARKED_PART = rf"{_SPELLING}(?:[=\[<]\S*)?(?: {_MARKED_VALUE})?"
 _BEFORE_PROSE = re.compile(rf"{_MARKED_PART}(?:(?:, ?| ?[|/] ?){_MARKED_PART})* (?=[\w(])")

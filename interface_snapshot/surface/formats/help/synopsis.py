@@ -56,7 +56,7 @@ def signatures(pattern: str, single_dash_words: bool) -> Iterator[Signature]:
             continue
         if spelling.startswith("--") or len(spelling) == 2 or single_dash_words:
             yield Signature((spelling,), (), _balanced(value), "", False)
-        elif not value and _is_cluster(spelling[1:]):
+        elif f"[{spelling}]" in own and _is_cluster(spelling[1:]):
             for letter in spelling[1:]:
                 yield Signature((f"-{letter}",), (), "", "", False)
 
