@@ -1,11 +1,50 @@
 """What one capture cannot show about defaults, a second one under other conditions does."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from interface_snapshot.capture.launching import Launch
 from interface_snapshot.surface.model import Command, Flag, Parameter
+
+_FIRST_MARK = 7301
+_MARKING_ATTEMPTS = 4
+
+
+class Rerun(NamedTuple):
+    """What one pass over a program's parsers showed."""
+
+    commands: tuple[Command, ...]
+    env_reads: list[str]  # The variables that it read, the most recent last.
+    failed: bool = False
+
+
+def refined(
+    first: Rerun, launch: Launch, rerun: Callable[[Launch], Rerun], *, set_variables: Collection[str], may_vary: bool
+) -> tuple[Command, ...]:
+    """The commands, with the variables behind their defaults, and without what differs from run to run."""
+    unset = sorted(set(first.env_reads).difference(set_variables))
+    commands = _with_env_defaults(first.commands, unset, launch, rerun)
+    if may_vary and not (other := rerun(launch._replace(elsewhere=True))).failed:
+        commands = without_the_volatile(commands, other.commands)
+    return tuple(commands)
+
+
+def _with_env_defaults(
+    commands: Sequence[Command], unset: Sequence[str], launch: Launch, rerun: Callable[[Launch], Rerun]
+) -> Sequence[Command]:
+    """`default=os.environ.get(...)` leaves no trace in a parser, so run again with a mark in each variable read."""
+    marks = {name: str(_FIRST_MARK + index) for index, name in enumerate(unset)}
+    for _ in range(_MARKING_ATTEMPTS):
+        if not marks:
+            break
+        marked = rerun(launch._replace(env={**launch.env, **marks}))
+        if not marked.failed:
+            return with_variables(commands, marked.commands, marks)
+        culprit = next((name for name in reversed(marked.env_reads) if name in marks), min(marks))
+        del marks[culprit]
+    return commands
 
 
 def without_the_volatile(commands: Sequence[Command], elsewhere: Sequence[Command]) -> list[Command]:

@@ -1,65 +1,76 @@
-"""Answer one request: describe the program's parser, or replay command lines through it."""
+"""Answer one request: run the program once for each task, and say what it printed and what its parser does."""
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import json
 import os
 import signal
 import sys
-import traceback
 from typing import Any
 
-from . import argparse_params, argparse_tree, click_tree, entry, guard, machine, optparse_tree, places, replay, text
-from .describing import Description, ProbeError
-from .intercept import Found, Interceptor
+from .runtime import forks
+from .runtime.errors import Absent, explain
+from .runtime.program import Program
+from .runtime.runs import Run
+from .search import words
+from .search.finding import Search
+from .values import machine, variables
 
-_DESCRIBERS = {"click": click_tree.describe, "argparse": argparse_tree.describe, "optparse": optparse_tree.describe}
+_CANNOT_PRELOAD = 3
 
 
 def main(request_file: str) -> None:
     with open(request_file, encoding="utf-8") as stream:
         request = json.load(stream)
     _end_with_the_gate()
-    guard.install(request["scratch"])
     machine.pin(elsewhere=request["elsewhere"])
-    places.watch_the_environment()
+    variables.watch()
     try:
-        answer = _answer(request)
-    except entry.Absent as absent:
-        answer = {"error": str(absent), "absent": True}
-    except ProbeError as error:
-        answer = {"error": str(error)}
+        _answer(request)
     except BaseException as error:
-        answer = {"error": _crash(error)}
-    answer["env_reads"] = places.variables_read()
-    with open(request["answer"], "w", encoding="utf-8") as stream:
-        json.dump(answer, stream)
-    os._exit(0)  # The program's threads and exit handlers have no part in this.
+        with open(request["answer"], "w", encoding="utf-8") as stream:
+            json.dump({"error": explain(error), "absent": isinstance(error, Absent)}, stream)
+    forks.leave(0)
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
-    program = entry.Program(request)
-    interceptor = Interceptor(program.run)
-    found = interceptor.find([])
-    text.learn_paths(program.source_roots(), request["checkout"])
-    description = Description(request["exclude"], interceptor, _DESCRIBERS, argparse_params.flags_of)
-    description.describe(found, request["name"] or _own_name(found) or program.name)
-    program.prove_origin()
-    if request["lines"] is not None:
-        return {"replays": replay.replay(found, request["lines"], description)}
-    facts = {"may_vary": machine.may_vary(), "borrowed": program.borrowed_files()}
-    return {"commands": description.commands, "places": description.places, **facts}
+def _answer(request: dict[str, Any]) -> None:
+    search = Search(request["scratch"])
+    program = Program(request)
+    search.registry.watch_imports(request["adapter"])
+    runs = [Run(program, search, request, task) for task in request["tasks"]]
+    if len(runs) > 1 and forks.in_a_fork(functools.partial(_preload_and_run, program, search, runs, request)) == 0:
+        return
+    _run_each(runs, request["answer"])
 
 
-def _own_name(found: Found) -> str:
-    name = str(getattr(found.parser, "name", None) or getattr(found.parser, "prog", None) or "")
-    return "" if name == "main" or " " in name else name
+def _preload_and_run(program: Program, search: Search, runs: list[Run], request: dict[str, Any]) -> int:
+    """Import the program once for all runs, unless its import already depends on the command line."""
+
+    def give_up(*_: object) -> None:
+        forks.leave(_CANNOT_PRELOAD)
+
+    sys.argv.append(words.HELP)
+    search.begin((), give_up, give_up, most_stages=0)
+    with contextlib.suppress(BaseException):
+        program.load()
+        search.end()
+    if search.active or search.candidate or words.seen.read_argv:
+        return _CANNOT_PRELOAD
+    _run_each(runs, request["answer"])
+    return 0
 
 
-def _crash(error: BaseException) -> str:
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if not places.is_plumbing(f.filename)]
-    where = f" ({os.path.basename(frames[-1].filename)}, line {frames[-1].lineno})" if frames else ""
-    return f"it raised {type(error).__name__}: {error}{where}"
+def _run_each(runs: list[Run], answer_file: str) -> None:
+    if not forks.CAN_FORK:
+        runs[0].perform_here(lambda outcome: _write([outcome], answer_file))
+    _write([run.perform_in_a_fork() for run in runs], answer_file)
+
+
+def _write(outcomes: list[str], answer_file: str) -> None:
+    with open(answer_file, "w", encoding="utf-8") as stream:
+        stream.write(f'{{"outcomes": [{", ".join(outcomes)}]}}')
 
 
 def _end_with_the_gate() -> None:

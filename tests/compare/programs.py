@@ -17,9 +17,12 @@ import typer
 
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.compare.engine import RULES
-from interface_snapshot.probe import argparse_params, argparse_tree, click_tree, optparse_tree
-from interface_snapshot.probe.describing import Description
-from interface_snapshot.probe.intercept import Found, NoParser
+from interface_snapshot.probe.adapter import Parser
+from interface_snapshot.probe.frameworks.argparse import ArgparseAdapter
+from interface_snapshot.probe.frameworks.click import ClickAdapter
+from interface_snapshot.probe.frameworks.optparse import OptparseAdapter
+from interface_snapshot.probe.runtime import places
+from interface_snapshot.probe.runtime.describing import Description
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
@@ -27,6 +30,9 @@ from interface_snapshot.surface.tree import Surface
 SEVERITY = {rule.kind: rule.severity for rule in RULES}
 # Later versions of argparse accept some lines that 3.11 refuses, and the binder follows 3.11.
 STRICT_ARGPARSE = sys.version_info < (3, 12)
+
+ADAPTERS = {"argparse": ArgparseAdapter(), "click": ClickAdapter(), "optparse": OptparseAdapter()}
+places.framework_packages.update(name for adapter in ADAPTERS.values() for name in adapter.packages or adapter.modules)
 
 SHORTHAND = Path(__file__).with_name("shorthand.py").read_text(encoding="utf-8")
 _START = compile(SHORTHAND, "<shorthand>", "exec")
@@ -52,10 +58,10 @@ class Program:
 
     @cached_property
     def surface(self):
-        description = Description([], _NoOtherParser, {}, argparse_params.flags_of)
-        found = Found(self.framework, self.parser, {}, "known" in self.method, "intermixed" in self.method)
-        tree = {"click": click_tree, "argparse": argparse_tree, "optparse": optparse_tree}[self.framework]
-        tree.describe(found, "shop", description)
+        context = "intermixed" in self.method if self.framework == "argparse" else {}
+        parser = Parser(self.parser, context=context, lenient="known" in self.method)
+        description = Description()
+        description.add_tree("shop", ADAPTERS[self.framework].describe(parser))
         commands = msgspec.convert(description.commands, tuple[Command, ...])
         return Surface(SnapshotReader().read(encode_commands(commands), "program"))
 
@@ -87,12 +93,6 @@ class Program:
         defaults = {dest: list(value) if isinstance(value, list) else value for dest, value in parser.defaults.items()}
         values, extras = parser.parse_args(argv, optparse.Values(defaults))
         return [("", vars(values), extras)]
-
-
-class _NoOtherParser:
-    @staticmethod
-    def find(words):
-        raise NoParser
 
 
 @contextlib.contextmanager

@@ -127,12 +127,24 @@ def test_option_groups_become_constraints(tmp_path):
         tmp_path,
         """
         import click
-        class RequiredMutuallyExclusiveOptionGroup: ...
-        main = click.Command("main", params=[click.Option(["--a"]), click.Option(["--b"]), click.Option(["--c"])])
-        main.params[0].group = main.params[1].group = RequiredMutuallyExclusiveOptionGroup()
+        from click_option_group import AllOptionGroup, RequiredMutuallyExclusiveOptionGroup, optgroup
+        @click.command()
+        @optgroup.group("Source", cls=RequiredMutuallyExclusiveOptionGroup)
+        @optgroup.option("--a")
+        @optgroup.option("--b")
+        @optgroup.group("Login", cls=AllOptionGroup)
+        @optgroup.option("--user")
+        @optgroup.option("--password")
+        @click.option("--c")
+        def main(**values): ...
         """,
     ).root
-    assert command.groups == (Group("exclusive", ("a", "b")), Group("one_of", ("a", "b")))
+    assert [flag.name for flag in command.flags] == ["a", "b", "c", "password", "user"]
+    assert command.groups == (
+        Group("exclusive", ("a", "b")),
+        Group("one_of", ("a", "b")),
+        Group("together", ("password", "user")),
+    )
 
 
 def test_typers_completion_options_are_ordinary_flags(tmp_path):

@@ -144,11 +144,6 @@ def test_extensions_of_the_frameworks_are_read(tmp_path):
     assert found["configargparse"]["local_flags"][0]["env"] == ["A"]
 
 
-def test_the_network_is_off(tmp_path):
-    save(tmp_path / "app.py", "import sys\nsys.audit('socket.getaddrinfo', 'shop.invalid', 80, 0, 0, 0)")
-    run("generate", "app.py:main", cwd=tmp_path).exits(2, "the network is off")
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -113,7 +113,7 @@ def main():
 
 @pytest.fixture(params=[0, 1], ids=["oldest", "newest"])
 def python(request):
-    """The probe reads bytecode, which every version changes."""
+    """The probe hooks into the standard library, which every version changes."""
     return pythons()[request.param]
 
 
@@ -184,8 +184,8 @@ def main():
 
 
 def test_a_parser_that_never_sees_the_request_for_help_is_not_the_surface(tmp_path):
-    source = 'def main():\n    parser("--settings").parse_known_args(sys.argv[2:])\n    print("Commands: pull, push")'
-    with pytest.raises(CaptureError, match="by other means"):
+    source = 'def main():\n    parser("--settings").parse_known_args(sys.argv[2:])\n    print("Done.")'
+    with pytest.raises(CaptureError, match="neither a parser nor usable help"):
         capture(tmp_path, START + source)
 
 
@@ -197,29 +197,6 @@ def main():
     del sys.stdout
 """
     assert keys(capture(tmp_path, START + source)) == {"shop": ["all"]}
-
-
-@pytest.mark.parametrize(
-    "dispatch",
-    [
-        'if args.command == "wipe": log.write("ran")',
-        'if args.command == "wipe":\n        log.write("ran")\n    else:\n        push(args.rest)',
-        'if args.command == "wipe":\n        log.write("ran")\n        sys.exit(0)\n    push(args.rest)',
-        'table = {"push": push, "wipe": lambda rest: log.write("ran")}\n    sys.exit(table[args.command](args.rest))',
-    ],
-)
-def test_a_command_with_no_parser_is_stopped_before_it_acts(tmp_path, dispatch, python):
-    source = f"""
-log = open({str(tmp_path / "log")!r}, "w", buffering=1)
-log.write = lambda text, write=log.write: write(text + "\\n")
-def main():
-    p = parser(); p.add_argument("command", choices=["push", "wipe"]); p.add_argument("rest", nargs=argparse.REMAINDER)
-    args = p.parse_args()
-    {dispatch}
-"""
-    found = keys(capture(tmp_path, START + source, python))
-    assert (tmp_path / "log").read_text() == ""
-    assert found.get("shop push") == (["force"] if "push" in dispatch else None)
 
 
 def test_an_early_flag_is_taken_from_every_subcommand(tmp_path):

@@ -1,14 +1,26 @@
 import pytest
 
+from interface_snapshot.capture import probing
+from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import Accepts, Group
-from tests.support import capture
+from tests.support import capture, launch_of
+
+ACT = 'open(os.environ["MARKER"], "w")'
 
 
 def program(*lines):
     return "import argparse, os, sys\ndef main():\n    p = argparse.ArgumentParser()\n" + "".join(
         f"    {line}\n" for line in lines
     )
+
+
+def acts(folder, source):
+    """Whether a capture or a replay lets the program come to `ACT`, in a folder where it may write."""
+    launch = launch_of(folder, source)._replace(bounds=Bounds(writable=(folder,)), env={"MARKER": str(folder / "ran")})
+    probing.describe(launch, folder)
+    probing.replay(launch, folder, [[]], {})
+    return (folder / "ran").exists()
 
 
 def names(command):
@@ -76,26 +88,21 @@ def test_a_stub_subcommand_leads_to_its_own_parser_in_any_framework(tmp_path):
         'q = argparse.ArgumentParser(); q.add_argument("--force"); q.parse_args(rest)',
     )
     assert [names(command) for command in capture(tmp_path, source).children("shop")] == [["all"], ["force"]]
-    with pytest.raises(CaptureError, match="`shop pull` cannot be loaded"):
-        capture(tmp_path, source.replace('== "pull": ', '== "pull": sys.exit("no plugin"); '))
+    failing = capture(tmp_path, source.replace('== "pull": ', '== "pull": sys.exit("no plugin"); '))
+    assert ["flags" in command.unknown for command in failing.children("shop")] == [True, False]
 
 
-def test_setting_up_may_have_side_effects_but_a_script_with_no_parser_may_not(tmp_path):
-    act = f'open({str(tmp_path / "ran")!r}, "w")'
-    with pytest.raises(CaptureError, match="ignored --help"):
-        capture(tmp_path, f"def main():\n    {act}\n")
-    assert not (tmp_path / "ran").exists()
-    assert names(capture(tmp_path, program(act, 'p.add_argument("--a")', "p.parse_args()")).root) == ["a"]
+def test_setting_up_may_have_side_effects(tmp_path):
+    assert acts(tmp_path, program(ACT, "p.parse_args()"))
 
 
-def test_a_parser_for_each_command_is_found_without_running_any(tmp_path):
+def test_a_choice_without_a_parser_keeps_its_path_beside_one_that_has(tmp_path):
     source = program(
         'p.add_argument("command", choices={"push", "wipe"})',
         'p.add_argument("rest", nargs=argparse.REMAINDER)',
         "args = p.parse_args()",
         'if args.command == "push":',
         '    q = argparse.ArgumentParser(); q.add_argument("--force"); q.parse_args(args.rest)',
-        f'open({str(tmp_path / "ran")!r}, "w")',
     )
     surface = capture(tmp_path, source)
     assert {path: names(command) for path, command in surface.commands.items()} == {
@@ -103,7 +110,7 @@ def test_a_parser_for_each_command_is_found_without_running_any(tmp_path):
         "shop push": ["force"],
         "shop wipe": [],
     }
-    assert not (tmp_path / "ran").exists()
+    assert "flags" in surface.commands["shop wipe"].unknown
 
 
 @pytest.mark.parametrize(
@@ -120,11 +127,10 @@ def test_a_parser_or_its_factory_will_do_as_the_target(tmp_path, source):
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
-        ('print("Usage: other")', "by other means"),
-        ('os.system("true")', "was stopped when it tried to run"),
-        ('__import__("subprocess").run([sys.executable, "-V"])', "was stopped when it tried to run"),
-        ("sys.exit(3)", r"exited \(3\)"),
-        ("return 1", r"exited \(1\)"),
+        ('os.system("true")', "neither a parser nor usable help"),
+        ('__import__("subprocess").run([sys.executable, "-V"])', "neither a parser nor usable help"),
+        ("sys.exit(3)", "ended with status 3"),
+        ("return 1", "ended with status 1"),
     ],
 )
 def test_a_helper_parser_is_never_taken_for_the_whole_surface(tmp_path, rest, cause):
@@ -133,10 +139,11 @@ def test_a_helper_parser_is_never_taken_for_the_whole_surface(tmp_path, rest, ca
 
 
 def test_a_program_that_catches_everything_still_cannot_act(tmp_path):
-    capture(
-        tmp_path, program("try: p.parse_args()", "except BaseException: pass", f'open({str(tmp_path / "ran")!r}, "w")')
-    )
-    assert not (tmp_path / "ran").exists()
+    assert not acts(tmp_path, program("try: p.parse_args()", "except BaseException: pass", ACT))
+
+
+def test_a_lenient_parser_that_turns_out_to_be_the_last_starts_no_action(tmp_path):
+    assert not acts(tmp_path, program('p.add_argument("--a")', "p.parse_known_args()", ACT))
 
 
 def test_optparse_is_read(tmp_path):

@@ -1,0 +1,114 @@
+"""Have the probe run a program with several command lines, and read what it reports of each."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from interface_snapshot.capture.launching import Launch, run_probe
+from interface_snapshot.capture.replays import Replay
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.surface.model import Command
+
+HELP = "--help"
+NO_COMMAND = "no-such-command"  # The probe watches what a program compares this word with.
+MOST_STAGES = 32
+
+Words = tuple[str, ...]
+Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
+
+_SMALLEST_SHARE = 8  # Fewer runs than this are not worth another import of the program.
+_LARGEST_SHARE = 128  # The time limit is for one share.
+
+
+class Absent(CaptureError):
+    """The revision has no such program, which differs from having one that fails."""
+
+
+class Task(Struct, frozen=True):
+    """One run of the program."""
+
+    argv: Words
+    route: Words = ()  # The words that name commands with parsers of their own.
+    most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
+    replay: bool = False
+
+
+class Report(Struct):
+    """What the probe saw during one run."""
+
+    error: str = ""  # Why the parser could not be described.
+    crash: str = ""  # The exception that ended the program.
+    ended: bool = False  # The program ended without reaching a final parser. The last one that it met is described.
+    cut_short: bool = False  # It began to work or to wait, and was stopped.
+    on_trial: bool = False  # It was let past a parser that would have answered the request for help.
+    started_a_program: bool = False
+
+    has_parser: bool = False
+    asked: bool = False  # The request for help reached that parser.
+    stages: int = 0  # How many came before it.
+    commands: tuple[Command, ...] = ()
+    places: Places = {}
+    pages: dict[str, str] = {}  # The help of each command, as its parser renders it.
+    early_choices: list[Words] = []  # The words that give each choice of an earlier stage.
+
+    dispatches: bool = False  # The parser leaves the words after its first positional to others.
+    choices: Words = ()  # What that positional may be.
+    examined: bool = False  # The program's own code looked at the word after the route.
+    compared: Words = ()  # The names that it compared that word with.
+    nearby: Words = ()  # The keys of the tables in which it may have looked that word up.
+
+    env_reads: list[str] = []
+    may_vary: bool = False
+    borrowed: list[str] = []  # Imported files that are no part of the revision.
+
+    replay: Replay | None = None
+    may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
+
+
+class Outcome(Struct):
+    status: int
+    out: str
+    err: str
+    report: Report = msgspec.field(default_factory=Report)  # Empty if the program replaced or ended its process.
+    refusal: str = ""  # What confinement refused the program.
+
+
+class _Answer(Struct):
+    outcomes: list[Outcome] = []
+    error: str = ""
+    absent: bool = False
+
+
+def perform(launch: Launch, scratch: Path, tasks: Sequence[Task], *, render: bool = False) -> list[Outcome]:
+    """The outcome of each task. With `render`, the program prints its help, and that of each command is rendered."""
+
+    def perform_share(share: Sequence[Task]) -> list[Outcome]:
+        return _perform_in_one_probe(launch, scratch, share, render)
+
+    workers = os.cpu_count() or 1
+    size = min(max(-(-len(tasks) // workers), _SMALLEST_SHARE), _LARGEST_SHARE) if hasattr(os, "fork") else 1
+    shares = [tasks[start : start + size] for start in range(0, len(tasks), size)]
+    if len(shares) <= 1:
+        return perform_share(tasks) if tasks else []
+    with ThreadPoolExecutor(workers) as pool:
+        return [outcome for outcomes in pool.map(perform_share, shares) for outcome in outcomes]
+
+
+def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task], render: bool) -> list[Outcome]:
+    data, done = run_probe(launch, scratch, {"tasks": tasks, "render": render})
+    if data is None:
+        cause = f"it ended its process (status {done.code}) before it reached a parser. {done.complaints}"
+        raise CaptureError(cause.strip())
+    try:
+        answer = msgspec.json.decode(data, type=_Answer)
+    except msgspec.DecodeError as error:
+        raise CaptureError(f"its parser holds something that a snapshot cannot express: {error}") from None
+    if answer.absent:
+        raise Absent(answer.error)
+    if answer.error:
+        raise CaptureError(f"{answer.error}\n{done.refusal}".strip())
+    return [msgspec.structs.replace(outcome, refusal=done.refusal) for outcome in answer.outcomes]

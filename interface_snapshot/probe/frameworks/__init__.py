@@ -1,0 +1,8 @@
+"""The built-in adapters. Each is a module or package here, and a line in the registry."""
+
+# An adapter is only loaded once the program imports one of the packages beside it, vendored or not.
+REGISTRY = {
+    "argparse": ["argparse"],
+    "click": ["click", "_click", "asyncclick"],
+    "optparse": ["optparse"],
+}

@@ -1,0 +1,38 @@
+"""click and typer, with their extensions. Everything is duck-typed, since click may be vendored or absent."""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import Any
+
+from ...adapter import Adapter, Binding, Command, Hooks, Parser
+from .replay import bind
+from .tree import describe_root
+
+
+class ClickAdapter(Adapter):
+    modules = ("click.core", "_click.core", "asyncclick.core")
+    packages = ("click", "_click", "asyncclick", "typer", "rich_click", "cloup", "click_option_group")
+
+    def install(self, module: ModuleType, hooks: Hooks) -> None:
+        def make_context(
+            original: Any, command: Any, info_name: Any, args: Any, parent: Any = None, **extra: Any
+        ) -> Any:
+            hooks.stop(Parser(command, args, extra, has_subcommands=hasattr(command, "resolve_command")))
+            return original(command, info_name, args, parent, **extra)
+
+        if hasattr(module, "Command") and hasattr(module, "Parameter"):
+            owner = next(base for base in module.Command.__mro__ if "make_context" in vars(base))
+            hooks.wrap(owner, "make_context", make_context)
+            hooks.track(module.Command, "__init__")
+            hooks.track(module.Parameter, "__init__")
+
+    def start(self, target: object) -> None:
+        if callable(target) and (hasattr(target, "make_context") or hasattr(target, "registered_commands")):
+            target()
+
+    def describe(self, parser: Parser) -> Command:
+        return describe_root(parser.target, parser.context, parser.wants)
+
+    def replay(self, parser: Parser, words: list[str]) -> Binding:
+        return bind(parser.target, words, parser.context)

@@ -1,0 +1,1 @@
+"""What every adapter runs on: the program, its processes, and the walk that describes its commands."""

@@ -1,0 +1,185 @@
+"""Walk the commands that an adapter describes, and list them in the snapshot's terms."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from ..adapter import Command, Parameter, Subcommand
+from ..values import text
+from ..values.parameters import Json, deprecation, drop_blanks, encode_flags, encode_positionals
+from . import places, stage_flags
+from .errors import ProbeError, unloadable
+from .stage_flags import Stages
+
+COMMAND_LEVELS = 32
+COMMANDS = 200_000
+
+
+class Description:
+    """The commands of one parser, with what travels beside a snapshot."""
+
+    def __init__(self, exclude: Sequence[str] = (), *, render: bool = False) -> None:
+        self.commands: list[Json] = []
+        self.places: dict[str, dict[str, places.Place]] = {}  # By path, then by parameter; "" is the command itself.
+        self.pages: dict[str, str] = {}  # The rendered help, by path.
+        self.only = ""  # If set, just this command, its ancestors and its descendants are wanted.
+        self._exclude = set(exclude)
+        self._excluded: set[str] = set()  # Those that the program has.
+        self._render = render
+        self._keys: dict[Parameter, str] = {}  # How groups and resets name each parameter.
+        self._early_flags: list[Json] = []
+
+    def wants(self, path: str) -> bool:
+        if path in self._exclude:
+            self._excluded.add(path)
+            return False
+        return not self.only or f"{path} ".startswith(f"{self.only} ") or self.only.startswith(f"{path} ")
+
+    def add_tree(self, path: str, root: Command, own: Stages = (), inherited: Stages = ()) -> None:
+        """`own` are the flags of the root's earlier stages, and `inherited` those of its ancestors' stages."""
+        own_flags = stage_flags.joined(own)
+        inherited_flags = stage_flags.joined(inherited)
+        self._early_flags = inherited_flags + stage_flags.beside(inherited_flags, own_flags)
+        self._add(path, root, own_flags, inherited_flags)
+        self._walk(path, root)
+        self.commands += [{"path": excluded, "unknown": ["flags"]} for excluded in sorted(self._excluded)]
+
+    def _walk(self, path: str, parent: Command) -> None:
+        for below, command in self._subcommands(path, parent):
+            self._check_limits(below)
+            self._add(below, command, [], self._early_flags)
+            self._walk(below, command)
+
+    def _subcommands(self, path: str, parent: Command) -> Iterator[tuple[str, Command]]:
+        """Each wanted subcommand with its path. A name of several words implies a plain group for each of them."""
+        named: dict[tuple[str, ...], Subcommand] = {}
+        for name, subcommand in parent.subcommands.items():
+            named[(name,) if isinstance(name, str) else tuple(name)] = subcommand
+        for words in list(named):
+            for length in range(1, len(words)):
+                named.setdefault(words[:length], Command(settings=parent.settings, runnable=False))
+        for words, subcommand in named.items():
+            paths = [path_below(path, words[:length]) for length in range(1, len(words) + 1)]
+            if all(map(self.wants, paths)):
+                yield paths[-1], _loaded(paths[-1], subcommand)
+
+    def _check_limits(self, path: str) -> None:
+        if path.count(" ") >= COMMAND_LEVELS:
+            raise ProbeError(
+                f"`{path}` contains itself or passes the limit of {COMMAND_LEVELS} levels of commands. "
+                "Break the cycle, or exclude that subtree in the policy"
+            )
+        if len(self.commands) >= COMMANDS:
+            raise ProbeError(
+                f"it has more than the limit of {COMMANDS:,} commands. Exclude some subtrees in the policy"
+            )
+
+    def _add(self, path: str, command: Command, own_early: list[Json], inherited_early: list[Json]) -> None:
+        declared = encode_flags([*command.flags, *command.inherited_flags])
+        positionals = encode_positionals(command.positionals)
+        encoded = dict(zip([*command.flags, *command.inherited_flags, *command.positionals], declared + positionals))
+        for parameter, fields in encoded.items():
+            self._keys[parameter] = _key(fields)
+        groups = _groups(command, encoded)
+
+        flags, inherited = declared[: len(command.flags)], declared[len(command.flags) :]
+        if own_early:
+            flags += stage_flags.beside(declared, own_early)
+        if inherited_early:
+            flags = stage_flags.without_spellings_of(inherited_early, flags)
+            inherited += stage_flags.inherited(stage_flags.beside(flags + inherited, inherited_early))
+
+        self._note_places(path, command, flags + inherited + positionals)
+        for fields in flags + inherited + positionals:
+            drop_blanks(fields)
+        self.commands.append(
+            {
+                "path": path,
+                **self._fields(command),
+                "help_page": self._render_help(path, command.render_help),
+                "groups": groups,
+                "local_flags": sorted(flags, key=_key),
+                "inherited_flags": sorted(inherited, key=_key),
+                "positionals": positionals,
+            }
+        )
+
+    def _fields(self, command: Command) -> Json:
+        reset_values = {
+            self._keys[flag]: text.constant(value, text.plain) for flag, value in command.reset_values.items()
+        }
+        return {
+            "aliases": sorted(map(one_word, command.aliases)),
+            "runnable": not command.subcommands if command.runnable is None else bool(command.runnable),
+            "hidden": bool(command.hidden),
+            "deprecated": deprecation(command.deprecated),
+            "experimental": bool(command.experimental),
+            "summary": text.summary(command.help),
+            "settings": dict(command.settings),
+            "unknown": sorted(command.unknown),
+            "resets": sorted({self._keys[flag] for flag in command.resets}),
+            "reset_values": dict(sorted(reset_values.items())) or None,
+            "bool_const_params": dict(sorted(command.constants.items())) or None,
+        }
+
+    def _note_places(self, path: str, command: Command, parameters: list[Json]) -> None:
+        found = {_key(fields): fields.pop("place") for fields in parameters}
+        found[""] = places.of(command.source)
+        self.places[path] = {key: place for key, place in found.items() if place}
+
+    def _render_help(self, path: str, render: Callable[[], object] | None) -> str:
+        """Whether the command's help "works" or "crashes"; "" if it was not tried."""
+        if render is None or not self._render:
+            return ""
+        printed = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace", write_through=True)
+        returned = None
+        try:
+            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+                returned = render()
+        except SystemExit as stop:
+            if stop.code:
+                return "crashes"
+        except Exception:
+            return "crashes"
+        printed.seek(0)
+        self.pages[path] = text.scrub(printed.read() + (returned if isinstance(returned, str) else ""))
+        return "works"
+
+
+def path_below(path: str, words: Sequence[str]) -> str:
+    return " ".join([path, *map(one_word, words)])
+
+
+def one_word(word: str) -> str:
+    return word.replace(" ", "%20")
+
+
+def _loaded(path: str, subcommand: Subcommand) -> Command:
+    if isinstance(subcommand, Command):
+        return subcommand
+    try:
+        return subcommand()
+    except ProbeError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise unloadable(path, error) from error
+
+
+def _key(fields: Json) -> Any:
+    return fields["name"] if "spellings" in fields else f"<{fields['name']}>"
+
+
+def _groups(command: Command, encoded: dict[Parameter, Json]) -> list[Json]:
+    """The command's groups. One that only holds a flag and its legacy spellings makes that flag required."""
+    found = set()
+    for group in command.groups:
+        members = {_key(encoded[member]): encoded[member] for member in group.members}
+        plain = [member for member in members.values() if member.get("alias_of") not in members]
+        if len(plain) == 1 and "spellings" in plain[0]:
+            plain[0]["required"] = plain[0]["required"] or group.kind == "one_of"
+        elif len(members) > 1 or (members and group.kind == "one_of"):
+            found.add((group.kind, tuple(sorted(members))))
+    return [{"kind": kind, "members": members} for kind, members in sorted(found)]

@@ -1,0 +1,100 @@
+"""Whose code is whose, and where in the program's source each command and parameter is declared."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
+
+Place = tuple[str, int]
+
+_STANDARD_LIBRARY = os.path.dirname(os.__file__)
+_PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
+
+framework_packages: set[str] = set()  # As the loaded adapters declare them.
+own_packages: set[str] = set()  # The entry point's, and those that declare a parameter.
+files: set[str] = set()  # Those that declare a parameter.
+_places: dict[int, tuple[object, Place]] = {}  # Holding the object keeps its id from being reused.
+
+
+@functools.cache
+def is_plumbing(filename: str) -> bool:
+    """Whether the file is the probe's or the standard library's."""
+    if filename.startswith((_PROBE, "<")):
+        return True
+    return filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename
+
+
+def in_framework(module: object) -> bool:
+    """Whether this is the name of a framework's module, vendored or not."""
+    return not framework_packages.isdisjoint(str(module).split("."))
+
+
+def is_program_code(frame: FrameType) -> bool:
+    return not is_plumbing(frame.f_code.co_filename) and not in_framework(frame.f_globals.get("__name__"))
+
+
+def frames_of(frame: FrameType | None) -> Iterator[FrameType]:
+    """The frame and its callers, without the plumbing."""
+    while frame is not None:
+        if not is_plumbing(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back
+
+
+def imported_files() -> dict[str, str]:
+    """The file of each imported module, by its name. A lazy module is not woken by the question."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(file, str):
+            found[name] = file
+    return found
+
+
+def track(owner: object, method: str, argument: int = 0) -> None:
+    """Remember who calls this method, as the place of the given argument."""
+    original = getattr(owner, method)
+
+    @functools.wraps(original)
+    def tracked(*arguments: Any, **keywords: Any) -> Any:
+        frame: FrameType | None = sys._getframe(1)
+        while frame is not None and not is_program_code(frame):
+            frame = frame.f_back
+        if frame is not None:
+            subject = arguments[argument]
+            _places.setdefault(id(subject), (subject, _place(frame.f_globals, frame.f_lineno)))
+        return original(*arguments, **keywords)
+
+    setattr(owner, method, tracked)
+
+
+def of(subject: object) -> Place | None:
+    """Where a tracked object was made, or a function defined."""
+    if id(subject) in _places:
+        return _places[id(subject)][1]
+    function = inspect.unwrap(subject) if callable(subject) else None
+    function = getattr(function, "__func__", function)
+    if inspect.isfunction(function):
+        return _place(function.__globals__, function.__code__.co_firstlineno)
+    return None
+
+
+def _place(module: dict[str, Any], line: int) -> Place:
+    return _import_path(str(module.get("__file__")), str(module.get("__name__"))), line
+
+
+@functools.cache
+def _import_path(file: str, module: str) -> str:
+    """The file as its import path spells it, since an installed copy lies elsewhere than its source."""
+    files.add(file)
+    own_packages.add(module.partition(".")[0])
+    parts = file.replace(os.sep, "/").split("/")
+    depth = module.count(".") + 1
+    if parts[-1] == "__init__.py":
+        depth += 1
+    return "/".join(parts[-depth:])

@@ -1,0 +1,120 @@
+"""Load each adapter when the program imports its framework, and let it install its hooks."""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from ..adapter import Adapter, Hooks
+from ..frameworks import REGISTRY
+from . import places
+from .errors import ProbeError
+
+_PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
+_PUBLIC_NAME = "interface_snapshot.probe"
+
+
+class Registry:
+    """The loaded adapters. It is also the import hook that loads them."""
+
+    def __init__(self, hooks_for: Callable[[Adapter], Hooks]) -> None:
+        self.adapters: list[Adapter] = []
+        self._hooks_for = hooks_for
+        self._unloaded = dict(REGISTRY)
+        self._packages = {package for packages in REGISTRY.values() for package in packages}
+        self._finding: set[str] = set()
+
+    def watch_imports(self, own_adapter: str) -> None:
+        """`own_adapter` is the source text of the project's own adapter, if it has one."""
+        if own_adapter and not self._add(_run_own_adapter(own_adapter)):
+            raise ProbeError("its `adapter` file defines no subclass of Adapter with `modules`. See docs/adapters.md")
+        for name, module in list(sys.modules.items()):
+            if self._is_watched(name):
+                self.imported(module)
+        sys.meta_path.insert(0, self)
+
+    def imported(self, module: ModuleType) -> None:
+        """Hook a module that has just been executed."""
+        name = module.__name__
+        for adapter_name, packages in list(self._unloaded.items()):
+            if adapter_name in self._unloaded and not set(packages).isdisjoint(name.split(".")):
+                del self._unloaded[adapter_name]
+                self._add(importlib.import_module(f"{_PROBE}.frameworks.{adapter_name}"))
+        for adapter in self.adapters:
+            if any(f".{name}".endswith(f".{wanted}") for wanted in adapter.modules):
+                self._install(adapter, module)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if not self._is_watched(name) or name in self._finding:
+            return None
+        spec = self._find_with_the_others(name, path, target)
+        if spec is None or spec.loader is None or not hasattr(spec.loader, "exec_module"):
+            return spec
+        execute = spec.loader.exec_module
+
+        def execute_and_hook(module: ModuleType) -> None:
+            execute(module)
+            if module.__name__ == name:  # One loader may serve many modules.
+                self.imported(module)
+
+        spec.loader.exec_module = execute_and_hook  # type: ignore[method-assign]
+        return spec
+
+    def _find_with_the_others(self, name: str, *details: Any) -> ModuleSpec | None:
+        self._finding.add(name)
+        try:
+            for finder in sys.meta_path:
+                spec = finder.find_spec(name, *details) if hasattr(finder, "find_spec") else None
+                if spec is not None:
+                    return spec
+            return None
+        finally:
+            self._finding.discard(name)
+
+    def _is_watched(self, name: str) -> bool:
+        return not name.startswith(f"{_PROBE}.") and not self._packages.isdisjoint(name.split("."))
+
+    def _add(self, module: ModuleType) -> list[Adapter]:
+        added = [kind() for kind in vars(module).values() if _is_adapter_of(module, kind)]
+        for adapter in added:
+            roots = {name.partition(".")[0] for name in adapter.modules}
+            self._packages |= roots
+            places.framework_packages.update(adapter.packages or roots - places.own_packages)
+        self.adapters += added
+        return added
+
+    def _install(self, adapter: Adapter, module: ModuleType) -> None:
+        try:
+            adapter.install(module, self._hooks_for(adapter))
+        except AttributeError:
+            # What looked like a vendored copy may be an unrelated module of the same name.
+            if module.__name__ in adapter.modules:
+                raise
+
+
+def _is_adapter_of(module: ModuleType, kind: Any) -> bool:
+    if not isinstance(kind, type) or not issubclass(kind, Adapter):
+        return False
+    return bool(kind.modules) and f"{kind.__module__}.".startswith(f"{module.__name__}.")
+
+
+def _run_own_adapter(source: str) -> ModuleType:
+    """The adapter imports the protocol by its public name, which the program's environment need not have."""
+
+    def import_with_probe(name: str, *details: Any, **keywords: Any) -> ModuleType:
+        if f"{name}.".startswith(f"{_PUBLIC_NAME}."):
+            name = _PROBE + name[len(_PUBLIC_NAME) :]
+        return builtins.__import__(name, *details, **keywords)
+
+    module = sys.modules["_own_adapter"] = ModuleType("_own_adapter")
+    vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_with_probe}
+    try:
+        exec(compile(source.encode(), "<adapter>", "exec", dont_inherit=True), vars(module))
+    except Exception as error:
+        raise ProbeError(f"its `adapter` file cannot be loaded: {type(error).__name__}: {error}") from error
+    return module

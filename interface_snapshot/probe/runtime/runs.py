@@ -1,0 +1,173 @@
+"""One run of the program, with one command line."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ..search import words
+from ..search.finding import Found, Search
+from ..values import machine, text, variables
+from ..values.parameters import Json
+from ..values.replaying import replay
+from . import forks
+from .errors import explain
+from .pages import describe_page
+from .program import Program
+
+_PRINT_THE_HELP = 7  # With this exit status, the fork that describes a parser lets the program go on.
+_CUT_SHORT = 124
+_IDLE_CHECKS_OF_A_COMMAND = 15
+
+
+class Run:
+    """A task holds `argv`, the `route` of commands in it, and `most_stages`. With `replay`, it asks for a binding.
+
+    The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser. There is no
+    report if the program replaced its process.
+    """
+
+    def __init__(self, program: Program, search: Search, request: Json, task: Json) -> None:
+        self._program = program
+        self._search = search
+        self._request = request
+        self._task = task
+        self._report_file = os.path.join(request["scratch"], "report.json")
+        self._reported = False
+        self._before_leaving: Callable[[int], None] = lambda _: None
+
+    def perform_in_a_fork(self) -> str:
+        output = forks.Output()
+        return self._outcome(forks.in_a_fork(self._perform), output)
+
+    def perform_here(self, deliver: Callable[[str], None]) -> NoReturn:
+        """For a platform without `fork`."""
+        output = forks.Output()
+        self._before_leaving = lambda status: deliver(self._outcome(status, output))
+        self._perform()
+
+    def _outcome(self, status: int, output: forks.Output) -> str:
+        report = "{}"
+        with contextlib.suppress(FileNotFoundError):
+            with open(self._report_file, encoding="utf-8") as stream:
+                report = stream.read()
+            os.remove(self._report_file)
+        self._learn_paths()
+        out, err = (json.dumps(text.scrub(output.take(stream))) for stream in (1, 2))
+        return f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report}}}'
+
+    def _perform(self) -> NoReturn:
+        task, search = self._task, self._search
+        sys.argv[1:] = self._marked_words()
+        if words.NO_COMMAND in task["route"]:
+            words.watch_lookups()
+        if task["route"] or task["replay"]:
+            search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
+        search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
+        crash = ""
+        try:
+            status = _exit_status(self._call_the_entry_point())
+        except SystemExit as stop:
+            status = _exit_status(stop.code)
+        except BaseException as error:
+            status, crash = 1, explain(error)
+        vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
+        self._end(status, crash)
+
+    def _marked_words(self) -> list[str]:
+        """The word after the route stands where the name of a further command would."""
+        marked = list(self._task["argv"])
+        for index, word in enumerate(marked):
+            if word == words.NO_COMMAND or (word == words.HELP and index == len(self._task["route"])):
+                marked[index] = words.WatchedWord(word)
+            elif word == words.HELP:
+                marked[index] = words.Word(word)
+        return marked
+
+    def _call_the_entry_point(self) -> object:
+        """A parser, or a function that returns one, will do as the entry point too."""
+        entry = self._program.load()
+        self._start_if_a_parser(entry)
+        returned = entry() if callable(entry) else entry
+        self._start_if_a_parser(returned)
+        return returned
+
+    def _start_if_a_parser(self, target: object) -> None:
+        if target is not None and self._search.active:
+            for adapter in reversed(self._search.registry.adapters):
+                adapter.start(target)
+
+    def _on_found(self, found: Found) -> None:
+        """Report on the parser. Returning lets the program go on, to print its help as it would for a user."""
+        if self._task["replay"] or not self._request["render"] or not forks.CAN_FORK or self._search.on_trial:
+            self._report(found, on_trial=self._search.on_trial)
+            self._leave(0)
+        status = forks.in_a_fork(lambda: self._report_quietly(found))
+        self._reported = True
+        if status != _PRINT_THE_HELP:
+            self._leave(status)
+        self._search.alarm.arm(self._cut_short)
+
+    def _report_quietly(self, found: Found) -> int:
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        commands = self._report(found).get("commands")
+        has_help = commands and words.HELP in commands[0]["settings"].get("help", ())
+        return _PRINT_THE_HELP if has_help else 0
+
+    def _cut_short(self) -> NoReturn:
+        self._end(_CUT_SHORT, "", cut_short=True)
+
+    def _end(self, status: int, crash: str, *, cut_short: bool = False) -> NoReturn:
+        """The program has ended. If it met no final parser, the last one that it did meet is reported."""
+        search = self._search
+        search.end()
+        if not self._reported:
+            forks.flush()
+            facts = {"crash": crash, "cut_short": cut_short, "on_trial": search.on_trial}
+            self._report(search.candidate, ended=True, started_a_program=search.started_a_program, **facts)
+        self._leave(status)
+
+    def _report(self, found: Found | None, **facts: object) -> Json:
+        report: Json = {**facts, "has_parser": found is not None}
+        self._learn_paths()
+        try:
+            report.update(self._about(found) if found else {})
+            self._program.prove_origin()
+        except BaseException as error:
+            report["error"] = explain(error)
+        if not self._task["replay"]:
+            seen = words.seen
+            report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
+            report.update(may_vary=machine.may_vary(), borrowed=self._program.borrowed_files())
+        report["env_reads"] = variables.read()
+        with open(self._report_file, "w", encoding="utf-8") as stream:
+            stream.write(json.dumps(report))
+        return report
+
+    def _about(self, found: Found) -> Json:
+        parser = found.final.parser
+        if not self._task["replay"]:
+            return describe_page(found, self._request, self._program.name)
+        may_hand_on = parser.lenient or parser.dispatches
+        return {"replay": replay(found, self._task["argv"][:-1]), "may_hand_on": may_hand_on}
+
+    def _learn_paths(self) -> None:
+        text.learn_paths(self._program.source_roots(), self._request["checkout"])
+
+    def _leave(self, status: int) -> NoReturn:
+        forks.flush()
+        self._before_leaving(status)
+        forks.leave(status)
+
+
+def _exit_status(code: Any) -> int:
+    """What the interpreter makes of the value that a console script exits with."""
+    if isinstance(code, str):
+        print(code, file=sys.stderr)
+        return 1
+    return code % 256 if isinstance(code, int) else 0

@@ -1,0 +1,1 @@
+"""Run the program up to the parser that reads its line."""

@@ -1,0 +1,82 @@
+"""Notice that a program has stopped setting up and has begun its work.
+
+The operating system confines the program, so this is not for safety. It ends a run that was only let past a parser to
+see whether another follows, before a command's action gets far or waits for ever.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
+_FILE_EVENTS = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "shutil.rmtree", "sqlite3.connect"}
+_PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile"}
+_OTHER_EVENTS = {"socket.connect", "builtins.input"}
+
+_CHECK_SECONDS = 1.0
+_IDLE_CPU_SECONDS = 0.005  # A process that uses less between two checks is waiting, however busy the machine is.
+_IDLE_CHECKS = 3
+_BUSY_CPU_SECONDS = 20
+
+
+class Alarm:
+    def __init__(self, scratch: str) -> None:
+        self._scratch = os.path.join(os.path.realpath(scratch), "")
+        self._ring: Callable[[], None] | None = None
+        self._listening = False
+
+    def arm(self, ring: Callable[[], None]) -> None:
+        """Call `ring` just before the program's next side effect, or once it waits or computes for long."""
+        if not self._listening:
+            self._listening = True
+            sys.addaudithook(self._audit)
+        self._ring = ring
+        self.limit_time(ring)
+
+    def limit_time(self, ring: Callable[[], None], idle_checks: int = _IDLE_CHECKS) -> None:
+        """Call `ring` once the program waits or computes for long."""
+        start = last = time.process_time()
+        idle = 0
+
+        def check(*_: object) -> None:
+            nonlocal last, idle
+            now = time.process_time()
+            idle = idle + 1 if now - last < _IDLE_CPU_SECONDS else 0
+            last = now
+            if idle >= idle_checks or now - start > _BUSY_CPU_SECONDS:
+                self.disarm()
+                ring()
+
+        try:
+            signal.signal(signal.SIGALRM, check)
+            signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
+        except (AttributeError, ValueError):  # Windows, or another thread than the main one.
+            return
+
+    def disarm(self) -> None:
+        self._ring = None
+        if hasattr(signal, "setitimer"):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        ring = self._ring
+        if ring is not None and self._is_work(event, arguments):
+            self.disarm()
+            ring()
+
+    def _is_work(self, event: str, arguments: tuple[Any, ...]) -> bool:
+        if event in _FILE_EVENTS or (event == "open" and arguments[2] & _WRITING):
+            return not isinstance(arguments[0], int) and not self._is_scratch(os.fsdecode(arguments[0]))
+        return event in _PROGRAM_EVENTS or event in _OTHER_EVENTS
+
+    def _is_scratch(self, path: str) -> bool:
+        return path in (os.devnull, ":memory:") or os.path.join(os.path.realpath(path), "").startswith(self._scratch)
+
+
+def on_starting_a_program(notice: Callable[[], None]) -> None:
+    sys.addaudithook(lambda event, _: notice() if event in _PROGRAM_EVENTS else None)

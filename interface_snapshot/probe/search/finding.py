@@ -1,0 +1,203 @@
+"""Decide, for each parser that a running program meets, whether it is the one that reads the line.
+
+The line ends with `--help`. A parser that never gets that word is a helper. One that returns unknown words may be an
+early stage, and one that leaves all words after a command's name may be the way to that command's own parser.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from ..adapter import Adapter, Flag, Parser
+from ..runtime import places
+from ..runtime.registry import Registry
+from .alarm import Alarm, on_starting_a_program
+from .words import HELP, NO_COMMAND, is_left_over
+
+
+class Met(NamedTuple):
+    """A parser that the program has met."""
+
+    adapter: Adapter
+    parser: Parser
+    depth: int = 0  # How many words of the route had been taken before it.
+    flags: Sequence[Flag] = ()  # Those of an early stage, before the program could add more.
+
+
+class Found(NamedTuple):
+    final: Met
+    stages: Sequence[Met] = ()  # The parsers that read the line before it.
+    route: Sequence[str] = ()
+
+    def words_before(self, line: Sequence[str]) -> list[str]:
+        """The commands that the line named on its way to the final parser."""
+        given = list(self.final.parser.words)
+        taken = list(self.route)
+        if not taken and not self.stages and given:  # The program may have taken them from `sys.argv` itself.
+            taken = [word for word in line[: len(line) + 1 - len(given)] if not word.startswith("-")]
+            return taken if list(line[len(taken) :]) == given[:-1] else []
+        while taken and taken[-1] in given:
+            given.remove(taken.pop())
+        return taken
+
+    def sharing_the_line(self) -> list[Met]:
+        """The stages whose flags the final parser never sees, or does not mind."""
+        final = self.final.parser
+        if not final.lenient and not is_left_over(final.words):
+            return []
+        others = [stage for stage in self.stages if stage.parser.target is not final.target]
+        return [stage for stage in others if stage.parser.lenient and HELP in stage.parser.words]
+
+
+class Search:
+    """Follows one run of the program. Adapters reach it through `AdapterHooks`."""
+
+    def __init__(self, scratch: str) -> None:
+        self.registry = Registry(lambda adapter: AdapterHooks(self, adapter))
+        self.alarm = Alarm(scratch)
+        self.active = False
+        self.candidate: Found | None = None  # The last parser that was let through and might have been the final one.
+        self.started_a_program = False  # Since it met that candidate.
+        self.on_trial = False  # The program was let past a point where it would have stopped for a user.
+        self._route: Sequence[str] = ()
+        self._depth = 0
+        self._stages: list[Met] = []
+        self._most_stages = 0
+        self._on_found: Callable[[Found], None] = lambda _: None
+        self._on_work: Callable[[], None] = lambda: None
+
+    def begin(
+        self, route: Sequence[str], on_found: Callable[[Found], None], on_work: Callable[[], None], most_stages: int
+    ) -> None:
+        """`route` holds the commands to follow. `on_work` must end the run; `on_found` may."""
+        self._route = route
+        self._on_found = on_found
+        self._on_work = on_work
+        self._most_stages = most_stages
+        self.active = True
+
+    def stop(self, adapter: Adapter, parser: Parser) -> None:
+        if self._is_for(adapter, parser):
+            self._finish(self._found(adapter, parser))
+
+    def meet(self, adapter: Adapter, parser: Parser) -> bool:
+        if not self._is_for(adapter, parser):
+            return False
+        asked = HELP in parser.words
+        taken = self._words_taken_by(parser)
+        if taken:
+            self._stages.append(Met(adapter, parser, self._depth))
+            self._depth = taken
+            self.candidate = None
+            if (asked and parser.answers_help) or self._route[taken - 1] == NO_COMMAND:
+                self._go_on_trial()
+            return True
+        found = self._found(adapter, parser)
+        if not asked:
+            if self.candidate is None or HELP not in self.candidate.final.parser.words:
+                self.candidate = found
+            return True
+        if not parser.lenient or parser.commands or len(self._stages) >= self._most_stages:
+            self._finish(found)
+            return False
+        self._let_through(found)
+        return True
+
+    def show_help(self, adapter: Adapter, parser: Parser) -> None:
+        candidate = self.candidate
+        if candidate and (HELP in candidate.final.parser.words or candidate.final.parser.target is parser.target):
+            self._finish(candidate)
+        else:
+            self.stop(adapter, parser)
+
+    def refuse_rest(self, target: object) -> None:
+        if self.candidate and self.candidate.final.parser.target is target:
+            self.candidate.final.parser.lenient = False
+            self._finish(self.candidate)
+
+    def end(self) -> None:
+        self.active = False
+        self.alarm.disarm()
+
+    def _is_for(self, adapter: Adapter, parser: Parser) -> bool:
+        others = [other for other in self.registry.adapters if other is not adapter]
+        if adapter.owns(parser.target):
+            return self.active
+        return self.active and not any(other.owns(parser.target) for other in others)
+
+    def _words_taken_by(self, parser: Parser) -> int:
+        """How many words of the route are behind the program after this parser, if it dispatches on one of them."""
+        for index in range(self._depth, len(self._route)):
+            word = self._route[index]
+            if word in parser.words:
+                is_command = parser.dispatches and (word in parser.commands or not parser.commands)
+                return index + 1 if is_command else 0
+        return 0
+
+    def _found(self, adapter: Adapter, parser: Parser) -> Found:
+        return Found(Met(adapter, parser, self._depth), tuple(self._stages), self._route)
+
+    def _let_through(self, found: Found) -> None:
+        """A later stage may follow this parser."""
+        on_starting_a_program(functools.partial(setattr, self, "started_a_program", True))
+        self.candidate = found
+        self.started_a_program = False
+        self.active = False
+        flags = found.final.adapter.describe(found.final.parser).flags
+        self.active = True
+        self._stages.append(found.final._replace(flags=flags))
+        if found.final.parser.answers_help:
+            self._go_on_trial()
+
+    def _go_on_trial(self) -> None:
+        self.on_trial = True
+        self.alarm.arm(self._on_work)
+
+    def _finish(self, found: Found) -> None:
+        self.end()
+        self._on_found(found)
+
+
+class AdapterHooks:
+    """The `Hooks` of one adapter."""
+
+    def __init__(self, search: Search, adapter: Adapter) -> None:
+        self._search = search
+        self._adapter = adapter
+
+    def wrap(self, owner: object, name: str, handler: Callable[..., Any]) -> None:
+        declared = inspect.getattr_static(owner, name)
+        is_decorated = isinstance(declared, (classmethod, staticmethod))
+        original = declared.__func__ if is_decorated else getattr(owner, name)
+
+        @functools.wraps(original)
+        def wrapper(*arguments: Any, **keywords: Any) -> Any:
+            if self._search.active:
+                return handler(original, *arguments, **keywords)
+            return original(*arguments, **keywords)
+
+        setattr(owner, name, type(declared)(wrapper) if is_decorated else wrapper)
+
+    def track(self, owner: object, name: str, argument: int = 0) -> None:
+        places.track(owner, name, argument)
+
+    def stop(self, parser: Parser) -> None:
+        self._search.stop(self._adapter, _with_own_words(parser))
+
+    def meet(self, parser: Parser) -> bool:
+        return self._search.meet(self._adapter, _with_own_words(parser))
+
+    def show_help(self, parser: Parser) -> None:
+        self._search.show_help(self._adapter, parser)
+
+    def refuse_rest(self, target: object) -> None:
+        self._search.refuse_rest(target)
+
+
+def _with_own_words(parser: Parser) -> Parser:
+    """Frameworks use up the list that they are given."""
+    parser.words = list(parser.words)
+    return parser

@@ -1,0 +1,213 @@
+"""The words that the probe puts on a command line. They note what the program does with them.
+
+A program that dispatches by hand compares its first argument with the names of its commands, or looks it up in a table,
+an object or a package. That shows which words are worth trying.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import FrameType
+from typing import Any
+
+from ..runtime import places
+
+HELP = "--help"
+NO_COMMAND = "no-such-command"
+
+_COMMAND_NAME = re.compile(r"[^\W_][\w.:-]{0,60}")
+
+
+class Observations:
+    """What the program has done with its command line so far."""
+
+    def __init__(self) -> None:
+        self.read_argv = False
+        self.examined = False  # It looked at a watched word as it would at a command's name.
+        self.compared: set[str] = set()  # The names that it compared one with.
+        self.nearby: set[str] = set()  # The keys of the tables in which it may have looked one up.
+
+
+seen = Observations()
+
+
+class Word(str):
+    """A word of the line that a parser can recognise."""
+
+    cut = False  # It was taken from `sys.argv` without those that follow it.
+    left_over = False  # An early stage has handed it on.
+
+    def marked(self, **marks: bool) -> Word:
+        word = type(self)(str.__str__(self))
+        vars(word).update(vars(self), **marks)
+        return word
+
+
+class WatchedWord(Word):
+    """A word that stands where the name of a command would."""
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(1)):
+            seen.examined = True
+            seen.compared.add(str.__str__(other))
+        return str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(1)):
+            seen.examined = True
+            seen.compared.add(str.__str__(other))
+        return str.__ne__(self, other)
+
+    def __hash__(self) -> int:
+        frame = sys._getframe(1)
+        if places.is_program_code(frame):
+            seen.examined = True
+            seen.nearby.update(str(key) for key in _keys_in_reach(frame) if _is_name(key))
+        return str.__hash__(self)
+
+    def startswith(self, *arguments: Any) -> bool:
+        self._note_a_look()
+        return str.startswith(self, *arguments)
+
+    def __getitem__(self, index: Any) -> str:
+        self._note_a_look()
+        return str.__getitem__(self, index)
+
+    def lower(self) -> str:
+        return self._if_unchanged(str.lower(self))
+
+    def casefold(self) -> str:
+        return self._if_unchanged(str.casefold(self))
+
+    def strip(self, *arguments: Any) -> str:
+        return self._if_unchanged(str.strip(self, *arguments))
+
+    def replace(self, *arguments: Any) -> str:
+        self._note_a_look()
+        return self._if_unchanged(str.replace(self, *arguments))
+
+    def _if_unchanged(self, changed: str) -> str:
+        """A word stays watched through the ways in which programs tidy one."""
+        return self if str.__eq__(self, changed) else WatchedWord(changed)
+
+    @staticmethod
+    def _note_a_look() -> None:
+        if places.is_program_code(sys._getframe(2)):
+            seen.examined = True
+
+
+class Argv(list[str]):
+    """`sys.argv`, which notes that it is read, and marks a word that is taken without the rest."""
+
+    def __getitem__(self, index: Any) -> Any:
+        part = super().__getitem__(index)
+        if index != 0:
+            _note_a_reader()
+        if not isinstance(index, slice):
+            return _cut(part)
+        return Argv(part if index.stop is None else map(_cut, part))
+
+    def __iter__(self) -> Iterator[str]:
+        _note_a_reader()
+        return super().__iter__()
+
+    def __contains__(self, word: object) -> bool:
+        _note_a_reader()
+        return super().__contains__(word)
+
+    def __len__(self) -> int:
+        _note_a_reader()
+        return super().__len__()
+
+
+def is_cut(words: Sequence[str]) -> bool:
+    """Whether a parser is given only one word of the line."""
+    if len(words) != 1:
+        return False
+    [word] = words
+    return word != HELP or (isinstance(word, Word) and word.cut)
+
+
+def is_left_over(words: Iterable[str]) -> bool:
+    return any(isinstance(word, Word) and word.left_over for word in words)
+
+
+def left_over(word: str) -> str:
+    """The word as an early stage hands it on."""
+    return word.marked(left_over=True) if isinstance(word, Word) else word
+
+
+def watch_lookups() -> None:
+    """Note the names beside which `NO_COMMAND` is looked for, among an object's attributes or a package's modules."""
+    for name in ("getattr", "hasattr"):
+        setattr(builtins, name, _watching_attributes(getattr(builtins, name)))
+    sys.meta_path.insert(0, _ModuleWatcher())
+
+
+def _watching_attributes(look_up: Any) -> Any:
+    def watching(owner: object, name: str, *default: object) -> Any:
+        if isinstance(name, str) and "such" in name:
+            _note_siblings(name, dir(owner))
+        return look_up(owner, name, *default)
+
+    return watching
+
+
+class _ModuleWatcher:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
+        if path and "such" in name:
+            import pkgutil
+
+            _note_siblings(name.rpartition(".")[2], [module.name for module in pkgutil.iter_modules(path)])
+
+
+def _note_siblings(wanted: str, names: Iterable[str]) -> None:
+    """With `do_no_such_command` wanted, `do_dry_run` stands for the word `dry-run`."""
+    for separator in "-_":
+        prefix, found, suffix = str.partition(wanted, NO_COMMAND.replace("-", separator))
+        for name in names if found else ():
+            if name.startswith(prefix) and name.endswith(suffix):
+                word = name[len(prefix) : len(name) - len(suffix)]
+                if _is_name(word):
+                    seen.nearby.add(word.replace(separator, "-"))
+
+
+def _keys_in_reach(frame: FrameType) -> Iterator[object]:
+    """The keys of the tables that a function holds or names, and of those that are written out in it."""
+    names = frame.f_code.co_names
+    values: list[Any] = [*frame.f_locals.values(), *(frame.f_globals.get(name) for name in names)]
+    for owner in list(values):
+        with contextlib.suppress(TypeError):
+            attributes = {**vars(type(owner)), **vars(owner)}
+            values += [attributes[name] for name in names if name in attributes]
+    for value in values:
+        if issubclass(type(value), (dict, set, frozenset)):
+            yield from list(value)
+    for constant in frame.f_code.co_consts:
+        if isinstance(constant, (tuple, frozenset)):
+            yield from constant
+    if "globals" in names:
+        yield from _functions_of(frame.f_globals)
+
+
+def _functions_of(module: Mapping[str, Any]) -> list[str]:
+    own = module.get("__name__")
+    return [name for name, value in module.items() if callable(value) and getattr(value, "__module__", "") == own]
+
+
+def _is_name(word: Any) -> bool:
+    return type(word) is str and _COMMAND_NAME.fullmatch(word) is not None and word != NO_COMMAND
+
+
+def _cut(word: str) -> str:
+    return word.marked(cut=True) if isinstance(word, Word) else word
+
+
+def _note_a_reader() -> None:
+    """Libraries often glance at the line while they are imported. Only the program's own code counts."""
+    if str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0] in places.own_packages:
+        seen.read_argv = True
