@@ -155,11 +155,12 @@ class _Crawler:
         children: dict[str, _Visit] = {}
         aliases = {alias for listed in mentions if listed.certain for alias in listed.aliases}
         for listed in mentions:
-            path = f"{visit.path} {listed.name}"
+            parent = _parent_of(listed, visit)
+            path = f"{parent.path} {listed.name}"
             is_alias = path in self.alias_paths or (listed.name in aliases and not listed.certain)
             if is_alias or path in self.found or f"{path} ".startswith(self.excluded):
                 continue
-            child = children.setdefault(path, _Visit(path, listed, visit, list(styles)))
+            child = children.setdefault(path, _Visit(path, listed, parent, list(styles)))
             if listed.then:
                 child.further.append(Listed(listed.then[0], summary=listed.summary, then=listed.then[1:]))
         return list(children.values())
@@ -182,11 +183,14 @@ class _Crawler:
                 style = visit.styles.pop(0)
                 visit.first_answer = visit.first_answer or answer
                 page = read_page(answer.text, visit.path)
-                if _is_own_page(visit, answer, page):
+                is_own = _is_own_page(visit, answer, page)
+                if is_own:
                     visit.style, visit.answer, visit.page = style, answer, page
-                elif not _worth_asking_again(visit, answer):
+                # A refusal may show the usage line, while another way of asking shows the flags too.
+                is_whole = is_own and (answer.status == 0 or page.has_lists or bool(answer.described))
+                if is_whole or not _worth_asking_again(visit, answer):
                     visit.styles.clear()
-            waiting = [visit for visit in waiting if visit.styles and not visit.page]
+            waiting = [visit for visit in waiting if visit.styles]
 
     def _controls(self, visits: Sequence[_Visit]) -> dict[_Visit | None, Page]:
         """For each parent, the answer to a word that is no command."""
@@ -214,6 +218,12 @@ class _Crawler:
         for visit in candidates:
             if visit.path.count(" ") >= limits.COMMAND_LEVELS:
                 raise LimitError(f"{visit.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels. {fix}")
+
+
+def _parent_of(listed: Listed, visit: _Visit) -> _Visit:
+    """The command that a listed word follows. The page of `acme org` lists `org:list`, which follows `acme`."""
+    topic = visit.listed.name
+    return visit.parent if visit.parent and listed.name.startswith(f"{topic}:") else visit
 
 
 def _styles_below(parent: _Visit) -> list[str]:

@@ -65,6 +65,17 @@ def test_the_help_command_is_tried_where_the_flag_is_refused():
     assert found["shop order"].flag("rush")
 
 
+def test_a_refusal_with_a_usage_line_gives_way_to_a_whole_page():
+    pages = {"--help": group("shop", "order"), "order --help": Page("usage: shop order [-n]", 2)}
+    assert crawled(pages)["shop order"].flag("n")
+    assert crawled(pages | {"help order": leaf("shop order")})["shop order"].flag("rush")
+
+
+def test_the_commands_of_a_topic_follow_the_root():
+    pages = {"--help": group("shop", "order"), "order --help": group("shop order", "order:add")}
+    assert crawled(pages | {"order:add --help": leaf("shop order:add")})["shop order:add"].flag("rush")
+
+
 def test_a_word_outside_a_list_of_commands_needs_a_page_of_its_own():
     root = Page("usage: shop {order,tea}\n\nThings to do:\n  pay   Pay up\n  rest  Sit down\n")
     pages = {"order --help": leaf("shop order"), "pay --help": leaf("shop pay")}

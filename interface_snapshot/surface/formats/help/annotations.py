@@ -14,17 +14,18 @@ _QUOTED = r"\"(?:[^\"\\]|\\.)*\"|'[^']*'|`[^`]*`"
 _LIST = r"\[[^\[\]]*\]"
 _VALUE = rf"{_QUOTED}|{_LIST}|[^\s\[\]()]+?"
 _DEFAULTS = re.compile(
-    rf"(?:[(\[]|[,;] )default(?P<link>: ?|=| = | is |s to | )(?P<bracketed>{_VALUE})\.?(?=[)\]]|[,;] \w+:)"
+    rf"(?:[(\[]|[,;] )default(?P<link>: ?|=| = | is |s to | )(?:(?P<bracketed>{_VALUE})\.?(?=[)\]]|; |, \w+:)"
+    r"|(?P<number>-?\d+(?:\.\d+)?)(?=, [a-z]| [a-z]+[)\],;]))"  # A unit or a remark may follow a number.
     rf"|\b(?:default(?: value)?(?::| is)|defaults to) (?P<sentence>{_VALUE})(?=\.?$|\. |\.? [(\[])",
     re.IGNORECASE,
 )
 _LITERAL = re.compile(r"[\"'`\[\d/~.<-].*|true|false", re.IGNORECASE)
 
 _CHOICE = rf"(?:{_QUOTED}|[\w.+:/=-]*[\w+])"
-_CHOICES_LEAD = r"(?:(?:possible|allowed|valid) values|choices|one of)"
+_CHOICES_LEAD = r"(?:(?:possible|allowed|valid) values|choices|one of|(?<=<)options)"
 _CHOICES = re.compile(
     rf"\b{_CHOICES_LEAD}: ?[(\[{{]?(?P<listed>{_CHOICE}(?:(?:,? or |,? and |, ?| ?\| ?){_CHOICE}(?<!:))*?)"
-    r"(?=[)\]}]|\.?$|\. |, \w+: | [(\[]default[^)])"
+    r"(?=[)\]}>]|\.?$|\. |, \w+: | [(\[]default[^)])"
     r"|(?<!\S)[({](?P<piped>[\w.+-]+(?:\|[\w.+-]+)+)[)}]",
     re.IGNORECASE,
 )
@@ -73,7 +74,7 @@ def type_tag(text: str) -> str:
 def stated_default(text: str, choices: Sequence[str] | None) -> str:
     """The default as a snapshot spells it, or "". Frameworks append theirs, so the last one counts."""
     for found in reversed(list(_DEFAULTS.finditer(text))):
-        value = found["bracketed"] or found["sentence"]
+        value = found["bracketed"] or found["number"] or found["sentence"]
         in_a_phrase = found["link"] == " "  # As in "(default behaviour)".
         if not in_a_phrase or _LITERAL.fullmatch(value) or value in (choices or ()):
             return spelled_default(value)

@@ -19,7 +19,7 @@ _ONLY_PATH: tuple[Facet, ...] = tuple(sorted((*UNKNOWN, "flags")))
 _SETTINGS = Settings(extra_args=True, optional_values_attached=True)  # A guess, for binding only.
 
 _LEADING_SPELLING = re.compile(r"\n[ \t│┃*]*(-[-\w.\[\]]*\w)")
-_COMMAND_HEADING = re.compile(r"commands|actions:|verbs:")
+_COMMAND_HEADING = re.compile(r"\n {0,2}(?=[^\s-]).*(?:commands|actions:|verbs:)")
 
 
 def command_from_page(path: str, page: HelpPage, listed: Listed, parent: Command | None) -> Command:
@@ -95,10 +95,10 @@ def _from_help_alone(flag: Flag, taken_names: set[str]) -> Flag:
 
 def _may_declare_more(command: Command, text: str) -> bool:
     """A quick look that spares nearly every page a reading."""
-    text = unstyled(text)
+    text = f"\n{unstyled(text)}"
     if _COMMAND_HEADING.search(text.lower()):
         return True
-    return not _spellings(command).issuperset(_LEADING_SPELLING.findall(f"\n{text}"))
+    return not _spellings(command).issuperset(_LEADING_SPELLING.findall(text))
 
 
 def _spellings(command: Command) -> set[str]:

@@ -23,6 +23,7 @@ _PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
 _GRID_ROW = re.compile(rf"{_NAME}(?:  +{_NAME})*")
 _FURTHER_WORDS = 4
 _TITLE_WORDS = 5
+_GROUP_INDENT = 4  # The rows of a titled group may stand this much deeper than the others.
 _WORD_LIST = re.compile(rf"{_NAME}(?:, {_NAME})*[,.]?")
 _STATED_ALIASES = re.compile(r"[\[(]alias(?:es)?: ([^\])]+)[\])]")
 _PLAIN_HEADING = re.compile(r"(?:(?:available|all|the|main|other|common|supported) )?(?:sub-?)?commands(?: are)?")
@@ -49,12 +50,13 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
     """`patterns` are the page's usage lines, and `words` the path of its command. A name may come more than once."""
     takes_command = not patterns or any(_TAKES_COMMAND.search(pattern) for pattern in patterns)
     prefixes = [words, *(pattern.split()[:1] + list(words[1:]) for pattern in patterns[:1])]
+    is_manual = any(section.heading == "synopsis" for section in sections)  # Its justified prose looks like rows.
     found: list[Listed] = []
     for section in sections:
         if section.kind == "commands":
             certain = takes_command or _PLAIN_HEADING.fullmatch(section.heading) is not None
             found += _in_section(section, prefixes, certain)
-        elif section.kind == "other" and (takes_command or "arguments" not in section.heading):
+        elif section.kind == "other" and not is_manual and (takes_command or "arguments" not in section.heading):
             found += [listed for listed in _in_section(section, prefixes, certain=False) if listed.summary]
     for pattern in patterns:
         found += _in_pattern(pattern, tuple(words[1:]))
@@ -80,7 +82,8 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
         if listed.name == prefixes[0][0] and not (row.description and under_title):
             continue
         is_row = bool(row.description) or (under_title and _is_bare_name(listed))
-        yield listed._replace(certain=certain and is_row and row.indent >= margin)
+        in_line = margin <= row.indent <= margin + _GROUP_INDENT
+        yield listed._replace(certain=certain and is_row and in_line)
 
 
 def _is_bare_name(listed: Listed) -> bool:

@@ -16,6 +16,7 @@ _VALUE_COLUMN = re.compile(rf"{_MARKED_VALUE}(?: {_MARKED_VALUE})*(?: \S*)?|[a-z
 _PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z']+[,.;:]?")
 _NAME_BEFORE_SPELLINGS = re.compile(r"[A-Z][A-Z0-9_-]*,? (?=--)")
 _VERBOSITY_LEVELS = re.compile(r"^-(\w)(?:\|\1+)+")  # As in `-v|vv|vvv`.
+_OPTIONAL_SPELLING = re.compile(r"\[(--[^\[\]]+)\](?=,|  )")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\([^()]*\)|'[^']*'|\"[^\"]*\"")
 
 
@@ -32,6 +33,8 @@ def read_signature(text: str, boxed: bool = False) -> Signature | None:
     """None if the text does not start as a declaration does. In a box, each spelling may have a column of its own."""
     if boxed and (name := _NAME_BEFORE_SPELLINGS.match(text)):
         text = text[name.end() :]
+    if "  # " in text:  # Thor's layout: `-f, [--force]  # Overwrite`.
+        text = _OPTIONAL_SPELLING.sub(r"\1", text)
     if not text.startswith("-"):
         return None
     text = _VERBOSITY_LEVELS.sub(r"-\1", text)
