@@ -58,9 +58,9 @@ def scripts_in_setup_py(source: str) -> dict[str, EntryPoint]:
 def _values_of_group(node: ast.AST) -> Iterator[ast.AST]:
     """What a node gives to the group: by key, by keyword, by assignment or by a method such as `append`."""
     if isinstance(node, ast.Dict):
-        for key, value in zip(node.keys, node.values, strict=True):
+        for key, item in zip(node.keys, node.values, strict=True):
             if _names_group(key):
-                yield value
+                yield item
     elif isinstance(node, ast.keyword) and node.arg == _GROUP:
         yield node.value
     else:
