@@ -68,12 +68,10 @@ class Fork(NamedTuple):
         name = label.removeprefix(LOCAL).removeprefix("refs/remotes/")
         if name == "origin/HEAD":
             return git.default_branch
-        if LOCAL + name in git.branches or ORIGIN + name in git.branches:
+        if name != "HEAD" and _tips_of(git, name):
             return name
         if f"refs/remotes/{name}" in git.branches:
             return name.partition("/")[2]
-        if not self.tip.immutable and git.current_branch:
-            return git.current_branch
         for branch in _main_lines(git):
             if any(git.merge_base(self.tip.commit, end) == self.tip.commit for end in _tips_of(git, branch)):
                 return branch
@@ -89,6 +87,8 @@ def find_fork(git: Repository, refs: Refs, names: Mapping[str, str]) -> Fork:
         ref = refs.candidate or "HEAD"
         candidate = CommitTree(git, git.resolve(ref), names.get("candidate", ref))
     if not candidate.commit:  # The first commit is being made.
+        if any(ref in git.branches for ref in (ORIGIN + "HEAD", *USUAL_BASES)):
+            raise GitError("This branch has no commit, and so no history in common with the base. Start it from there.")
         nothing = EmptyTree(git)
         return Fork(candidate, nothing, nothing)
     name, tip = _named_base(git, refs.base) if refs.base else _default_base(git, candidate)

@@ -102,6 +102,11 @@ def test_a_maintenance_branch_keeps_to_the_releases_that_it_contains(repo, tmp_p
     assert releases_of(repo, base="origin/1.0.x").higher_on_branch is None
 
 
+def test_outside_the_gate_a_commit_of_the_main_line_has_the_releases_on_branches(repo, tmp_path):
+    clone(release_on_branch(repo, "v1.1.0").merge(), tmp_path / "clone")
+    assert Releases.of(fork_of(repo).candidate, BRANCHES).stable.tag == "v1.1.0"
+
+
 def test_a_release_is_not_compared_with_its_own_patch_releases(repo):
     assert finals(release_on_branch(repo.merge("v1.1.0"), "v1.1.1"), BRANCHES) == ["v1.0.0"]
 

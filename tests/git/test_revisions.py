@@ -148,6 +148,8 @@ def test_a_merge_in_progress_is_judged_against_what_it_brings_in(tmp_path, hook)
 
 
 def test_the_first_commit_breaks_nothing_but_must_be_captured(repo):
+    repo.git("checkout", "-q", "--orphan", "unrelated")
+    repo.run("check", "--working-tree").exits(2, "no history in common")
     shutil.rmtree(repo.root / ".git")
     repo.git("init", "-q")
     repo.run("check", "--working-tree").exits(0)
