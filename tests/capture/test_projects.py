@@ -7,6 +7,7 @@ from interface_snapshot.capture.install import locks, poetry
 from interface_snapshot.capture.install.pythons import python_requests
 from interface_snapshot.capture.projects import Project
 from interface_snapshot.policy.discovery import extras_to_try
+from tests.support import save
 
 OWN = sys.executable
 
@@ -81,7 +82,8 @@ def test_only_a_static_version_is_read(files, version):
         ({"app/pyproject.toml": 'tool.poetry.dependencies.python = "~3.9"'}, ["<3.10,>=3.9"]),
     ],
 )
-def test_the_project_chooses_its_python(files, requests):
+def test_the_project_chooses_its_python(files, requests, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYENV_ROOT", str(tmp_path))
     assert python_requests(project_with(files, "app")) == requests
 
 
@@ -111,3 +113,11 @@ def test_a_package_that_is_locked_twice_is_pinned_by_its_markers():
     ]"""
     pins = locks.constraints(project_with({"poetry.lock": lock}), with_hashes=False)
     assert pins == ["a==1 ; python_version < '3.10'", "a==2 ; python_version >= '3.10'"]
+
+
+@pytest.mark.parametrize("files", [{".python-version": "3.9.1"}, {"setup.cfg": "[options]\npython_requires = <3.10"}])
+def test_an_interpreter_of_pyenv_is_used_without_being_activated(files, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYENV_ROOT", str(tmp_path))
+    for name in ("3.8.20", "3.9.2", "3.9.18", "3.10.1", "my-env"):
+        save(tmp_path / "versions" / name / "bin/python", "")
+    assert python_requests(project_with(files))[0] == str(tmp_path / "versions/3.9.18/bin/python")

@@ -1,9 +1,12 @@
 """Which Python a revision is installed for."""
 
+import os
 import re
 import sys
+from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import Version
 
 from interface_snapshot.capture.install import poetry
 from interface_snapshot.capture.projects import Project
@@ -20,10 +23,24 @@ def python_requests(project: Project) -> list[str]:
     requests = []
     pinned = _pinned_minor(project, allowed)
     if pinned and not (pinned == minor and own_is_allowed):
-        requests.append(f"3.{pinned}")
+        requests.append(_from_pyenv(SpecifierSet(f"==3.{pinned}.*")) or f"3.{pinned}")
     if own_is_allowed:
         return [*requests, sys.executable]
-    return requests + [str(specifier & f">=3.{_OLDEST_MINOR}") for specifier in reversed(allowed)]
+    for specifier in reversed(allowed):
+        usable = specifier & f">=3.{_OLDEST_MINOR}"
+        requests.append(_from_pyenv(usable) or str(usable))
+    return requests
+
+
+def _from_pyenv(specifier: SpecifierSet) -> str:
+    """The newest such interpreter that pyenv has installed, or "". uv sees only those that pyenv has activated."""
+    root = Path(os.environ.get("PYENV_ROOT") or os.path.expanduser("~/.pyenv"))
+    installed = {}
+    for python in root.glob("versions/*/bin/python"):
+        name = python.parents[1].name
+        if re.fullmatch(r"3\.[0-9]+\.[0-9]+", name) and specifier.contains(name):
+            installed[Version(name)] = str(python)
+    return installed[max(installed)] if installed else ""
 
 
 def _allowed(project: Project) -> list[SpecifierSet]:

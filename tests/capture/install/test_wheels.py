@@ -58,7 +58,9 @@ def test_an_assembled_wheel_installs_what_the_build_would(tmp_path, backend):
 
 
 def test_a_candidate_leaves_no_plan(tmp_path):
-    environment_of(Repo(tmp_path / "repo", None, files={"pyproject.toml": built_by("flit_core")}), Cache(tmp_path / "cache"))
+    environment_of(
+        Repo(tmp_path / "repo", None, files={"pyproject.toml": built_by("flit_core")}), Cache(tmp_path / "cache")
+    )
     assert not (tmp_path / "cache").exists()
 
 
