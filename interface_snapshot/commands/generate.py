@@ -97,7 +97,9 @@ def _commands_of(
     """From the program's parser, or from its help where no Python parser is in reach."""
     launch = installed.launch_of(target, python, name, scratch)
     try:
-        return probing.describe(launch._replace(bounds=launch.bounds.with_writable(*writable)), scratch).commands
+        return probing.describe(
+            launch._replace(bounds=launch.bounds.with_writable(*writable)), scratch, progress
+        ).commands
     except (Absent, NoHelp):
         executable = None if ":" in target else installed.find_executable(target, python)
         if executable is None:
