@@ -306,7 +306,7 @@ def _commands_of(visit: _Visit) -> Sequence[Command]:
 
 
 def _no_help(answer: Page) -> str:
-    lines = [line for line in unstyled(answer.text).splitlines() if line.strip()]
+    lines = [line for line in unstyled(answer.text).splitlines() if line.strip() and not line.startswith("Traceback")]
     said = "\n".join(lines[-12:])[-2000:]
     if answer.status == 0:
         cause = "`--help` and `help` print no usage line, flag or command"
