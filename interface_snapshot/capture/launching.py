@@ -46,7 +46,7 @@ class Launch(NamedTuple):
     exclude: Sequence[str] = ()
     env: Mapping[str, str] = {}
     seconds: int = limits.PROBE_SECONDS
-    elsewhere: bool = False  # With another clock, host name, processor count and random seed.
+    conditions: str = "usual"  # Or "elsewhere" (another clock, host and seed), or "reseeded".
 
 
 class Context(NamedTuple):

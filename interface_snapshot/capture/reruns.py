@@ -1,22 +1,29 @@
-"""What one capture cannot show about defaults, a second one under other conditions does."""
+"""Run a program again under other conditions, to learn what its values depend on."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from interface_snapshot.capture.launching import Launch
-from interface_snapshot.surface.model import Command, Flag, Parameter
+from interface_snapshot.surface.bound_values import VARIES, Binds, Value, identical, pinned, show
+from interface_snapshot.surface.model import VARYING_CODE, Command, Flag, Parameter
 
-_FIRST_MARK = 7301
-_MARKING_ATTEMPTS = 4
+_MOST_RUNS = 24  # With variables set.
+_MOST_CRASHES = 4  # For one set of variables.
+_NUMBER_TEXTS = ("1", "0")  # For a variable whose mark stops the program.
+
+Key = tuple[str, str]  # A command's path and a parameter's key.
+Readings = dict[Key, dict[str, dict[str, Value]]]  # What each variable gives a parameter, by its text.
 
 
 class Rerun(NamedTuple):
     """What one pass over a program's parsers showed."""
 
     commands: tuple[Command, ...]
-    env_reads: list[str]  # The variables that it read, the most recent last.
+    env_reads: Mapping[str, Sequence[str]]  # The variables that it read, the most recent last, with texts to try.
     failed: bool = False
 
 
@@ -24,66 +31,195 @@ def refined(
     first: Rerun, launch: Launch, rerun: Callable[[Launch], Rerun], *, set_variables: Collection[str], may_vary: bool
 ) -> tuple[Command, ...]:
     """The commands, with the variables behind their defaults, and without what differs from run to run."""
-    unset = sorted(set(first.env_reads).difference(set_variables))
-    commands = _with_env_defaults(first.commands, unset, launch, rerun)
-    if may_vary and not (other := rerun(launch._replace(elsewhere=True))).failed:
-        commands = without_the_volatile(commands, other.commands)
-    return tuple(commands)
+    commands = first.commands
+    if may_vary:
+        commands = _steadied(commands, lambda conditions: rerun(launch._replace(conditions=conditions)))
+    unset = {name: texts for name, texts in sorted(first.env_reads.items()) if name not in set_variables}
+    if not unset:
+        return commands
+    random = {key for key, parameter in _parameters(commands).items() if _omitted(parameter) == VARIES}
+    search = _VariableSearch(
+        _parameters(first.commands), random, lambda env: rerun(launch._replace(env={**launch.env, **env}))
+    )
+    readings = search.readings(unset)
+    return _each_parameter(commands, lambda key, parameter: _with_variables(parameter, readings.get(key)))
 
 
-def _with_env_defaults(
-    commands: Sequence[Command], unset: Sequence[str], launch: Launch, rerun: Callable[[Launch], Rerun]
-) -> Sequence[Command]:
-    """`default=os.environ.get(...)` leaves no trace in a parser, so run again with a mark in each variable read."""
-    marks = {name: str(_FIRST_MARK + index) for index, name in enumerate(unset)}
-    for _ in range(_MARKING_ATTEMPTS):
-        if not marks:
-            break
-        marked = rerun(launch._replace(env={**launch.env, **marks}))
-        if not marked.failed:
-            return with_variables(commands, marked.commands, marks)
-        culprit = next((name for name in reversed(marked.env_reads) if name in marks), min(marks))
-        del marks[culprit]
-    return commands
+def _steadied(commands: tuple[Command, ...], run_under: Callable[[str], Rerun]) -> tuple[Command, ...]:
+    """The commands with what depends on the clock or the host marked as pinned, and what depends on chance left out."""
+    elsewhere = run_under("elsewhere")
+    others = {command.path: command for command in elsewhere.commands}
+    if elsewhere.failed or all(_has_same_values(command, others.get(command.path, command)) for command in commands):
+        return commands
+    reseeded = run_under("reseeded")
+    agains = {command.path: command for command in reseeded.commands}
+    other_parameters, again_parameters = _parameters(elsewhere.commands), _parameters(reseeded.commands)
+
+    def steady(key: Key, parameter: Parameter) -> Parameter:
+        other = other_parameters.get(key, parameter)
+        return _steady_parameter(parameter, other, again_parameters.get(key, other))
+
+    steadied = []
+    for command in _each_parameter(commands, steady):
+        other = others.get(command.path, command)
+        steadied.append(_steady_command(command, other, agains.get(command.path, other)))
+    return tuple(steadied)
 
 
-def without_the_volatile(commands: Sequence[Command], elsewhere: Sequence[Command]) -> list[Command]:
-    """Whatever differs at another time, on another host or by chance has no place in a snapshot."""
-
-    def steady(parameter: Parameter, twin: Parameter) -> Parameter:
-        if parameter.default != twin.default:
-            parameter = replace(parameter, default="", computed_default=True)
-        if isinstance(parameter, Flag) and isinstance(twin, Flag) and parameter.no_opt != twin.no_opt:
-            parameter = replace(parameter, no_opt="computed")
-        if parameter.custom_arguments != twin.custom_arguments:
-            parameter = replace(parameter, custom_arguments="")
-        return parameter if parameter.summary == twin.summary else replace(parameter, summary="")
-
-    summaries = {command.path: command.summary for command in elsewhere}
-    steadied = _combine(commands, elsewhere, steady)
-    return [c if summaries.get(c.path, c.summary) == c.summary else replace(c, summary="") for c in steadied]
+def _has_same_values(command: Command, other: Command) -> bool:
+    others = _parameters([other])
+    same_parameters = all(others.get(key, each) == each for key, each in _parameters([command]).items())
+    return same_parameters and _own_values(command) == _own_values(other)
 
 
-def with_variables(commands: Sequence[Command], marked: Sequence[Command], marks: Mapping[str, str]) -> list[Command]:
-    """A default that shows a variable's mark is read from that variable."""
-
-    def with_env(parameter: Parameter, twin: Parameter) -> Parameter:
-        names = [name for name, mark in marks.items() if mark in twin.default and mark not in parameter.default]
-        return replace(parameter, env=tuple(dict.fromkeys((*parameter.env, *names))))
-
-    return _combine(commands, marked, with_env)
+def _own_values(command: Command) -> object:
+    return command.summary, command.injected, command.reset_values
 
 
-def _combine(
-    commands: Sequence[Command], others: Sequence[Command], combine: Callable[[Any, Any], Any]
-) -> list[Command]:
-    twins = {(other.path, each.key): each for other in others for each in (*other.flags, *other.positionals)}
-
-    def combined(command: Command) -> Command:
-        fields = {
-            field: tuple(combine(each, twins.get((command.path, each.key), each)) for each in getattr(command, field))
-            for field in ("local_flags", "inherited_flags", "positionals")
+def _steady_command(command: Command, other: Command, again: Command) -> Command:
+    if command.summary != other.summary:
+        command = replace(command, summary="")
+    if command.reset_values and command.reset_values != other.reset_values:
+        same = command.reset_values.items() & (other.reset_values or {}).items()
+        values = {name: text if (name, text) in same else "computed" for name, text in command.reset_values.items()}
+        command = replace(command, reset_values=values)
+    if command.injected and other.injected and again.injected:
+        injected = {
+            name: _steady_binds(binds, other.injected.get(name, binds), again.injected.get(name, binds))
+            for name, binds in command.injected.items()
         }
-        return replace(command, **fields)
+        command = replace(command, injected=injected)
+    return command
 
-    return list(map(combined, commands))
+
+def _steady_parameter(parameter: Parameter, other: Parameter, again: Parameter) -> Parameter:
+    """`other` is the parameter under the other conditions, and `again` under the same ones with another seed."""
+    if parameter.default != other.default:
+        parameter = replace(parameter, default="", computed_default=True)
+    if isinstance(parameter, Flag) and isinstance(other, Flag) and parameter.no_opt != other.no_opt:
+        parameter = replace(parameter, no_opt="computed")
+    for field in ("custom_arguments", "summary", "help_default"):
+        if getattr(parameter, field) != getattr(other, field):
+            parameter = replace(parameter, **{field: ""})
+    if parameter.code != again.code:
+        parameter = replace(parameter, code=VARYING_CODE)
+    if parameter.binds and other.binds and again.binds:
+        parameter = replace(parameter, binds=_steady_binds(parameter.binds, other.binds, again.binds))
+    return parameter
+
+
+def _steady_binds(binds: Binds, other: Binds, again: Binds) -> Binds:
+    values = {
+        field: _steady_value(getattr(binds, field), getattr(other, field), getattr(again, field))
+        for field in ("omitted", "bare", "negated")
+    }
+    variables = binds.variables if identical(binds.variables, again.variables) else {}
+    return replace(binds, **values, variables=variables)
+
+
+def _steady_value(value: Value, other: Value, again: Value) -> Value:
+    if value is UNSET:
+        return value
+    if not identical(value, again):
+        return VARIES
+    return value if other is UNSET or identical(value, other) else pinned(value, other)
+
+
+class _VariableSearch:
+    """Finds the variables behind defaults, such as `default=os.environ.get(...)`, which leave no trace in a parser.
+
+    All variables are set at once, first each to a mark of its own. Where a default changes and shows no mark, the set
+    is halved until one variable is left.
+    """
+
+    def __init__(
+        self, usual: Mapping[Key, Parameter], random: Collection[Key], run_with: Callable[[Mapping[str, str]], Rerun]
+    ) -> None:
+        self._usual = usual
+        self._random = random  # These differ anyway, so only a mark says anything of them.
+        self._run_with = run_with
+        self._runs = 0
+        self._readings: Readings = {}
+        self._crashing: set[str] = set()
+
+    def readings(self, expected: Mapping[str, Sequence[str]]) -> Readings:
+        """What each variable gives each parameter. `expected` has the texts to try after the marks."""
+        self._try({name: _mark(name) for name in expected}, marked=True)
+        texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
+        for attempt in range(max(map(len, texts.values()))):
+            found = {name for by_name in self._readings.values() for name in by_name}
+            self._try({name: each[attempt] for name, each in texts.items() if name not in found and each[attempt:]})
+        return self._readings
+
+    def _try(self, env: dict[str, str], *, marked: bool = False) -> None:
+        env, changed = self._changes(env)
+        explained: set[str] = set()
+        unexplained = False
+        for key, twin in changed.items():
+            shown = twin.default + ("" if _omitted(twin) is UNSET else show(_omitted(twin)))
+            names = [name for name, text in env.items() if marked and text in shown]
+            if not names and key in self._random:
+                continue
+            if len(env) == 1:
+                names = list(env)
+            for name in names:
+                self._readings.setdefault(key, {})[name] = {env[name]: _omitted(twin)}
+            explained.update(names)
+            unexplained = unexplained or not names
+        if unexplained:
+            rest = [name for name in env if name not in explained]
+            middle = len(rest) // 2
+            for half in (rest[:middle], rest[middle:]):
+                self._try({name: env[name] for name in half}, marked=marked)
+
+    def _changes(self, env: dict[str, str]) -> tuple[dict[str, str], dict[Key, Parameter]]:
+        """The variables that the program starts with, and the parameters whose default they change."""
+        for _ in range(_MOST_CRASHES):
+            if not env or self._runs >= _MOST_RUNS:
+                break
+            self._runs += 1
+            run = self._run_with(env)
+            if not run.failed:
+                twins = _parameters(run.commands).items()
+                return env, {key: twin for key, twin in twins if _has_other_default(self._usual.get(key, twin), twin)}
+            culprit = next((name for name in reversed(list(run.env_reads)) if name in env), min(env))
+            self._crashing.add(culprit)
+            env = {name: text for name, text in env.items() if name != culprit}
+        return {}, {}
+
+
+def _mark(name: str) -> str:
+    """A text to know a variable's value by. It is a number that most programs take, even for a port."""
+    return str(10_000 + zlib.crc32(name.encode()) % 50_000)
+
+
+def _has_other_default(parameter: Parameter, twin: Parameter) -> bool:
+    return parameter.default != twin.default or not identical(_omitted(parameter), _omitted(twin))
+
+
+def _with_variables(parameter: Parameter, readings: dict[str, dict[str, Value]] | None) -> Parameter:
+    found = {name: texts for name, texts in (readings or {}).items() if name not in parameter.env}
+    if not found:
+        return parameter
+    binds = parameter.binds or Binds()
+    known = {name: texts for name, texts in found.items() if UNSET not in texts.values()}
+    return replace(parameter, env=(*parameter.env, *found), binds=replace(binds, variables=binds.variables | known))
+
+
+def _omitted(parameter: Parameter) -> Value:
+    return parameter.binds.omitted if parameter.binds else UNSET
+
+
+def _parameters(commands: Iterable[Command]) -> dict[Key, Parameter]:
+    return {(command.path, each.key): each for command in commands for each in (*command.flags, *command.positionals)}
+
+
+def _each_parameter(commands: Iterable[Command], change: Callable[[Key, Any], Any]) -> tuple[Command, ...]:
+    """The commands with each of their parameters put through `change`."""
+    changed = []
+    for command in commands:
+        fields = {}
+        for field in ("local_flags", "inherited_flags", "positionals"):
+            fields[field] = tuple(change((command.path, each.key), each) for each in getattr(command, field))
+        changed.append(replace(command, **fields))
+    return tuple(changed)

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import msgspec
@@ -16,12 +16,13 @@ from interface_snapshot.capture import environments, executables, probing, proce
 from interface_snapshot.capture.cache import capturer_version, digest
 from interface_snapshot.capture.contexts import Runner, uses_python
 from interface_snapshot.capture.help_crawler import NoHelp
-from interface_snapshot.capture.probing import Absent, Places, Replay
+from interface_snapshot.capture.probing import Absent, Places
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli, SchemaSource
 from interface_snapshot.capture.workspace import Workspace
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
+from interface_snapshot.surface.replays import Mentions, Replay, Trial
 
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class Captured(Struct):
     places: Places = {}
     dated: bool = False  # It needed the dependencies of its commit date.
     borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
+    mentions: Mentions = {}
 
     def serves(self, *, may_date: bool) -> bool:
         """Whether it is still good. What only old dependencies could capture never serves a candidate."""
@@ -62,6 +64,7 @@ class RevisionCapture:
         self.project = _project_among([Project(self.tree, directory) for directory in cli.directories])
         self._adapter = adapter
         self._dated = False
+        self.mentions: Mentions = {}  # Known once `snapshot` has been asked for.
 
     @property
     def runner(self) -> Runner:
@@ -73,6 +76,7 @@ class RevisionCapture:
             return Captured(self._with_package_settings(self._file(self.cli.file)))
         captured = self.cached(Captured, self._capture, "snapshot")
         self._dated = captured.dated
+        self.mentions = captured.mentions
         return captured
 
     def catalog(self, source: SchemaSource) -> bytes:
@@ -81,11 +85,13 @@ class RevisionCapture:
         tool = self._tool(source.command or source.mcp)
         return self.cached(bytes, lambda: self._serve_catalog(source), "catalog", tool)
 
-    def replay(self, lines: Sequence[Sequence[str]], env: Mapping[str, str]) -> list[Replay]:
-        def ask() -> list[Replay]:
-            return probing.replay(self.runner.launch(), self.workspace.scratch, lines, env)
+    def replay(self, trials: Sequence[Trial]) -> list[Replay]:
+        """What the real parsers make of lines that share their variables."""
 
-        return self.cached(list[Replay], ask, "replay", lines, env)
+        def ask() -> list[Replay]:
+            return probing.replay(self.runner.launch(), self.workspace.scratch, trials)
+
+        return self.cached(list[Replay], ask, "replay", trials)
 
     def _file(self, name: str) -> bytes:
         data = self.tree.read(self.project.path(name), limits.SNAPSHOT_BYTES)
@@ -120,7 +126,11 @@ class RevisionCapture:
             except CaptureError:
                 raise CaptureError(f"{error}\n{self._failed_retry()}") from None
         return Captured(
-            encode_commands(answer.commands), self._in_repository(answer.places), self._dated, _stamps(answer.borrowed)
+            encode_commands(answer.commands),
+            self._in_repository(answer.places),
+            self._dated,
+            _stamps(answer.borrowed),
+            answer.mentions,
         )
 
     def _failed_retry(self) -> str:

@@ -12,19 +12,17 @@ from interface_snapshot.compare.rules.converter_rules import CONVERTER_CHANGED, 
 from interface_snapshot.compare.rules.positional_rules import kept_positionals
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, values_differ, values_with
 from interface_snapshot.compare.rules.variable_rules import REINTERPRETED, lines_with_variable, reinterpretation
-from interface_snapshot.compare.witness.lines import whole_argv
 from interface_snapshot.compare.sample_words import sample_words
+from interface_snapshot.compare.witness.lines import whole_argv
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import domains
 from interface_snapshot.surface.bound_values import REFUSED, differ, show
 from interface_snapshot.surface.model import VARYING_CODE, Flag, Parameter
-from interface_snapshot.surface.replays import Replay, Trial
+from interface_snapshot.surface.replays import Mentions, Replay, Trial
 from interface_snapshot.surface.tree import Surface
 
 # Replays the trials through the reference's parser and the candidate's.
 ReplayBoth = Callable[[Sequence[Trial]], Mapping[Trial, tuple[Replay, Replay]]]
-# What the reference's help and code mention, by command path and then by parameter.
-Mentions = Mapping[str, Mapping[str, Sequence[str]]]
 
 _MOST_NAMED = 8  # How many sample values one finding names.
 
@@ -93,7 +91,7 @@ def _samples(pair: Pair, mentions: Mentions) -> Iterator[_Sample]:
     for index, domain in enumerate(domains(pair.old)):
         for word in sample_words(pair.old, domain, mentioned):
             words = values_with(pair.old, index, word)
-            if trial := _trial(pair, _lines(pair, words)):
+            if trial := _trial(pair, _lines(pair, words), words):
                 yield _Sample(pair, words, word, trial)
     if trial := _trial(pair, _lines(pair, ())):
         yield _Sample(pair, (), "two values", trial)
@@ -103,12 +101,15 @@ def _lines(pair: Pair, words: tuple[str, ...]) -> Iterator[Line]:
     return pair.given(words) if words else pair.twice()
 
 
-def _trial(pair: Pair, lines: Iterable[Line]) -> Trial | None:
-    """The first of the lines that both declarations accept. Only the parameter's own code is to run."""
+def _trial(pair: Pair, lines: Iterable[Line], words: tuple[str, ...] = ()) -> Trial | None:
+    """The first of the lines that both declarations accept, but for these words. Only the parameter's own code runs."""
     at = pair.at
     for line in lines:
-        argv = whole_argv(at.old_surface, at.old, line)
-        if all(bind(surface, argv, dict(line.env)).valid for surface in (at.old_surface, at.new_surface)):
+        argv, env = whole_argv(at.old_surface, at.old, line), dict(line.env)
+        if not bind(at.old_surface, argv, env).valid:
+            continue
+        problems = bind(at.new_surface, argv, env).problems
+        if all(problem.code == "invalid_value" and problem.token in words for problem in problems):
             return Trial(argv, line.env, armed=(pair.old.dest, pair.new.dest))
     return None
 
@@ -123,14 +124,15 @@ class _Telling(NamedTuple):
 
 
 def _telling(samples: Sequence[_Sample], replay: ReplayBoth) -> list[_Telling]:
-    """The samples that show a break, and show it again with the code of the other parameters running too."""
+    """The samples that show a break, and not by chance, nor only because the code of the other parameters was off."""
     first = replay([sample.trial for sample in samples])
     suspects = []
     for sample in samples:
         if effect := _effect(sample, *first[sample.trial]):
             suspects.append(_Telling(sample, effect, *first[sample.trial]))
-    second = replay([suspect.sample.trial._replace(armed=None) for suspect in suspects])
-    return [suspect for suspect in suspects if _holds(suspect, *second[suspect.sample.trial._replace(armed=None)])]
+    trials = [suspect.sample.trial for suspect in suspects]
+    second = replay([*trials, *(trial._replace(armed=None) for trial in trials)])
+    return [suspect for suspect in suspects if _holds(suspect, second)]
 
 
 def _effect(sample: _Sample, before: Replay, after: Replay) -> Effect | None:
@@ -146,12 +148,14 @@ def _effect(sample: _Sample, before: Replay, after: Replay) -> Effect | None:
     return "reparsed" if values_differ(pair, was, now) else None
 
 
-def _holds(suspect: _Telling, before: Replay, after: Replay) -> bool:
-    if not before.accepted:
-        return True  # Another parameter's code refuses the word that was guessed for it.
-    dest = suspect.sample.pair.old.dest
-    is_random = suspect.effect == "reparsed" and differ(suspect.before.value_of(dest), before.value_of(dest))
-    return not is_random and _effect(suspect.sample, before, after) is not None
+def _holds(suspect: _Telling, again: Mapping[Trial, tuple[Replay, Replay]]) -> bool:
+    sample, dest = suspect.sample, suspect.sample.pair.old.dest
+    is_random = differ(suspect.before.value_of(dest), again[sample.trial][0].value_of(dest))
+    if suspect.effect == "reparsed" and is_random:
+        return False
+    before, after = again[sample.trial._replace(armed=None)]
+    # Another parameter's code may refuse the word that was guessed for it.
+    return not before.accepted or _effect(sample, before, after) is not None
 
 
 def _converter_finding(pair: Pair, found: Sequence[_Telling]) -> Finding:
@@ -160,7 +164,7 @@ def _converter_finding(pair: Pair, found: Sequence[_Telling]) -> Finding:
     before = ", ".join(labels[:_MOST_NAMED])
     if len(labels) > _MOST_NAMED:
         before += f" and {len(labels) - _MOST_NAMED} more"
-    trial = _trial(pair, _lines(pair, first.sample.words))
+    trial = _trial(pair, _lines(pair, first.sample.words), first.sample.words)
     if first.effect == "rejected":
         return _finding(VALUE_REFUSED.kind, pair, before, "", trial, first.effect)
     was, now = first.before.value_of(pair.old.dest), first.after.value_of(pair.new.dest)

@@ -47,7 +47,8 @@ class Adapter:
     def replay(self, parser: Parser, words: list[str]) -> Binding | None:
         """What the real parser binds for these words, or None if that cannot be told. No command's action may run.
 
-        A refused line raises `Rejected` or `SystemExit`. Each line has a process of its own, so the parser may be
+        A refused line raises `Rejected` or `SystemExit`, and one that ends the run as `--version` does raises
+        `SystemExit(0)`. Converters and callbacks may run. Each line has a process of its own, so the parser may be
         changed freely.
         """
         return None
@@ -106,6 +107,8 @@ class Parser:
 
     # Set by the probe. `wants(["remote", "add"])` is false for a command that must not even be loaded.
     wants: Callable[[Sequence[str]], bool] = lambda words: True
+    # Set for a replay. An adapter that can do so skips the converters and callbacks of each other destination.
+    armed: Callable[[str], bool] = lambda dest: True
 
 
 @dataclass(eq=False)
@@ -121,6 +124,7 @@ class Parameter:
     env: Sequence[str] = ()  # The variables that it is read from, in order.
     dest: str = ""  # Its key in a `Binding`. Parameters that share one feed the same value.
     help: str | None = None
+    shown_default: str = ""  # What the help page gives as the default, apart from `help`.
     validated: bool = False  # Code of the program's own checks or stores it.
     custom: Sequence[object] = ()  # That code: converters, callbacks, instances of the program's own classes.
     source: object = None  # A function, or an object that `Hooks.track` saw. Reports point at its declaration.
@@ -137,6 +141,7 @@ class Flag(Parameter):
     repeat: str = "last"  # What a second use does: "last" (wins), "append" or "count".
     flattens: bool = False  # With "append": the values of all uses are joined in one list.
     prompts: bool = False
+    confirms: bool = False  # Its prompt asks for the value twice.
     hidden: bool = False
     deprecated: str | bool = False  # A message, or just True.
     experimental: bool = False
@@ -177,6 +182,12 @@ class Command:
     source: object = None
     unknown: Sequence[str] = ()  # The facets that the framework cannot tell. With "flags", only its path is known.
     constants: Mapping[str, bool] = field(default_factory=dict)  # Booleans that it passes on, and no flag owns.
+    injected: Mapping[str, object] = field(default_factory=dict)  # Any other such values.
+    keeps_name: bool | None = None  # Whether it leaves its name where its parent stores that for the program.
+    # `ask(words, dest)` gives the values, by destination, that this command's parser alone binds. Nothing is required
+    # of the words. If `dest` is not "", only its value matters. It raises as `Adapter.replay` does. Without `ask`,
+    # each `default` is taken as declared, and called if it is callable.
+    ask: Callable[[list[str], str], Mapping[str, object]] | None = None
     resets: Sequence[Flag] = ()  # Ancestors' flags whose value it overwrites with its own default.
     reset_values: Mapping[Flag, object] = field(default_factory=dict)  # What it gives those that it has no flag for.
 

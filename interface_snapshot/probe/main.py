@@ -16,7 +16,7 @@ from .runtime.program import Program
 from .runtime.runs import Run
 from .search import words
 from .search.finding import Search
-from .values import machine, variables
+from .values import conditions, variables
 
 _CANNOT_PRELOAD = 3
 
@@ -25,7 +25,7 @@ def main(request_file: str) -> None:
     with open(request_file, encoding="utf-8") as stream:
         request = json.load(stream)
     _end_with_the_gate()
-    machine.pin(elsewhere=request["elsewhere"])
+    conditions.pin(request["conditions"])
     variables.watch()
     try:
         _answer(request)

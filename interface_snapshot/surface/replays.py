@@ -6,6 +6,9 @@ from msgspec import UNSET, Struct
 
 from interface_snapshot.surface.bound_values import Value
 
+# The words in the help and the literals in the code of each parameter with custom code, by path and then by key.
+Mentions = dict[str, dict[str, list[str]]]
+
 
 class Trial(NamedTuple):
     """One line to replay, without the root word."""

@@ -72,9 +72,10 @@ def test_a_line_that_the_real_parser_still_takes_keeps_its_finding_and_says_so(r
 
 
 def test_a_run_starts_each_revision_once_unless_there_is_something_to_replay(tmp_path):
-    starts = tmp_path / "starts"
+    starts = save(tmp_path / "starts", "")
     source = f"open({str(starts)!r}, 'a').write('.')\n{PROGRAM}"
-    repo = Repo(tmp_path / "repo", CURRENT + "schema = { derived = true }\n", files={SOURCE: source}).merge()
+    policy = f"{CURRENT}schema = {{ derived = true }}\nwritable = [{str(starts)!r}]\n"
+    repo = Repo(tmp_path / "repo", policy, files={SOURCE: source}).merge()
     repo.check().exits(0)
     assert starts.read_text() == "..."
     repo.run("check").exits(0)
@@ -83,8 +84,74 @@ def test_a_run_starts_each_revision_once_unless_there_is_something_to_replay(tmp
     assert starts.read_text() == "." * 7
 
 
-def test_a_computed_default_confirms_nothing(tmp_path):
+def test_a_callable_default_is_called(tmp_path):
     option = '@click.option("--host", default=lambda: "local")\n'
     repo = Repo(tmp_path, files={SOURCE: PROGRAM.replace(RUSH, option)})
-    findings = repo.edit('lambda: "local"', '"local"').check().exits(1).findings()
-    assert {(f["kind"], f["witness"]["confirmed"]) for f in findings} == {("flag_default_changed", False)}
+    repo.edit('lambda: "local"', '"local"').check().exits(0)
+    findings = repo.edit('"local"', 'lambda: "remote"').check().exits(1).findings()
+    assert {(f["kind"], f["witness"]["confirmed"]) for f in findings} == {("flag_default_changed", True)}
+
+
+CONVERTERS = """import argparse, json, os, re, secrets
+LEVELS = ("trace", "info")
+def level(text):
+    if text not in LEVELS:
+        raise argparse.ArgumentTypeError("unknown level")
+    return text
+def size(text):
+    return int(text[:-1]) * 1024 if text.endswith("k") else int(text)
+def tag(text):
+    return re.fullmatch(r"v[0-9.]+(-rc[0-9])?", text)[0]
+def salted(text):
+    return text + secrets.token_hex(4)
+def strict(text):
+    return {"only-this": 1}[text[::-1]]
+class Collect(argparse.Action):
+    def __call__(self, parser, namespace, value, option_string=None):
+        setattr(namespace, self.dest, [*(getattr(namespace, self.dest) or ()), value])
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--level", type=level)
+    parser.add_argument("--buffer", type=size)
+    parser.add_argument("--limit", type=size)
+    parser.add_argument("--tag", type=tag, help="Which release.\\n\\nFor example 'v1.2-rc1'.")
+    parser.add_argument("--salt", type=salted)
+    parser.add_argument("--data")
+    parser.add_argument("--item", action=Collect)
+    parser.add_argument("--key", type=strict, required=True)
+    parser.add_argument("--debug", action="store_true", default=os.environ.get("SHOP_DEBUG") == "1")
+    parser.parse_args()
+"""
+
+
+def told(findings):
+    return {(f["kind"], f["flag"], f.get("before")) for f in findings}
+
+
+def test_what_a_sample_shows_blocks(tmp_path):
+    repo = Repo(tmp_path, files={SOURCE: CONVERTERS})
+    repo.edit('("trace", "info")', '("info",)').edit('"--buffer", type=size', '"--buffer", type=int')
+    repo.edit("* 1024", "* 1000").edit("(-rc[0-9])?", "").edit('"--data"', '"--data", type=json.loads')
+    repo.edit('"--item", action=Collect', '"--item"').edit('== "1"', '== "true"')
+    result = repo.check().exits(1)
+    found = told(result.findings())
+    assert {each for each in found if each[1] != "data"} == {
+        ("converter_refuses_value", "level", "trace"),
+        ("converter_refuses_value", "buffer", "4k"),
+        ("converter_changes_value", "limit", "4k"),
+        ("converter_refuses_value", "tag", "v1.2-rc1"),
+        ("converter_changes_value", "item", "two values"),
+        ("env_var_reinterpreted", "debug", "SHOP_DEBUG=1"),
+    }
+    assert {kind for kind, flag, _ in found if flag == "data"} == {"converter_refuses_value"}
+    assert all(finding["witness"]["confirmed"] for finding in result.findings())
+    assert result.findings("warnings") == []
+
+
+def test_an_edit_that_no_sample_shows_only_warns_and_a_move_is_silent(tmp_path):
+    repo = Repo(tmp_path, files={SOURCE: CONVERTERS})
+    repo.edit('("trace", "info")', '("trace", "info", "warn")').edit("token_hex(4)", "token_hex(2 * 2)")
+    repo.edit("def size(text):\n", 'def byte_count(text: str) -> int:\n    """Such as 4k."""\n')
+    repo.edit("type=size", "type=byte_count").edit("type=size", "type=byte_count").edit("unknown level", "no level")
+    warnings = repo.check().exits(0).findings("warnings")
+    assert {(f["kind"], f["flag"]) for f in warnings} == {("converter_changed", "level"), ("converter_changed", "salt")}

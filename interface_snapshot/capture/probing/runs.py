@@ -9,9 +9,9 @@ import msgspec
 from msgspec import Struct
 
 from interface_snapshot.capture.launching import Launch, run_probe
-from interface_snapshot.capture.replays import Replay
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.replays import Mentions, Replay
 
 HELP = "--help"
 NO_COMMAND = "no-such-command"  # The probe watches what a program compares this word with.
@@ -35,6 +35,7 @@ class Task(Struct, frozen=True):
     route: Words = ()  # The words that name commands with parsers of their own.
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
     replay: bool = False
+    armed: Words | None = None  # As in a `Trial`.
 
 
 class Report(Struct):
@@ -52,6 +53,7 @@ class Report(Struct):
     stages: int = 0  # How many came before it.
     commands: tuple[Command, ...] = ()
     places: Places = {}
+    mentions: Mentions = {}
     pages: dict[str, str] = {}  # The help of each command, as its parser renders it.
     early_choices: list[Words] = []  # The words that give each choice of an earlier stage.
 
@@ -61,7 +63,7 @@ class Report(Struct):
     compared: Words = ()  # The names that it compared that word with.
     nearby: Words = ()  # The keys of the tables in which it may have looked that word up.
 
-    env_reads: list[str] = []
+    env_reads: dict[str, list[str]] = {}  # The variables that it read, the most recent last, with texts to try.
     may_vary: bool = False
     borrowed: list[str] = []  # Imported files that are no part of the revision.
 

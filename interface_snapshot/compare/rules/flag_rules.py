@@ -10,7 +10,7 @@ from interface_snapshot.compare.rules import converter_rules, default_rules, val
 from interface_snapshot.compare.witness.lines import example_values, flag_words, plain_flags
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import default_values, domains, same_text, same_values
-from interface_snapshot.surface.bound_values import show
+from interface_snapshot.surface.bound_values import Binds, Value, show
 from interface_snapshot.surface.model import Flag
 
 FlagPair = ParameterPair[Flag]
@@ -114,11 +114,14 @@ def _bound_constant_changed(pair: FlagPair) -> Iterator[Hit]:
         return
     if old.arity != "0" and value_rules.reads_words_differently(pair):
         return
-    halves = [((old.spelling,), old.binds.bare, new.binds.bare), (old.negations, old.binds.negated, new.binds.negated)]
-    for spellings, was, now in halves:
-        if spellings and value_rules.values_differ(pair, was, now):
-            yield Hit(show(was), show(now), pair.at.using(old, spellings[0], ()), "reparsed")
-            return
+    was, now = _bare_value(old, old.binds), _bare_value(new, new.binds)
+    if value_rules.values_differ(pair, was, now):
+        yield Hit(show(was), show(now), pair.given(()), "reparsed")
+
+
+def _bare_value(half: Flag, binds: Binds) -> Value:
+    """The rules see each half of `--x/--no-x` as a flag of its own."""
+    return binds.negated if half.spellings == half.negations else binds.bare
 
 
 @FLAG_RULES.rule(

@@ -21,6 +21,8 @@ INJECTION_RULES: Family[CommandPair] = Family()
     remedy="Keep the old value, and add a flag for the new one.",
 )
 def _value_changed(pair: CommandPair) -> Iterator[Hit]:
+    if pair.new.path != pair.old.path and pair.new.path in pair.old_surface.commands:
+        return  # Its word now leads to another command, which is a finding already.
     for name in {**(pair.old.injected or {}), **(pair.new.injected or {})}:
         was, now = _handed_over(pair.old, name), _handed_over(pair.new, name)
         if differ(was, now):

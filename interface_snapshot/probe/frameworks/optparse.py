@@ -52,15 +52,29 @@ class OptparseAdapter(Adapter):
             render_help=real.format_help,
             name=real.prog or "",
             source=real,
+            ask=lambda words, dest: _parse(real, words)[0],
         )
 
     def replay(self, parser: Parser, words: list[str]) -> Binding:
         real = parser.target
-        real.error = _reject
         for option in real._get_all_options():
-            _disarm(option)
-        values, extras = real.parse_args(words, copy.deepcopy(real.get_default_values()))
-        return Binding([vars(values)], extras=extras)
+            if not parser.armed(_dest(option)):
+                _disarm(option)
+        values, extras = _parse(real, words)
+        return Binding([values], extras=extras)
+
+
+def _parse(parser: Any, words: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """The values by destination, and the words that are left."""
+    parser.error = _reject
+    defaults = vars(parser.get_default_values())
+    fresh = {dest: copy.copy(value) if isinstance(value, list) else value for dest, value in defaults.items()}
+    values, extras = parser.parse_args(words, optparse.Values(fresh))
+    return vars(values), extras
+
+
+def _dest(option: Any) -> str:
+    return "" if option.action == "callback" else option.dest or ""  # A callback may store anywhere.
 
 
 def _spellings(option: Any) -> list[str]:
@@ -77,8 +91,9 @@ def _flag(parser: Any, option: Any) -> Flag:
         default=parser.defaults.get(option.dest),
         arity=option.nargs if option.takes_value() else 0,
         const=option.const if option.action.endswith("_const") else option.action != "store_false",
-        dest="" if has_callback else option.dest or "",  # A callback may store anywhere.
+        dest=_dest(option),
         validated=has_callback,
+        custom=(option.callback, None if option.type in _TYPES else option.TYPE_CHECKER.get(option.type)),
         hidden=hidden,
         help=None if hidden else option.help,
         source=option,
@@ -92,7 +107,7 @@ def _flag(parser: Any, option: Any) -> Flag:
 
 def _disarm(option: Any) -> None:
     """Make the option store its words, in place of calling the program's code."""
-    if option.action in ("callback", "version"):
+    if option.action == "callback":
         option.action = "store" if option.takes_value() else "store_true"
         option.dest = option.dest or option.get_opt_string()
     if option.type not in _TYPES:

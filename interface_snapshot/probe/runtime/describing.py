@@ -8,8 +8,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..adapter import Command, Parameter, Subcommand
-from ..values import text
-from ..values.parameters import Json, deprecation, drop_blanks, encode_flags, encode_positionals
+from ..values import redaction, text
+from ..values.observing import Subject, needs_observing
+from ..values.parameters import (
+    Json,
+    deprecation,
+    drop_blanks,
+    encode_flags,
+    encode_injected,
+    encode_positionals,
+    mentions,
+)
 from . import places, stage_flags
 from .errors import ProbeError, unloadable
 from .stage_flags import Stages
@@ -25,6 +34,8 @@ class Description:
         self.commands: list[Json] = []
         self.places: dict[str, dict[str, places.Place]] = {}  # By path, then by parameter; "" is the command itself.
         self.pages: dict[str, str] = {}  # The rendered help, by path.
+        self.mentions: dict[str, dict[str, list[str]]] = {}  # Sample words, by path and then by parameter.
+        self.subjects: list[Subject] = []  # The commands whose values are still to be observed.
         self.only = ""  # If set, just this command, its ancestors and its descendants are wanted.
         self._exclude = set(exclude)
         self._excluded: set[str] = set()  # Those that the program has.
@@ -83,6 +94,10 @@ class Description:
         encoded = dict(zip([*command.flags, *command.inherited_flags, *command.positionals], declared + positionals))
         for parameter, fields in encoded.items():
             self._keys[parameter] = _key(fields)
+            if fields["code"]:
+                self.mentions.setdefault(path, {})[_key(fields)] = mentions(parameter)
+        if needs_observing(command):
+            self.subjects.append(Subject(command, list(encoded.items())))
         groups = _groups(command, encoded)
 
         flags, inherited = declared[: len(command.flags)], declared[len(command.flags) :]
@@ -123,6 +138,8 @@ class Description:
             "resets": sorted({self._keys[flag] for flag in command.resets}),
             "reset_values": dict(sorted(reset_values.items())) or None,
             "bool_const_params": dict(sorted(command.constants.items())) or None,
+            "injected": encode_injected(command.injected),
+            "keeps_name": command.keeps_name,
         }
 
     def _note_places(self, path: str, command: Command, parameters: list[Json]) -> None:
@@ -145,7 +162,7 @@ class Description:
         except Exception:
             return "crashes"
         printed.seek(0)
-        self.pages[path] = text.scrub(printed.read() + (returned if isinstance(returned, str) else ""))
+        self.pages[path] = redaction.scrub(printed.read() + (returned if isinstance(returned, str) else ""))
         return "works"
 
 

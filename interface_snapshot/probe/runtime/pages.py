@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from ..adapter import Flag
 from ..search.finding import Found, Met
 from ..search.words import HELP, NO_COMMAND
+from ..values.observing import observe
 from ..values.parameters import Json, encode_flags
 from .describing import Description, path_below
 
@@ -40,10 +41,12 @@ def describe_page(found: Found, request: Json, program_name: str) -> Json:
         else:
             own.append(flags)
     description.add_tree(path_below(name or program_name, taken), command, own, inherited)
+    observe(description.subjects)
     return {
         **facts,
         "commands": description.commands,
         "places": description.places,
+        "mentions": description.mentions,
         "pages": description.pages,
         "dispatches": parser.dispatches,
         "choices": sorted(parser.commands),

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from ..search import words
 from ..search.finding import Found, Search
-from ..values import machine, text, variables
+from ..values import conditions, redaction, variables
 from ..values.parameters import Json
 from ..values.replaying import replay
 from . import forks
@@ -57,7 +57,7 @@ class Run:
                 report = stream.read()
             os.remove(self._report_file)
         self._learn_paths()
-        out, err = (json.dumps(text.scrub(output.take(stream))) for stream in (1, 2))
+        out, err = (json.dumps(redaction.scrub(output.take(stream))) for stream in (1, 2))
         return f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report}}}'
 
     def _perform(self) -> NoReturn:
@@ -143,7 +143,7 @@ class Run:
         if not self._task["replay"]:
             seen = words.seen
             report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
-            report.update(may_vary=machine.may_vary(), borrowed=self._program.borrowed_files())
+            report.update(may_vary=conditions.were_consulted(), borrowed=self._program.borrowed_files())
         report["env_reads"] = variables.read()
         with open(self._report_file, "w", encoding="utf-8") as stream:
             stream.write(json.dumps(report))
@@ -154,10 +154,10 @@ class Run:
         if not self._task["replay"]:
             return describe_page(found, self._request, self._program.name)
         may_hand_on = parser.lenient or parser.dispatches
-        return {"replay": replay(found, self._task["argv"][:-1]), "may_hand_on": may_hand_on}
+        return {"replay": replay(found, self._task["argv"][:-1], self._task["armed"]), "may_hand_on": may_hand_on}
 
     def _learn_paths(self) -> None:
-        text.learn_paths(self._program.source_roots(), self._request["checkout"])
+        redaction.learn_paths(self._program.source_roots(), self._request["checkout"])
 
     def _leave(self, status: int) -> NoReturn:
         forks.flush()

@@ -1,1 +1,1 @@
-"""The values of parameters: which are accepted, and how a snapshot spells them."""
+"""What a program's values are: observing them, and writing them down the same way on every run and machine."""

@@ -1,17 +1,43 @@
-"""What can be told about a converter, callback or subclass of the program's own without running it."""
+"""Which code is the program's own, and what its converters, callbacks and classes were made with."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import inspect
+import os
 import re
+import sys
 from collections.abc import Iterator
+from types import FrameType
 
 from ..runtime import places
 from . import text
 
 _DEPTH = 3
+_PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
+
+
+def running_frames() -> list[FrameType]:
+    """The code outside the standard library on whose behalf a patched function is running, the innermost first.
+
+    It ends at the nearest import, and at the probe, whose own doings are not the program's.
+    """
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and _is_probe(frame):
+        frame = frame.f_back
+    frames = []
+    while frame is not None and not _is_probe(frame):
+        if not places.is_plumbing(frame.f_code.co_filename):
+            frames.append(frame)
+        if frame.f_code.co_name == "<module>":
+            break
+        frame = frame.f_back
+    return frames
+
+
+def _is_probe(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(_PROBE)
 
 
 def overrides(subject: object, *methods: str) -> bool:
@@ -26,6 +52,7 @@ def arguments_of(*subjects: object) -> str:
 
 
 def is_foreign(owner: object) -> bool:
+    """Whether this function or class comes from outside the frameworks."""
     module = str(getattr(owner, "__module__", ""))
     return not places.in_framework(module) and module != "builtins"
 
@@ -41,18 +68,20 @@ def _arguments(subject: object) -> Iterator[tuple[str, object]]:
                     yield name, cell.cell_contents
     else:
         kind: object = type(subject)
-        attributes = (attribute for name in _own_parameters(kind) for attribute in (name, f"_{name}"))
+        attributes = (attribute for name in own_constructor_parameters(kind) for attribute in (name, f"_{name}"))
         yield from ((name, getattr(subject, name, None)) for name in attributes)
 
 
 @functools.cache
-def _own_parameters(kind: object) -> list[str]:
-    """Those of its constructors that no framework's takes. The rest are described already, and differ by version."""
-    names: dict[bool, list[str]] = {True: [], False: []}
+def own_constructor_parameters(kind: object) -> list[str]:
+    """The parameters of a class's constructors that no framework's takes. The rest are described already."""
+    own: list[str] = []
+    frameworks: list[str] = []
     for base in getattr(kind, "__mro__", ()):
         if code := getattr(inspect.unwrap(vars(base).get("__init__", object)), "__code__", None):
-            names[is_foreign(base)] += code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
-    return [name for name in dict.fromkeys(names[True]) if name not in names[False]]
+            names = own if is_foreign(base) else frameworks
+            names += code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+    return [name for name in dict.fromkeys(own) if name not in frameworks]
 
 
 def _words(value: object, depth: int) -> list[str]:

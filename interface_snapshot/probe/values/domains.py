@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from . import text
+from . import redaction, text
 
 Json = dict[str, Any]
 
@@ -15,6 +15,8 @@ DATETIME_FORMATS = ["%Y-%m-%d", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d %H:%M:%S"]
 
 
 class Domain:
+    """A type of the snapshot, with the fields of its `accepts`."""
+
     def __init__(self, type_name: str = "string", **accepts: Any) -> None:
         self.type = type_name
         self.accepts = accepts
@@ -22,6 +24,9 @@ class Domain:
 
     def fields(self) -> Json:
         return {"type": self.type, "accepts": self.accepts}
+
+    def has_converter(self) -> bool:
+        return any("converter" in accepts for accepts in (self.accepts, *self.accepts.get("items", ())))
 
     def word(self, value: object) -> str:
         """A value as users would type it."""
@@ -37,7 +42,7 @@ class Domain:
     def with_choices(self, choices: Iterable[Any], spell: Callable[[Any], str], *, ignore_case: bool = False) -> Domain:
         words: dict[str, str] = {}
         for choice in choices:
-            word = text.scrub(spell(choice))
+            word = redaction.scrub(spell(choice))
             words.setdefault(word.casefold() if ignore_case else word, word)  # The first of two that collide wins.
             if isinstance(choice, enum.Enum):
                 self.members[choice] = word
@@ -55,14 +60,15 @@ def number(type_name: str, bounds: Any) -> Domain:
         if bound is None or math.isinf(bound):
             continue
         if type_name == "int":
-            closed = math.ceil(bound * inwards) * inwards
-            accepts[field] = closed + inwards * (is_open and closed == bound)
+            closed = math.ceil(bound) if inwards > 0 else math.floor(bound)
+            accepts[field] = closed + inwards if is_open and closed == bound else closed
         else:
             accepts[field], accepts[f"{field}_open"] = float(bound), is_open
     return Domain(type_name, **accepts, clamp=bool(accepts and getattr(bounds, "clamp", False)))
 
 
 def path(rules: Any) -> Domain:
+    """`rules` has `exists`, `file_okay`, `dir_okay` and `allow_dash`, and perhaps `executable` and `resolve_path`."""
     checks = {"exists": rules.exists, "not-file": not rules.file_okay, "not-directory": not rules.dir_okay}
     checks["dash"] = rules.allow_dash and rules.exists and rules.file_okay
     checks.update(executable=getattr(rules, "executable", False), resolve=getattr(rules, "resolve_path", False))
@@ -70,10 +76,13 @@ def path(rules: Any) -> Domain:
 
 
 def file(mode: str) -> Domain:
-    return Domain(path=["exists", "not-directory", "dash"] if "r" in mode else ["dash"])
+    """A file that the parser opens. Whether as text or as bytes is the program's own affair."""
+    checks = ["exists", "not-directory", "dash"] if "r" in mode else ["dash"]
+    return Domain(path=checks, mode="".join(letter for letter in "rwax+" if letter in mode))
 
 
 def custom(converter: object) -> Domain:
+    """Any word, for a converter that only a replay can judge."""
     return Domain(converter=text.name_of(converter))
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+import enum
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..adapter import Flag, Parameter, Positional
 from ..runtime import places
-from . import domains, text
+from . import domains, fingerprints, help_texts, redaction, text
 from .custom_code import arguments_of
 from .domains import Domain
+from .encoding import encode, is_plain
 
 Json = dict[str, Any]
 
 _SWITCH_TYPES = {bool: "bool", int: "int", float: "float"}
+_MOST_HELP_WORDS = 25
 
 
 def encode_flags(flags: Sequence[Flag]) -> list[Json]:
@@ -39,6 +42,19 @@ def drop_blanks(parameter: Json) -> None:
     stated = {key: value for key, value in accepts.items() if key == "choices" or not (value is False or value == [])}
     if stated:
         parameter["accepts"] = stated
+
+
+def encode_injected(values: Mapping[str, object]) -> dict[str, Json] | None:
+    """The data among what a command hands to the program. A function or other object is the program's own affair."""
+    data = {name: value for name, value in values.items() if is_plain(value) and not isinstance(value, bool)}
+    return {name: {"omitted": encode(data[name])} for name in sorted(data)} or None
+
+
+def mentions(parameter: Parameter) -> list[str]:
+    """The words in its help and the literals in its code, from which samples are drawn."""
+    from_help = help_texts.possible_values(redaction.scrub(parameter.help or ""))[:_MOST_HELP_WORDS]
+    words = [*from_help, *fingerprints.of(*_custom_code(parameter)).literals]
+    return [word for word in words if not redaction.is_secret(word)]
 
 
 def deprecation(stated: object) -> str:
@@ -69,11 +85,13 @@ def _flag(flag: Flag) -> Json:
         fields.update(type=switch_type, accepts={}, no_opt=text.constant(flag.const, domain.word))
     elif fields["arity"] == "?":
         fields.update(no_opt=text.constant(flag.const, domain.word))
+    if flag.confirms:
+        fields["binds"]["confirms"] = True
     return fields
 
 
 def _positional(positional: Positional) -> Json:
-    fields = {"name": text.scrub(positional.name or positional.dest), **_common(positional, _domain(positional))}
+    fields = {"name": redaction.scrub(positional.name or positional.dest), **_common(positional, _domain(positional))}
     if positional.arity == "?":
         fields.update(arity="1", required=False)
     elif positional.arity == "+":
@@ -82,7 +100,7 @@ def _positional(positional: Positional) -> Json:
 
 
 def _common(parameter: Parameter, domain: Domain) -> Json:
-    return {
+    fields = {
         **domain.fields(),
         **text.default_fields(parameter.default, domain.word),
         "arity": str(parameter.arity),
@@ -91,10 +109,42 @@ def _common(parameter: Parameter, domain: Domain) -> Json:
         "dest": parameter.dest,
         "validated": bool(parameter.validated),
         "custom_arguments": arguments_of(*parameter.custom),
+        "code": "",
+        "binds": {},
         "summary": text.summary(parameter.help),
         "unknown": sorted(parameter.unknown),
         "place": places.of(parameter.source),
     }
+    if parameter.validated or domain.has_converter():
+        fields["code"] = fingerprints.of(*_custom_code(parameter)).digest
+    elif _binds_its_default(parameter, domain):
+        fields["binds"]["omitted"] = encode(parameter.default)
+    if parameter.default is None and (parameter.help or parameter.shown_default):
+        stated = f"(default: {parameter.shown_default})" if parameter.shown_default else ""
+        fields["help_default"] = help_texts.default_statement(f"{stated} {parameter.help or ''}")
+    return fields
+
+
+def _binds_its_default(parameter: Parameter, domain: Domain) -> bool:
+    """Whether the declared default is surely the bound one. Where the parser can be asked, its answer replaces it."""
+    default = parameter.default
+    if parameter.required or "defaults" in parameter.unknown:
+        return False
+    if isinstance(default, str) and not isinstance(default, enum.Enum):
+        return domain.type == "string" and not domain.accepts.keys() - {"choices"} and not domain.members
+    return (
+        default is None
+        or isinstance(default, (int, float, enum.Enum))
+        or (domain.type == "string" and is_plain(default))
+    )
+
+
+def _custom_code(parameter: Parameter) -> list[object]:
+    """The functions, classes and instances that convert or check its value."""
+    subjects = list(parameter.custom)
+    if callable(parameter.type) and not any(parameter.type is subject for subject in subjects):
+        subjects.append(parameter.type)
+    return [subject for subject in subjects if fingerprints.is_code(subject)]
 
 
 def _domain(parameter: Parameter) -> Domain:

@@ -2,37 +2,41 @@
 
 from __future__ import annotations
 
+import traceback
 from collections.abc import Sequence
 
 from ..adapter import Binding, Rejected
+from ..runtime import places
 from ..search.finding import Found, Met
 from ..search.words import HELP
-from . import text
+from .encoding import encode
 from .parameters import Json
 
-COMPUTED = "(computed)"
 
+def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Json:
+    """`accepted` (None if the replay could not tell), and the values by destination.
 
-def replay(found: Found, line: Sequence[str]) -> Json:
-    """`accepted` (None if the replay could not tell), and the values by destination."""
+    The program's own code runs for the destinations in `armed`, or for all if that is None.
+    """
     sharing = found.sharing_the_line()
-    others = [stage for stage in found.stages if stage.parser.target is not found.final.parser.target]
-    stages = [stage for stage in others if stage in sharing or stage.depth < found.final.depth]
+    stages = [stage for stage in found.stages if stage in sharing or stage.depth < found.final.depth]
     try:
-        early = [_bind(stage) for stage in stages]
-        last = _bind(found.final)
-    except (Rejected, SystemExit):
+        early = [_bind(stage, armed) for stage in stages]
+        last = _bind(found.final, armed)
+    except Rejected:
         return {"accepted": False}
-    except Exception:
-        return {"accepted": None}
+    except SystemExit as stop:
+        return {"accepted": False} if stop.code else {"accepted": True, "exited": True}
+    except Exception as error:
+        return {"accepted": False if _is_a_crash_of_the_program(error) else None}
     if last is None:
         return {"accepted": None}
-    values: dict[str, list[str]] = {}
+    values: dict[str, list[object]] = {}
     for binding in filter(None, [*early, last]):
         for level in binding.values:
             for dest, value in level.items():
                 if binding is last or value is not None:
-                    values.setdefault(dest, []).append(_as_text(value))
+                    values.setdefault(dest, []).append(encode(value))
     commands = found.words_before(line)
     for stage, bound in zip([*stages, found.final], [*early, last]):
         if bound is not None and stage.depth == found.final.depth:
@@ -41,16 +45,17 @@ def replay(found: Found, line: Sequence[str]) -> Json:
     return {"accepted": True, "commands": commands, "values": values, "extras": list(map(str, last.extras))}
 
 
-def _bind(met: Met) -> Binding | None:
-    """The search put a request for help at the end of the line, which is no part of it."""
+def _bind(met: Met, armed: Sequence[str] | None) -> Binding | None:
+    """What one parser binds. The search put a request for help at the end of the line, which is no part of it."""
+    met.parser.armed = lambda dest: armed is None or dest in armed
     words = [str(word) for word in met.parser.words]
     if words[-1:] == [HELP]:
         words.pop()
     return met.adapter.replay(met.parser, words)
 
 
-def _as_text(value: object) -> str:
-    try:
-        return text.as_text(value, text.plain)
-    except text.Computed:
-        return COMPUTED
+def _is_a_crash_of_the_program(error: Exception) -> bool:
+    """Whether its own code raised the error, and not for want of something that only the probe denies it."""
+    if isinstance(error, OSError) and not isinstance(error, (FileNotFoundError, IsADirectoryError)):
+        return False
+    return any(places.is_program_code(frame) for frame, _ in traceback.walk_tb(error.__traceback__))

@@ -1,11 +1,10 @@
-"""Turn a program's values into stable text, with no secret, machine path or time in it."""
+"""A program's declared values as text, the way that users would type them."""
 
 from __future__ import annotations
 
 import enum
 import functools
 import inspect
-import linecache
 import math
 import os
 import re
@@ -13,55 +12,16 @@ import sys
 import zlib
 from collections.abc import Callable, Mapping
 
-from ..runtime import places
+from .encoding import ADDRESS
+from .redaction import is_secret, names_scratch_folder, scrub, without_version
 
 _SUMMARY_LENGTH = 200
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
-_SCRATCH = "interface-snapshot-run-"
-_SHARED_PREFIXES = ("/", "/usr", "/usr/local")
 
-_tokens: dict[str, str] = {}
-_first_environment = dict(os.environ)
+Word = Callable[[object], str]
 
 
 class Computed(Exception):
     """The value is not the same on every run, so it has no text."""
-
-
-def learn_paths(source_roots: list[str], checkout: str) -> None:
-    """Where two tokens name one path, the later one wins."""
-    first, cwd = _first_environment, os.path.join(os.path.dirname(_first_environment["HOME"]), "work")
-    above = (os.path.dirname(root) for root in source_roots)
-    known = {folder: "<source>/.." for folder in above if folder.count(os.sep) > 1}
-    for name in ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "PYTHONUSERBASE", "USER"):
-        known[first.get(name, "")] = f"<{name.lower()}>"
-    known.update(
-        {sys.base_prefix: "<prefix>", sys.prefix: "<prefix>", sys.executable: "<python>", checkout: "<project>"}
-    )
-    known.update((root, "<source>") for root in [*source_roots, *(p for p in sys.path if "site-packages" in p)])
-    known.update({_real_home(): "~", first["HOME"]: "~", first["TMPDIR"]: "<tmp>", cwd: "<cwd>"})
-    known.update({os.path.realpath(path): token for path, token in known.items() if os.path.isabs(path)})
-    for path in sorted(known, key=len, reverse=True):
-        if path and path not in _SHARED_PREFIXES:
-            _tokens[path] = known[path]
-
-
-def _real_home() -> str:
-    if sys.platform == "win32":
-        return ""
-    import pwd
-
-    try:
-        return pwd.getpwuid(os.getuid()).pw_dir
-    except KeyError:
-        return ""
-
-
-def scrub(text: str) -> str:
-    for path, token in _tokens.items():
-        if path in text:
-            text = re.sub(rf"(?<![\w.]){re.escape(path)}(?!\w)", token, text).replace(os.sep, "/")
-    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def summary(help_text: object) -> str:
@@ -69,8 +29,8 @@ def summary(help_text: object) -> str:
     if not isinstance(help_text, str):
         return ""
     paragraph = " ".join(re.split(r"\n\s*\n|\f", help_text.replace("\b", "").strip())[0].split())
-    paragraph = scrub(paragraph)
-    return "" if _is_private(paragraph) else _ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
+    paragraph = scrub(without_version(paragraph))
+    return "" if _is_private(paragraph) else ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
 
 
 def abridged(text: str) -> str:
@@ -80,26 +40,30 @@ def abridged(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:60]}... {zlib.crc32(text.encode()):08x}"
 
 
-def default_fields(value: object, word: Callable[[object], str]) -> dict[str, object]:
-    value = () if any(value is kind for kind in (list, tuple, set)) else value  # As a factory, each gives nothing.
+def default_fields(value: object, word: Word) -> dict[str, object]:
+    """A default as `default`, or else `computed_default`. `word` spells one item."""
+    if any(value is kind for kind in (list, tuple, set)):
+        value = ()  # As a factory, each gives nothing.
+    if callable(value) and not isinstance(value, enum.Enum):
+        return {"computed_default": True}
+    if isinstance(value, str) and not value:
+        return {"default": '""'}
     try:
-        if callable(value) and not isinstance(value, enum.Enum):
-            raise Computed
-        found = '""' if isinstance(value, str) and not value else as_text(value, word)
-        if _is_private(found):
-            raise Computed
+        found = as_text(value, lambda item: without_version(word(item)))
     except Computed:
         return {"computed_default": True}
-    return {"default": found}
+    return {"computed_default": True} if _is_private(found) else {"default": found}
 
 
-def constant(value: object, word: Callable[[object], str]) -> str:
+def constant(value: object, word: Word) -> str:
     """What a flag stores when it is given bare. Never empty, since that would say that it cannot be."""
-    fields = {"default": name_of(value)} if callable(value) else default_fields(value, word)
-    return str(fields.get("default", "computed") or "none")
+    if callable(value):
+        return name_of(value)
+    return str(default_fields(value, word).get("default", "computed") or "none")
 
 
-def as_text(value: object, word: Callable[[object], str]) -> str:
+def as_text(value: object, word: Word) -> str:
+    """A value with its items spelled by `word`: `[a,b]` for a list, `{a=b}` for a mapping."""
     if isinstance(value, Mapping):
         return "{" + ",".join(sorted(f"{plain(key)}={as_text(item, plain)}" for key, item in value.items())) + "}"
     if isinstance(value, (list, tuple, set, frozenset)):
@@ -109,6 +73,7 @@ def as_text(value: object, word: Callable[[object], str]) -> str:
 
 
 def plain(value: object) -> str:
+    """One value as a word. Raises `Computed` for an object that only prints its address."""
     if isinstance(value, enum.Enum):
         return plain(value.value) if isinstance(value.value, (str, int, float)) else value.name
     if isinstance(value, bool):
@@ -122,7 +87,7 @@ def plain(value: object) -> str:
     if inspect.isroutine(value) or inspect.isclass(value):
         return name_of(value)
     found = str(value)
-    if not isinstance(value, str) and _ADDRESS.search(found):
+    if not isinstance(value, str) and ADDRESS.search(found):
         raise Computed
     return scrub(found)
 
@@ -134,12 +99,4 @@ def name_of(function: object) -> str:
 
 
 def _is_private(text: str) -> bool:
-    return _SCRATCH in text or any(value == text or (len(value) > 7 and value in text) for value in _loaded())
-
-
-@functools.cache
-def _loaded() -> list[str]:
-    """What the program put into its environment without its source spelling it out: perhaps a file of secrets."""
-    changed = [value for name, value in os.environ.items() if _first_environment.get(name) != value]
-    source = "".join(line for file in places.files for line in linecache.getlines(file)) if changed else ""
-    return [value for value in changed if value.lower() not in ("0", "1", "true", "false") and value not in source]
+    return names_scratch_folder(text) or is_secret(text)

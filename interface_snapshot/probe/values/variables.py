@@ -1,37 +1,73 @@
-"""Which environment variables the program's own code reads."""
+"""Which environment variables the program reads, and which texts it may expect in them."""
 
 from __future__ import annotations
 
+import linecache
 import os
-import sys
+import re
+from types import FrameType
 from typing import Any
 
 from ..runtime import places
+from .custom_code import running_frames
 
 # These describe the terminal or the machine, and are no part of a program's interface.
-_AMBIENT = ("PYTHON", "XDG_", "LC_", "LANG", "TERM", "NO_COLOR", "FORCE_COLOR", "LINES", "VIRTUAL_ENV", "_")
+_AMBIENT = re.compile(
+    r"PYTHON[A-Z]*|XDG_\w+|LC_[A-Z]+|LANG(UAGE)?|(COLOR)?TERM|TERM_PROGRAM\w*|TERMINFO|LINES|VIRTUAL_ENV|_\w*"
+)
+_COMPARISON = re.compile(r"==|!=| in ")
+_SHORT_STRING = re.compile(r"""["'](\w{1,16})["']""")
+_TRUTH = (("1", "true", "True", "yes", "on"), ("0", "false", "False", "no", "off"))
 
-_reads: dict[str, str] = {}  # The package that last read each variable.
+# By name, the most recent last: the packages on whose behalf it was read, and the texts to try.
+_reads: dict[str, tuple[set[str], list[str]]] = {}
 
 
 def watch() -> None:
+    """From now on, note each variable that is looked up."""
     environ = type(os.environ)
     original = environ.__getitem__
 
-    def read(self: Any, name: str) -> Any:
-        frame = next(places.frames_of(sys._getframe(1)), None)
-        if frame is not None and isinstance(name, str):
-            _reads.pop(name, None)
-            _reads[name] = str(frame.f_globals.get("__name__")).partition(".")[0]
+    def look_up(self: Any, name: str) -> Any:
+        if isinstance(name, str) and name.isidentifier() and not _AMBIENT.fullmatch(name):
+            _note(name)
         return original(self, name)
 
-    environ.__getitem__ = read  # type: ignore[method-assign]
+    environ.__getitem__ = look_up  # type: ignore[method-assign]
 
 
-def read() -> list[str]:
-    """The variables that the program's own code asked for, the most recent last."""
-    return [name for name, package in _reads.items() if package in places.own_packages and _is_setting(name)]
+def read() -> dict[str, list[str]]:
+    """The variables that the program's own code asked for, the most recent last, each with the texts to try."""
+    return {name: texts for name, (packages, texts) in _reads.items() if not packages.isdisjoint(places.own_packages)}
 
 
-def _is_setting(name: str) -> bool:
-    return name.isidentifier() and not name.startswith(_AMBIENT)
+def add(reads: dict[str, list[str]]) -> None:
+    """Take over what `read` gave in a fork."""
+    for name, texts in reads.items():
+        _reads[name] = (set(places.own_packages), texts)
+
+
+def _note(name: str) -> None:
+    frames = running_frames()
+    # A framework's own look-ups are of variables that its parameters declare.
+    if not frames or places.in_framework(frames[0].f_globals.get("__name__")):
+        return
+    packages, texts = _reads.pop(name, None) or (set(), _expected_texts(frames[0], name))
+    packages.update(str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
+    _reads[name] = (packages, texts)
+
+
+def _expected_texts(reader: FrameType, name: str) -> list[str]:
+    """What the code that reads a variable compares it with, or else a word for true."""
+    line = linecache.getline(reader.f_code.co_filename, reader.f_lineno)
+    _, *compared = _COMPARISON.split(line.rpartition(name)[2], maxsplit=1)
+    if texts := _SHORT_STRING.findall("".join(compared)):
+        return texts[:1]
+    literals = {text for constant in reader.f_code.co_consts for text in _strings(constant)}
+    found = [next((word for word in words if word in literals), "") for words in _TRUTH]
+    return list(filter(None, found)) or ["true"]
+
+
+def _strings(constant: object) -> list[str]:
+    items = constant if isinstance(constant, (tuple, frozenset)) else [constant]
+    return [item for item in items if isinstance(item, str)]

@@ -29,4 +29,4 @@ class ArgparseAdapter(Adapter):
         return describe_parser(parser.target, lenient=parser.lenient, intermixed=bool(parser.context))
 
     def replay(self, parser: Parser, words: list[str]) -> Binding | None:
-        return bind(parser.target, words, lenient=parser.lenient, intermixed=bool(parser.context))
+        return bind(parser.target, words, parser.armed, lenient=parser.lenient, intermixed=bool(parser.context))

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ...adapter import Command, Flag, Group, Parameter
 from .parameters import describe_flag, describe_positional, is_custom, is_help
+from .replay import bind_alone
 from .traits import traits
 
 
@@ -54,6 +55,8 @@ def describe_parser(
         name=str(parser.prog),
         source=parser,
         constants={dest: value for dest, value in unowned.items() if type(value) is bool},
+        injected={dest: value for dest, value in unowned.items() if all(flag.dest != dest for flag in above)},
+        ask=functools.partial(bind_alone, parser),
         resets=[flag for flag in above if flag.dest in overwritten],
         reset_values={flag: unowned[flag.dest] for flag in above if flag.dest in unowned},
     )
@@ -72,12 +75,22 @@ def _is_positional(action: Any) -> bool:
 
 
 def _subcommand(subparsers: Any, entry: _Entry, lenient: bool, above: Sequence[Flag]) -> Command:
-    command = describe_parser(_filled(subparsers, entry.name), lenient=lenient, above=above)
+    parser = _filled(subparsers, entry.name)
+    command = describe_parser(parser, lenient=lenient, above=above)
+    if subparsers.dest is not argparse.SUPPRESS:
+        command.keeps_name = _keeps_name(parser, subparsers.dest, entry.name)
     command.aliases = entry.aliases
     command.hidden = entry.hidden
     command.deprecated = entry.deprecated
     command.help = entry.help or command.help
     return command
+
+
+def _keeps_name(parser: Any, dest: str, name: str) -> bool:
+    """Whether no default of the subcommand takes the place of its name."""
+    defaults = [action.default for action in parser._actions if action.dest == dest]
+    defaults += [value for key, value in parser._defaults.items() if key == dest]
+    return all(default is argparse.SUPPRESS or default == name for default in defaults)
 
 
 def _filled(subparsers: Any, name: str) -> Any:

@@ -35,4 +35,4 @@ class ClickAdapter(Adapter):
         return describe_root(parser.target, parser.context, parser.wants)
 
     def replay(self, parser: Parser, words: list[str]) -> Binding:
-        return bind(parser.target, words, parser.context)
+        return bind(parser.target, words, parser.context, parser.armed)

@@ -10,8 +10,9 @@ from typing import Any
 from ...adapter import Domain, Flag, Group, Positional
 from ...values import text
 from ...values.custom_code import overrides
+from ...values.encoding import is_unset
 from .groups import groups
-from .types import converters_of, core_module, domain_of, is_unset
+from .types import converters_of, core_module, domain_of
 
 _CHECKING_METHODS = ("handle_parse_result", "process_value", "type_cast_value")
 _ADDED_DEPRECATION = re.compile(r"\s*\(DEPRECATED(: .*)?\)\s*$", re.DOTALL)
@@ -19,10 +20,12 @@ _SAMPLES = {"bool": True, "int": 7, "float": 7.5}
 
 
 class Parameters:
+    """One command's flags and positionals, and the spellings of its help."""
+
     def __init__(self, command: Any, ctx: Any) -> None:
         self._command = command
         self._ctx = ctx
-        parser = command.make_parser(ctx)
+        self.parser = parser = command.make_parser(ctx)
         # A spelling that is declared twice belongs to whichever option the parser kept.
         self._table = {**parser._short_opt, **parser._long_opt}
         options = list({id(entry.obj): entry.obj for entry in self._table.values()}.values())
@@ -71,6 +74,7 @@ class Parameters:
             arity="+" if entry.nargs < 0 else entry.nargs,
             required=not prompts and self._required(option, default),
             prompts=bool(prompts),
+            confirms=option.prompt is not None and bool(option.confirmation_prompt),
             hidden=bool(option.hidden),
             deprecated=getattr(option, "deprecated", False),
             help=own_help(option.help),
@@ -107,10 +111,12 @@ class Parameters:
         prefix = self._ctx.auto_envvar_prefix
         if prefix and getattr(param, "allow_from_autoenv", False) and param.name:
             env.append(f"{prefix}_{param.name.upper()}")
+        shown = getattr(param, "show_default", None)
         return {
             "default": None if isinstance(default, tuple) and not default else _or_none(default),
             "env": list(dict.fromkeys(filter(None, env))),
             "dest": param.name or "",
+            "shown_default": shown if isinstance(shown, str) else "",
             "validated": param.callback is not None or overrides(param, *_CHECKING_METHODS),
             "custom": (*converters_of(param), param.callback, param),
         }

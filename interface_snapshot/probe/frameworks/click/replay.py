@@ -1,36 +1,42 @@
-"""Parse a line with a real click or typer command, with no action, callback, prompt or file open."""
+"""Parse words with a real click or typer command, with no action, prompt or file open."""
 
 from __future__ import annotations
 
-import dataclasses
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from ...adapter import Binding, Rejected
-from ...values.replaying import COMPUTED
+from ...values.encoding import is_unset
 from .parameters import is_forwarder
-from .tree import is_group
-from .types import core_module, is_unset, runs_foreign_code
+from .subcommands import awaited
+from .types import core_module, is_group, opens_a_file, read_as_text, runs_foreign_code
+
+Armed = Callable[[str], bool]
+
+_NOT_COMPUTED = "(computed)"  # What stands in for a callable default that is not to run.
 
 
-def bind(command: Any, words: list[str], keywords: dict[str, Any]) -> Binding:
+def bind(command: Any, words: list[str], keywords: dict[str, Any], armed: Armed) -> Binding:
+    """What the command and its subcommands bind. `keywords` are those of the program's first context."""
     binding = Binding()
     try:
-        binding.extras += _parse(command, sys.argv[0], words, keywords, binding)
+        binding.extras += _parse(command, sys.argv[0], words, keywords, binding, armed)
     except Exception as error:
-        if {"UsageError", "Exit"} & {base.__name__ for base in type(error).__mro__}:
-            raise Rejected from error
-        raise
+        raise _in_the_probes_terms(error) from None
     return binding
 
 
-def _parse(command: Any, name: str, words: list[str], keywords: dict[str, Any], binding: Binding) -> list[str]:
+def _parse(
+    command: Any, name: str, words: list[str], keywords: dict[str, Any], binding: Binding, armed: Armed
+) -> list[str]:
     """Add one command and its subcommands to the binding. Returns the words that it leaves over."""
     for param in command.params:
-        _disarm(param)
-    defaults = keywords.get("default_map") or command.context_settings.get("default_map")
-    if defaults:
-        keywords = {**keywords, "default_map": _without_callables(defaults)}
+        param.prompt_for_value = _reject  # Nobody is there to answer.
+        if not armed(param.name):
+            _disarm(param)
+        elif param.callback is None and opens_a_file(param):
+            read_as_text(param)
     ctx = command.make_context(name, words, **keywords)
     binding.values.append({dest: None if is_unset(value) else value for dest, value in ctx.params.items()})
     if not is_group(command):
@@ -42,40 +48,52 @@ def _parse(command: Any, name: str, words: list[str], keywords: dict[str, Any], 
     while rest:
         name, child, rest = command.resolve_command(ctx, rest)
         binding.commands.append(child.name or name)
-        rest = _parse(child, name, rest, {"parent": ctx, **chained}, binding)
+        rest = _parse(child, name, rest, {"parent": ctx, **chained}, binding, armed)
         if not chained:
             return rest
     return []
 
 
-def _without_callables(defaults: Any) -> Any:
-    if not isinstance(defaults, dict):
-        return defaults
-    return {key: _without_callables(value) for key, value in defaults.items() if not callable(value)}
+def bind_alone(command: Any, parser: Any, ctx: Any, words: list[str], dest: str) -> dict[str, Any]:
+    """The values by destination, without those that a parameter failed to give. `ctx` is a copy, and is used up."""
+    ctx.params, ctx._parameter_source = {}, {}
+    ctx.default_map = dict(ctx.default_map) if ctx.default_map else None
+    given, rest, order = awaited(parser.parse_args(args=words))
+    params = [param for param in command.params if param.name == dest]
+    if not dest or any(param.callback for param in params):  # A callback may look at the other values.
+        params = command.params
+    failed = set()
+    for param in sys.modules[core_module(params[0])].iter_params_for_processing(order, params):
+        param.prompt_for_value = param.get_default  # As if the user only pressed Enter.
+        if param.callback is None and opens_a_file(param):
+            read_as_text(param)
+        try:
+            awaited(param.handle_parse_result(ctx, given, rest))
+        except (Exception, SystemExit) as error:
+            if param.name == dest:
+                raise _in_the_probes_terms(error) from None
+            failed.add(param.name)
+    return {name: value for name, value in ctx.params.items() if name not in failed}
+
+
+def _in_the_probes_terms(error: BaseException) -> BaseException:
+    """The exception that the probe knows in place of click's, which may be any copy's."""
+    lineage = {base.__name__ for base in type(error).__mro__}
+    if "Exit" in lineage:
+        return SystemExit(getattr(error, "exit_code", 0))
+    return Rejected() if lineage & {"ClickException", "UsageError", "Abort"} else error
 
 
 def _disarm(param: Any) -> None:
+    """Keep the program's own code from running for this parameter."""
     if not is_forwarder(param):
         param.callback = None
-    param.prompt_for_value = _reject  # Nobody is there to answer.
     computed = callable(param.default) and not is_unset(param.default)
     if computed or runs_foreign_code(param):
-        _read_as_text(param)
+        read_as_text(param)
     if computed:
-        one = COMPUTED if param.nargs == 1 else (COMPUTED,) * abs(param.nargs)
+        one = _NOT_COMPUTED if param.nargs == 1 else (_NOT_COMPUTED,) * abs(param.nargs)
         param.default = (one,) if param.multiple else one
-
-
-def _read_as_text(param: Any) -> None:
-    descriptor = getattr(param, "type_descriptor", None)
-    if descriptor is None:
-        param.type = sys.modules[core_module(param).rpartition(".")[0] + ".types"].UNPROCESSED
-        return
-    info = type(descriptor.parameter_info)()
-    param.type_descriptor = dataclasses.replace(
-        descriptor, annotation=Any, validation_annotation=Any, parameter_info=info
-    )
-    param._runtime_param = None
 
 
 def _reject(*_: object, **__: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,9 @@ from typing import Any
 from ...adapter import Command
 from .lookup import Lookup
 from .parameters import Parameters, own_help
+from .replay import bind_alone
 from .subcommands import Child, awaited, children_of
+from .types import is_group
 
 Json = dict[str, Any]
 Wants = Callable[[Sequence[str]], bool]
@@ -41,7 +44,9 @@ def _describe(child: Child, ctx: Any, words: list[str], wants: Wants) -> Command
             deprecated=real.deprecated,
             name=real.name or "",
             source=real.callback or real,
-            constants=_constants(real),
+            constants={name: value for name, value in _injected(real).items() if isinstance(value, bool)},
+            injected=_injected(real),
+            ask=functools.partial(_ask, real, parameters.parser, ctx),
         )
     for name, below in children.items():
         command.subcommands[name] = functools.partial(_describe_subcommand, below, ctx, [*words, name], wants)
@@ -54,13 +59,15 @@ def _describe_subcommand(child: Child, parent: Any, words: list[str], wants: Wan
         return _describe(child, _context(child.command, words[-1], parent, keywords), words, wants)
 
 
+def _ask(command: Any, parser: Any, ctx: Any, words: list[str], dest: str) -> Json:
+    fresh = copy.copy(ctx)
+    with _current(fresh):
+        return bind_alone(command, parser, fresh, words, dest)
+
+
 def _render_help(command: Any, ctx: Any) -> object:
     with _current(ctx):
         return awaited(command.get_help(ctx))
-
-
-def is_group(command: Any) -> bool:
-    return hasattr(command, "resolve_command")
 
 
 def _context(command: Any, name: str, parent: Any, keywords: Json) -> Any:
@@ -103,10 +110,10 @@ def _settings(command: Any, ctx: Any, parameters: Parameters, lookup: Lookup) ->
     }
 
 
-def _constants(command: Any) -> dict[str, bool]:
-    """The booleans that a partial passes to the callback, and that no parameter owns."""
+def _injected(command: Any) -> Json:
+    """The values that a partial passes to the callback, and that no parameter owns."""
     callback, owned = command.callback, {param.name for param in command.params}
     while not isinstance(callback, functools.partial) and hasattr(callback, "__wrapped__"):
         callback = callback.__wrapped__
     keywords = callback.keywords if isinstance(callback, functools.partial) else {}
-    return {k: v for k, v in sorted(keywords.items()) if isinstance(v, bool) and k not in owned}
+    return {name: value for name, value in keywords.items() if name not in owned}

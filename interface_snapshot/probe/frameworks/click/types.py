@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import enum
 import pathlib
+import sys
 import types
 import typing
 from typing import Any
@@ -23,9 +25,8 @@ def is_framework(subject: object) -> bool:
     return module.startswith(("typer.", "rich_click.")) or module.rpartition(".")[0].endswith("click")
 
 
-def is_unset(value: object) -> bool:
-    """Whether it is None, or the sentinel that takes its place from click 8.3 on."""
-    return value is None or (isinstance(value, enum.Enum) and value.name == "UNSET" and "click" in value.__module__)
+def is_group(command: Any) -> bool:
+    return hasattr(command, "resolve_command")
 
 
 def core_module(param: Any) -> str:
@@ -49,6 +50,14 @@ def converters_of(param: Any) -> list[object]:
     metadata = getattr(descriptor.validation_annotation, "__metadata__", ())
     checks = (check for item in metadata for check in getattr(item, "metadata", [item]))
     return [descriptor.parameter_info.parser, *(check for check in checks if not _BOUNDS & set(dir(check)))]
+
+
+def opens_a_file(param: Any) -> bool:
+    """Whether the framework's own type opens the word as a file."""
+    descriptor = getattr(param, "type_descriptor", None)
+    if descriptor is not None:
+        return bool(descriptor.is_file)
+    return "File" in _lineage(param.type) and is_framework(type(param.type).convert)
 
 
 def runs_foreign_code(param: Any) -> bool:
@@ -157,3 +166,16 @@ def _of_annotation(annotation: Any, info: Any) -> Domain:
     if isinstance(annotation, type) and issubclass(annotation, pathlib.PurePath):
         return domains.path(info)
     return Domain(_PLAIN_ANNOTATIONS[name]) if name in _PLAIN_ANNOTATIONS else domains.custom(annotation)
+
+
+def read_as_text(param: Any) -> None:
+    """Make the parameter keep its words as they are."""
+    descriptor = getattr(param, "type_descriptor", None)
+    if descriptor is None:
+        param.type = sys.modules[core_module(param).rpartition(".")[0] + ".types"].UNPROCESSED
+        return
+    info = type(descriptor.parameter_info)()
+    param.type_descriptor = dataclasses.replace(
+        descriptor, annotation=Any, validation_annotation=Any, parameter_info=info
+    )
+    param._runtime_param = None

@@ -1,0 +1,149 @@
+"""Ask each command's real parser what an empty line, a bare flag and a set variable bind."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from ..adapter import Command, Flag, Parameter, Rejected
+from . import conditions, fingerprints, isolation, variables
+from .encoding import REFUSED, encode
+from .parameters import Json
+
+_TRUTH_TEXTS = ("true", "false", "1", "0")
+_SEPARATORS = (" ", ":", ",")
+
+Ask = Callable[[list[str], str], Any]
+# What one question finds out: fields of `binds`, by the index of the parameter that they belong to.
+Observation = list[tuple[int, Json]]
+
+
+class Subject(NamedTuple):
+    """A command, and each of its parameters with the fields that stand for it in the snapshot."""
+
+    command: Command
+    parameters: list[tuple[Parameter, Json]]
+
+
+def observe(subjects: Sequence[Subject]) -> None:
+    """Fill in the `binds` of the subjects' parameters."""
+    # Every empty line comes first, since a flag's callback may leave something behind that changes a default.
+    questions = [(subject, functools.partial(_omitted, subject)) for subject in subjects]
+    questions += [(subject, question) for subject in subjects for question in _further_questions(subject)]
+    answers = isolation.answer_all([functools.partial(_with_reads, question) for _, question in questions])
+    for (subject, _), answer in zip(questions, answers):
+        observation, reads, consulted = answer or ([], {}, False)
+        variables.add(reads)
+        if consulted:
+            conditions.note_consultation()
+        for index, binds in observation:
+            subject.parameters[index][1]["binds"].update(binds)
+    for subject in subjects:
+        _note_unobserved_defaults(subject)
+
+
+def needs_observing(command: Command) -> bool:
+    if command.ask is not None:
+        return bool(command.flags or command.positionals)
+    return any(callable(parameter.default) for parameter in (*command.flags, *command.positionals))
+
+
+def _with_reads(question: Callable[[], Observation]) -> tuple[Observation, dict[str, list[str]], bool]:
+    """The observation, with what the program's code looked up meanwhile. A fork would take that with it."""
+    known = variables.read()
+    observation = question()
+    reads = {name: texts for name, texts in variables.read().items() if name not in known}
+    return observation, reads, conditions.were_consulted()
+
+
+def _omitted(subject: Subject) -> Observation:
+    ask = subject.command.ask
+    together = _attempt(ask, [], "") if ask else None
+    observation: Observation = []
+    for index, (parameter, fields) in enumerate(subject.parameters):
+        if fields["required"] and not fields.get("default"):
+            continue
+        if ask is None:
+            values = _attempt(_call_default, parameter)
+        else:
+            values = _attempt(ask, [], parameter.dest) if together is None else together
+        if values is not None and parameter.dest in values:
+            observation.append((index, {"omitted": encode(values[parameter.dest])}))
+    return observation
+
+
+def _call_default(parameter: Any) -> Json:
+    return {parameter.dest: parameter.default()} if callable(parameter.default) else {}
+
+
+def _attempt(function: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit, Rejected):
+        return None
+
+
+def _further_questions(subject: Subject) -> Iterator[Callable[[], Observation]]:
+    ask = subject.command.ask
+    if ask is None:
+        return
+    for index, (parameter, fields) in enumerate(subject.parameters):
+        if isinstance(parameter, Flag) and fields["arity"] in ("0", "?") and fields["no_opt"] != "prompt":
+            yield functools.partial(_bare, ask, index, parameter)
+        if parameter.env and (texts := _variable_texts(fields)):
+            yield functools.partial(_with_variables, ask, index, parameter, texts)
+
+
+def _bare(ask: Ask, index: int, flag: Flag) -> Observation:
+    binds = {}
+    for field, spellings in (("bare", flag.spellings), ("negated", flag.negations)):
+        if not spellings:
+            continue
+        try:
+            values = ask([spellings[0]], flag.dest)
+        except SystemExit as stop:
+            return [] if stop.code else [(index, {"exits": True})]
+        # What a repeatable flag binds follows from its default and its constant.
+        if flag.repeat == "last" and flag.dest in values:
+            binds[field] = encode(values[flag.dest])
+    return [(index, binds)]
+
+
+def _variable_texts(fields: Json) -> Sequence[str]:
+    """The texts that show how a variable is read. One that is taken whole reads as a word of the line does."""
+    if fields["arity"] == "0":
+        return _TRUTH_TEXTS if fields["repeat"] == "last" else ()
+    if fields["arity"] in ("1", "?") and fields.get("repeat") != "append":
+        return ()
+    choices = fields.get("accepts", {}).get("choices") or ["1", "2"]
+    return [separator.join((choices[0], choices[-1])) for separator in _SEPARATORS]
+
+
+def _with_variables(ask: Ask, index: int, parameter: Parameter, texts: Sequence[str]) -> Observation:
+    readings: dict[str, Json] = {}
+    before = dict(os.environ)
+    try:
+        for name in parameter.env:
+            for other in parameter.env:
+                os.environ.pop(other, None)
+            readings[name] = {}
+            for text in texts:
+                os.environ[name] = text
+                try:
+                    readings[name][text] = encode(ask([], parameter.dest)[parameter.dest])
+                except Rejected:
+                    readings[name][text] = REFUSED
+    finally:
+        for name in parameter.env:
+            os.environ.pop(name, None)
+        os.environ.update({name: before[name] for name in parameter.env if name in before})
+    return [(index, {"variables": readings})]
+
+
+def _note_unobserved_defaults(subject: Subject) -> None:
+    """A callable default that gave no value can only be compared by its code."""
+    for parameter, fields in subject.parameters:
+        if fields.get("computed_default") and callable(parameter.default) and "omitted" not in fields["binds"]:
+            fields["code"] = fingerprints.of(parameter.default, fields["code"]).digest
