@@ -193,7 +193,9 @@ def _with_parameters_as_before(old: Command, new: Command, old_gaps: Facets, gap
 
 
 def _flag_as_before(was: Flag, now: AnyFlag, unknown: Facets) -> AnyFlag:
-    """Every source knows whether a flag takes a value, so a change in that is kept."""
+    """A change in whether the flag takes a value is kept, unless the flag itself says that even this is unknown."""
+    if "arity" in was.unknown + now.unknown:
+        return _taking(now, was, (*_ARITY_FIELDS, "no_opt", "type"))
     both_bare = bool(was.no_opt and now.no_opt)
     if "arity" in unknown and (both_bare or _is_switch(was) == _is_switch(now)):
         now = _taking(now, was, _ARITY_FIELDS)
@@ -223,10 +225,12 @@ def _values_as_before(was: Parameter, now: AnyParameter, unknown: Facets, *, one
 
 
 def _states_another_default(was: Parameter, now: Parameter, *, one_source: bool) -> bool:
-    if not was.default or not now.default or _is_switch(was) or _is_switch(now):
+    if not was.default or not now.default:
         return False
     if one_source:
         return True
+    if _is_switch(was) or _is_switch(now):
+        return False
     # A help page words a list, a path or a truth value in its own way, and a parser in another.
     plain = all(_PLAIN_WORD.fullmatch(side.default) for side in (was, now))
     return plain and was.default.lower() != now.default.lower()

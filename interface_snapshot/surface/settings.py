@@ -5,9 +5,9 @@ flags and positionals in any order, `-abc` for three switches, `-n5`, `--name=va
 An adapter states only what differs.
 """
 
-from typing import Any, Literal
+from typing import Literal
 
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import replace
 
 from interface_snapshot.surface.part import Part
 
@@ -31,7 +31,6 @@ Refinement = Literal[
 
 
 class Settings(Part, frozen=True):
-    parser: Literal["", "click", "argparse", "optparse", "cobra"] = ""  # On its way out: state the traits instead.
     framework: str = ""  # Names the parser in a finding about a port. No behaviour depends on it.
 
     # What a program usually chooses.
@@ -68,13 +67,6 @@ class Settings(Part, frozen=True):
     # Only a required flag itself will do. Otherwise any flag or positional with the same `dest` does.
     requires_exact_flag: bool = False
 
-    def __post_init__(self) -> None:
-        if self.parser and not self.framework:
-            for trait, value in {"framework": self.parser, **FORMAT_1_TRAITS[self.parser]}.items():
-                force_setattr(self, trait, value)
-        elif self.framework in FORMAT_1_TRAITS:
-            force_setattr(self, "parser", self.framework)
-
 
 # The fields that come with a framework, as against those that a program chooses.
 TRAITS = Settings.__struct_fields__[Settings.__struct_fields__.index("two_pass") :]
@@ -95,20 +87,6 @@ def reads_dashes_alike(one: Settings, other: Settings) -> bool:
         and bool(one.negative_numbers) == bool(other.negative_numbers)
     )
 
-
-FORMAT_1_TRAITS: dict[str, dict[str, Any]] = {
-    "click": {"checks_last_value_only": True},
-    "optparse": {"adds_to_default": True},
-    "cobra": {"finds_command_first": True, "short_equals": True, "switch_values": True},
-    "argparse": {
-        "two_pass": True,
-        "short_equals": True,
-        "dash_values": False,
-        "negative_numbers": "plain",
-        "adds_to_default": True,
-        "requires_exact_flag": True,
-    },
-}
 
 # Also assumed of a command whose source says nothing of its parser.
 COBRA_SETTINGS = Settings(

@@ -68,12 +68,6 @@ class Surface:
         return view
 
 
-def exclude(snapshot: Snapshot, entries: Sequence[str]) -> Snapshot:
-    from interface_snapshot.surface import exclusions
-
-    return exclusions.exclude(snapshot, entries)
-
-
 def with_root(commands: Sequence[Command], root: str) -> tuple[Command, ...]:
     """The commands under another root word."""
     return tuple(replace(command, path=" ".join([root, *command.path.split(" ")[1:]])) for command in commands)

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from interface_snapshot.compare.engine import compare
-from tests.compare.programs import SEVERITY, STRICT_ARGPARSE, bears_out, blocking
+from tests.compare.programs import SEVERITY, bears_out, blocking
 from tests.compare.sketches import FRAMEWORKS, command_line, edited, sketch
 from tests.compare.sources import program
 
@@ -50,8 +50,6 @@ def is_sensible(drawn):
 
 def faults(random, drawn, old, new):
     findings = compare(old.surface, new.surface)
-    if not STRICT_ARGPARSE and "known" in old.method + new.method:
-        return  # Later versions also leave other words over.
     where = f"{old.source}\n-->\n{new.source}\n"
     for finding in blocking(findings):
         if finding.witness is None and finding.kind not in BY_DECLARATION and is_sensible(drawn):
@@ -59,8 +57,6 @@ def faults(random, drawn, old, new):
         elif finding.witness and not bears_out(finding.witness, old, new):
             yield f"false witness: {finding.kind}", f"{where}{finding}"
     if any(SEVERITY[finding.kind] != "addition" for finding in findings if finding.kind != "abbreviation_broken"):
-        return
-    if not STRICT_ARGPARSE and "argparse" in (old.framework, new.framework):
         return
     for _ in range(30):
         argv, env = command_line(random, drawn, wild=False)
@@ -94,7 +90,7 @@ def masking_faults(framework, seed):
     old, reviewed, new = (program(framework, each) for each in (drawn, once, edited(random, once)))
     excused = {finding.identity for finding in blocking(compare(old.surface, reviewed.surface))}
     found = {finding.identity for finding in compare(old.surface, new.surface) if SEVERITY[finding.kind] != "addition"}
-    if not excused or not found <= excused or (framework == "argparse" and not STRICT_ARGPARSE):
+    if not excused or not found <= excused:
         return
     for _ in range(30):
         argv, env = command_line(random, drawn, wild=False)

@@ -100,6 +100,10 @@ def test_a_flag_that_the_page_listed_may_not_turn_out_hidden():
         (value("x"), value("x", required=True), []),
         (value("x", "-x"), value("x"), ["flag_removed"]),
         (switch("x"), value("x"), ["flag_no_opt_changed", "flag_type_changed"]),
+        (replace(switch("x"), unknown=("arity",)), value("x"), []),
+        (value("x"), replace(switch("x"), unknown=("arity",)), []),
+        (replace(switch("x"), default="true"), replace(switch("x"), default="false"), ["flag_default_changed"]),
+        (replace(switch("x"), default="true"), switch("x"), []),
         (value("x"), switch("x"), ["flag_arity_changed", "flag_type_changed"]),
     ],
 )
@@ -159,7 +163,10 @@ def test_a_lost_spelling_is_no_abbreviation_where_nobody_knows_of_abbreviations(
 
 
 def test_the_binder_lets_pass_what_it_cannot_judge_and_no_more():
-    shop = surface(page("shop"), page("shop list", switch("all")), unreadable("shop migrate"))
+    vague = replace(switch("depth"), unknown=("arity",))
+    shop = surface(page("shop"), page("shop list", switch("all"), vague), unreadable("shop migrate"))
+    assert bind(shop, ["list", "--depth", "--depth=3"]).valid
+    assert not bind(shop, ["list", "--all=3"]).valid
     assert bind(shop, ["migrate", "--fake", "app"]).valid
     assert bind(shop, ["list", "--all", "word"]).valid
     assert not bind(shop, ["list", "--none"]).valid

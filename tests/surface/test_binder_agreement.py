@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from interface_snapshot.surface.binding.binder import bind
-from tests.compare.programs import STRICT_ARGPARSE, flat
+from tests.compare.programs import flat
 from tests.compare.sketches import FRAMEWORKS, command_line, sketch
 from tests.compare.sources import program
 
@@ -27,20 +27,11 @@ def bound(binding, framework):
     return [(levels[-1][0], merged, [word for _, _, extras in levels for word in extras])]
 
 
-def disagreements(framework, seed):
-    random = Random(f"{framework} {seed}")
-    drawn = sketch(random)
-    real = program(framework, drawn)
+def disagreements(random, drawn, real):
     for _ in range(25):
         argv, env = command_line(random, drawn, wild=True)
         binding = bind(real.surface, argv, env)
-        if (
-            framework == "argparse"
-            and not STRICT_ARGPARSE
-            and (not binding.valid or "--" in argv or "known" in real.method)
-        ):
-            continue
-        expected, actual = real.run(argv, env), bound(binding, framework) if binding.valid else None
+        expected, actual = real.run(argv, env), bound(binding, real.framework) if binding.valid else None
         if without_names(expected) != without_names(actual):
             yield f"{real.source}\n{argv} {env}\nreal:   {expected}\nbinder: {actual} {binding.problems}"
 
@@ -53,5 +44,7 @@ def without_names(levels):
 @pytest.mark.parametrize("framework", FRAMEWORKS)
 def test_the_binder_accepts_and_binds_what_the_real_parser_does(framework):
     for seed in range(PROGRAMS):
-        for disagreement in disagreements(framework, seed):
+        random = Random(f"{framework} {seed}")
+        drawn = sketch(random)
+        for disagreement in disagreements(random, drawn, program(framework, drawn)):
             pytest.fail(f"seed {seed}\n{disagreement}")

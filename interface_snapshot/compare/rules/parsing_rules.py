@@ -155,7 +155,7 @@ def _settings_text(settings: Settings, other: Settings) -> str:
     """The settings that differ from the other's. In a port, the framework's name stands for all its traits."""
     ours, theirs = asdict(settings), asdict(other)
     ours["refinements"] = tuple(name for name in settings.refinements if name not in other.refinements)
-    parts, left_out = [], {"parser", "framework", "help"}
+    parts, left_out = [], {"framework", "help"}
     if settings.framework != other.framework:
         parts.append(f"parser={_setting_text(settings.framework)}")
         left_out.update(TRAITS)

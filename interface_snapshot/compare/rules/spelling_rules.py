@@ -59,6 +59,8 @@ def _stands_in(pair: CommandPair, old: Flag, new: Flag, other: Flag) -> bool:
 
 def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Line]:
     """Lines with a spelling that now belongs to another flag."""
+    if old.negations and old.no_opt == old.default:
+        yield from pair.lines.around((old.negations[0], spelling), [old])  # By itself it only restates the default.
     yield from pair.using(old, spelling)
     other = pair.flags.new_spellings.get(spelling)
     if other is None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from interface_snapshot.surface.binding.values import Refusal, Values, default_values, domains
-from interface_snapshot.surface.binding.words import normalize as normalize
+from interface_snapshot.surface.binding.words import normalize
 from interface_snapshot.surface.model import Command, Facet, Flag, Parameter
 
 FROM_ENV = -1
@@ -99,11 +99,11 @@ class Level:
         values: list[str] = []
         for index, word in enumerate(words):
             value = kinds[index % len(kinds)].convert(word)
-            if isinstance(value, Refusal):
+            # Where it is unknown whether a flag takes a value, its type is only a guess.
+            if isinstance(value, Refusal) and "arity" not in parameter.unknown:
                 self.refuse("invalid_value", word)
                 self._invalid.setdefault(parameter.slot, []).append(self.problems[-1])
-                value = word
-            values.append(value)
+            values.append(word if isinstance(value, Refusal) else value)
         self.uses.append(Use(parameter, tuple(values), position, spelling))
 
     def values(self) -> dict[str, Values]:
@@ -135,10 +135,15 @@ class Level:
         """Read the environment, then check what can be checked only once every word is read."""
         if env:
             self._read_environment(env)
-        self._check_required()
+        self._check_required(self._parameters)
         self._check_counts()
         if self.command.groups:
             self._check_groups()
+
+    def check_required_flags(self) -> None:
+        """Ask for the required flags and groups now, although there are words left to read."""
+        self._check_required(self.command.flags)
+        self._check_groups()
 
     def _read_environment(self, env: Mapping[str, str]) -> None:
         filled = {use.parameter.slot for use in self.uses}
@@ -157,11 +162,11 @@ class Level:
             self.refuse("invalid_value", value)
         return words
 
-    def _check_required(self) -> None:
+    def _check_required(self, parameters: Sequence[Parameter]) -> None:
         given = {use.parameter.key for use in self.uses}
         given |= {use.parameter.alias_of for use in self.uses if isinstance(use.parameter, Flag)}
         filled = set() if self.settings.requires_exact_flag else {use.parameter.slot for use in self.uses}
-        for parameter in self._parameters:
+        for parameter in parameters:
             needed = parameter.required or (isinstance(parameter, Flag) and parameter.prompts)
             if needed and parameter.key not in given and parameter.slot not in filled:
                 self.refuse("missing_required", label(parameter))

@@ -119,7 +119,7 @@ class _Scanner:
     def _take(self, flag: Flag, spelling: str, position: int, attached: str | None) -> None:
         values = [] if attached is None else [attached]
         if flag.arity == "0":
-            if values and not self.settings.switch_values:
+            if values and not self.settings.switch_values and "arity" not in flag.unknown:
                 self.level.refuse("unexpected_value", spelling)
         elif flag.arity != "?" or not self.settings.optional_values_attached:
             if attached and self.settings.dash_values and not flag.arity.isdigit():

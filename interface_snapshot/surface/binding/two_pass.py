@@ -132,6 +132,7 @@ class _Scanner:
         if has_subcommands:
             self.waiting.append(_SUBCOMMAND)
         self.subcommand: list[Word] = []
+        self.extras: list[Word] = []
         self.options: dict[int, _Option] = {}
         self.shape = self._classify()
 
@@ -161,6 +162,7 @@ class _Scanner:
                 self._leave_over(at, next_flag)
                 at = self._flag(next_flag)
         self._leave_over(self._positionals(at), len(self.words))
+        self.level.extras += [word.text for word in sorted(self.extras)]
         return self.subcommand
 
     def run_intermixed(self) -> list[Word]:
@@ -179,23 +181,24 @@ class _Scanner:
         return self.run()
 
     def take_known_flags(self) -> list[Word]:
-        """The first of two intermixed parses. It returns the words that are left for the second."""
-        at = 0
-        if self.waiting and self.shape.startswith("-"):
-            # The positionals drop a leading `--` even now. After it, this parse sees none of the flags that it needs.
-            at = 1
-            command = self.level.command
-            required = [flag.spelling for flag in command.flags if flag.required]
-            if required or any(group.kind == "one_of" for group in command.groups):
-                self.level.refuse("missing_required", " ".join(required))
+        """The first of two intermixed parses. It returns the words that are left for the second.
+
+        The positionals take nothing yet, but they drop a `--` that stands before their first word.
+        """
         kept = []
+        at = 0
+        is_first_operand = True
         while at < len(self.words):
             if at in self.options and self.options[at].flag:
                 at = self._flag(at)
+                continue
+            if self.shape[at] == "-" and is_first_operand and self.waiting:
+                self.level.check_required_flags()  # This parse asks for them, and can see none after the `--`.
             else:
                 kept.append(self.words[at])
-                at += 1
-        return kept
+            is_first_operand = is_first_operand and at in self.options
+            at += 1
+        return sorted(kept + self.extras)
 
     def _flag(self, at: int) -> int:
         option, position = self.options[at], self.words[at].position
@@ -204,15 +207,15 @@ class _Scanner:
                 self.level.refuse("ambiguous_flag", option.spelling)
             return at + 1
         if option.flag is None:
-            self._unknown_flag(option.spelling, self.words[at].text)
+            self._unknown_flag(option.spelling, self.words[at])
             return at + 1
         spelling, flag, attached, *_ = self._take_switches(option, position)
         if flag is None:
-            self._unknown_flag(spelling[:2], spelling)
+            self._unknown_flag(spelling[:2], Word(position, spelling))
             return at + 1
         shape = self._value_shape(flag)
         if attached is not None:
-            if not shape.fullmatch("V"):
+            if not shape.fullmatch("V") and "arity" not in flag.unknown:
                 self.level.refuse("unexpected_value" if flag.arity == "0" else "missing_value", spelling)
             self.level.give(flag, [attached], position, spelling)
             return at + 1
@@ -313,21 +316,21 @@ class _Scanner:
         has_the_first = "-" in self.shape[share.start : share.stop]
         return has_the_first or "later-dashes-kept" not in self.refinements
 
-    def _unknown_flag(self, spelling: str, text: str) -> None:
-        if not self.settings.unknown_options:
-            self.level.refuse("unknown_flag", spelling)
-            self.level.extras.append(text)
+    def _unknown_flag(self, spelling: str, word: Word) -> None:
+        if self.settings.unknown_options:
+            self._extra(word)
         else:
-            self._extra(text)
+            self.level.refuse("unknown_flag", spelling)
+            self.extras.append(word)
 
     def _leave_over(self, start: int, end: int) -> None:
         for word in self.words[start:end]:
-            self._extra(word.text)
+            self._extra(word)
 
-    def _extra(self, text: str) -> None:
+    def _extra(self, word: Word) -> None:
         if not self.level.takes_extras:
-            self.level.refuse("unexpected_argument", text)
-        self.level.extras.append(text)
+            self.level.refuse("unexpected_argument", word.text)
+        self.extras.append(word)
 
 
 def _least(positional: Positional) -> int:
