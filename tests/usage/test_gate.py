@@ -1,0 +1,106 @@
+"""Documents and examples in `check`."""
+
+from tests.support import CURRENT, POLICY, RUSH, SOURCE, Repo
+
+ABBREVIATING = """\
+import argparse
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--verbose", action="store_true")
+    parser.parse_args()
+"""
+LISTING = """\
+import json, os, sys, time
+
+import click
+
+
+@click.group()
+def main(): ...
+
+
+@main.command()
+def show():
+    stock = json.load(open("stock.json"))
+    print(json.dumps({"items": [{"id": stock["id"]}], "where": os.getcwd(), "note": sys.stdin.read()}))
+"""
+SHOW = '[[cli.example]]\nrun = "shop show"\nfiles = "data"\nstdin = "hello"\n'
+
+
+def listing(root, examples=SHOW, settings=""):
+    return Repo(root, CURRENT + settings + examples, files={SOURCE: LISTING, "data/stock.json": {"id": 1}})
+
+
+def described(result, level="blocking"):
+    return sorted({(finding["kind"], finding["before"], finding["after"]) for finding in result.findings(level)})
+
+
+def test_only_new_drift_warns_and_a_removal_is_one_finding(tmp_path):
+    repo = Repo(tmp_path, files={"README.md": "`shop histroy`\n\n`shop order --item a --rush`\n"})
+    repo.append("\n`shop history --sicne 1`", "README.md")
+    uncommitted = repo.run("check", "--format", "json", "--working-tree").exits(0)
+    assert [finding["location"]["line"] for finding in uncommitted.findings("warnings")] == [5]
+    result = repo.edit(RUSH, "").check().exits(1)
+    assert result.kinds() == {"base": ["flag_removed"], "stable": ["flag_removed"]}
+    assert [finding["before"] for finding in result.findings("warnings")] == ["--rush", "--sicne"]
+
+
+def test_a_documented_abbreviation_must_keep_working_whatever_the_document_says_now(tmp_path):
+    repo = Repo(tmp_path, files={SOURCE: ABBREVIATING, "README.md": "`shop --ver`\n"})
+    repo.edit("    parser.parse", '    parser.add_argument("--verify", action="store_true")\n    parser.parse')
+    result = repo.write("README.md", "`shop --verbose`\n").check().exits(1)
+    assert described(result) == [("documented_line_broken", "shop --ver", "refused")]
+    assert [finding["witness"]["confirmed"] for finding in result.findings()] == [True, True]
+
+
+def test_the_merge_bases_example_and_files_judge_and_a_reviewed_change_approves(tmp_path):
+    repo = listing(tmp_path).edit('[{"id"', '[{"key"').write("data/stock.json", "damaged").write(POLICY, CURRENT)
+    assert described(repo.check().exits(1)) == [("example_output_changed", "$.items[].id", "is gone")]
+    repo.run("ledger", "propose", "--reason", "Clearer.").exits(0, "example_output_changed")
+
+
+def test_an_unchanged_program_gives_no_finding_and_its_files_cannot_be_deleted(tmp_path):
+    repo = listing(tmp_path).append("# The same.")
+    assert repo.check().exits(0).findings("warnings") == []
+    (tmp_path / "data/stock.json").unlink()
+    repo.check().exits(2, "`files = data`")
+
+
+def test_an_example_is_skipped_where_it_is_too_new(tmp_path):
+    repo = listing(tmp_path).append("@main.command()\ndef count(): print('n,m\\n1,2')")
+    repo.write(POLICY, f'{CURRENT}[[cli.example]]\nrun = "shop count"\n').merge()
+    result = repo.edit("n,m", "m,n").check().exits(1, "too new")
+    assert result.kinds() == {"base": ["example_output_changed"]}
+
+
+def test_a_run_past_a_limit_is_a_finding(tmp_path):
+    examples = "".join(f'[[cli.example]]\nrun = "shop act {what}"\n' for what in ("wait", "print", "write"))
+    harmless = '@main.command()\n@click.argument("what")\ndef act(what):\n    pass'
+    repo = listing(tmp_path, examples, "timeout = 5\n").append(harmless).merge("v1.1.0")
+    repo.append(
+        '    if what == "print": print("x" * 9_000_000)\n'
+        '    if what == "write": open("big", "wb").truncate(70_000_000)\n'
+        "    time.sleep(600)"
+    )
+    assert [after for _, _, after in described(repo.check().exits(1))] == [
+        "a hang",
+        "too many or too large files",
+        "too much output",
+    ]
+
+
+TOOL = """\
+#!/bin/sh
+case $1 in
+  --help) printf 'Usage: shop [OPTIONS]\\n\\nOptions:\\n  --json  Print JSON\\n  -h, --help  Print help\\n' ;;
+  *) echo '{"id": 1}' ;;
+esac
+"""
+
+
+def test_an_executable_has_examples_too(tmp_path):
+    policy = '[[cli]]\nname = "shop"\nexecutable = ["sh", "shop.sh"]\n[[cli.example]]\nrun = "shop --json"\n'
+    repo = Repo(tmp_path, policy, files={"shop.sh": TOOL}).edit('"id": 1', '"id": "1"', "shop.sh")
+    assert described(repo.check().exits(1)) == [("example_output_changed", "$.id", "is a string, and was a number")]
