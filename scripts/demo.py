@@ -1,4 +1,4 @@
-"""The real gate stops a real break, passes its fix, and then takes one rename through its whole lifecycle."""
+"""The real gate stops a real break, passes its fix, takes a rename through its lifecycle, and guards a JSON key."""
 
 import shlex
 import subprocess
@@ -13,6 +13,13 @@ RENAMED = (
     '@click.option("--folder", "folder", required=True)\n'
     '@click.option("--dir", "folder", hidden=True, expose_value=False)\n'
 )
+LIST_COMMAND = """
+
+@main.command("list")
+def list_notes():
+    click.echo(json.dumps({"notes": [{"id": 1, "title": "Milk"}]}))
+"""
+POLICY = "policy/interface-snapshot.toml"
 
 
 def tell(text: str) -> None:
@@ -63,11 +70,29 @@ def rename(sample: Sample) -> None:
     check(sample)
 
 
+def renamed_key(sample: Sample) -> None:
+    tell("A new command prints JSON, and the README shows it. That line becomes an example.")
+    sample.edit("import click", "import json\n\nimport click")
+    sample.append(SOURCE, LIST_COMMAND)
+    sample.append("README.md", "List your notes with `notes list`.\n")
+    gate(sample, "examples", "suggest", "--output", "../examples.toml")
+    tables = (sample.root.parent / "examples.toml").read_text(encoding="utf-8")
+    click.echo(tables)
+    sample.append(POLICY, f'[[cli]]\nname = "notes"\n\n{tables}')
+    sample.commit()
+    sample.merge()
+    sample.git("tag", "v1.2.0")
+    tell("After v1.2.0, a branch renames the key `title` to `name`. No parser shows that, but the example does.")
+    sample.edit('"title"', '"name"')
+    check(sample, expect=1)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory(prefix="interface-snapshot-demo-", ignore_cleanup_errors=True) as folder:
         sample = Sample(Path(folder))
         break_and_fix(sample)
         rename(sample)
+        renamed_key(sample)
     tell("Done. In your own repository, run `interface-snapshot check`.")
 
 

@@ -66,6 +66,12 @@ class Sample:
         path = self.root / SOURCE
         path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
+    def append(self, name: str, text: str) -> None:
+        path = self.root / name
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a", encoding="utf-8") as file:
+            file.write(text)
+
     def commit(self) -> None:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message=Change")
