@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from interface_snapshot import limits
 from interface_snapshot.capture import processes
+from interface_snapshot.capture.launching import Context
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Example
 from interface_snapshot.errors import CaptureError, LimitError
@@ -55,7 +56,7 @@ def cached_runs(capture: RevisionCapture, example: Example, inputs: Inputs, time
                 raise _Unfinished([runs[-1]] * times)
         return runs
 
-    digests = {path: hashlib.sha256(data).hexdigest() for path, data in sorted(inputs.items())}
+    digests = [(os.fsencode(path), hashlib.sha256(data).hexdigest()) for path, data in sorted(inputs.items())]
     try:
         return capture.cached(list[Run], make, "example", example, digests, times)
     except _Unfinished as unfinished:
@@ -89,6 +90,8 @@ class _Session:
         with capture.workspace.lock:  # The first run makes the checkout and the environment.
             self._program, self._context = capture.runner.program(folder)
             checkout = capture.workspace.checkout()
+        if capture.cli.is_python and capture.cli.environment == "isolated":
+            self._context = _keeping_bytecode(self._context, checkout.with_name("bytecode"))
         # The first that matches wins, so a folder comes before those that hold it.
         self._fixed_names = {str(folder): "<scratch>", str(checkout): "<checkout>"}
         environment = Path(self._program[0]).parent.parent
@@ -170,6 +173,13 @@ class _Session:
         for path, name in self._fixed_names.items():
             text = text.replace(path, name)
         return text
+
+
+def _keeping_bytecode(context: Context, folder: Path) -> Context:
+    """A context in which Python compiles each module once. A fresh environment has no bytecode, and is read-only."""
+    folder.mkdir(exist_ok=True)
+    env = {**context.env, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
+    return Context(context.cwd, env, context.bounds.with_writable(folder))
 
 
 def _files_in(top: Path) -> Iterator[_File]:

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from interface_snapshot.capture.examples import lines_of, run_example
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Example, Progress
@@ -36,7 +34,7 @@ def suggest(name: str, progress: Progress) -> str:
     # A README comes first, because it shows what most people type.
     files = sorted(documents_of(cli, tree.files(), tree.repository), key=lambda file: "readme" not in file.lower())
     with capturer(progress, with_schema=False) as captures:
-        captured = captures.candidate(tree, replace(cli, example=()))
+        captured = captures.candidate(tree, cli)
         scanner = scanner_for(cli, captured)
         documented = [line for file in files for line in scanner.lines_in(file, read_file(Path(file), DOCUMENT_BYTES))]
         lines = suggestions.runnable_lines(scanner.surface, filter(scanner.read, documented))

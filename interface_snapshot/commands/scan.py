@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from interface_snapshot import limits
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.errors import InputError, PolicyError
@@ -19,6 +17,7 @@ from interface_snapshot.usage.documents.selection import (
     DOCUMENT_BYTES,
     format_of,
     may_be_document,
+    printable,
     project_documents,
 )
 from interface_snapshot.usage.scanning import Scanner
@@ -37,7 +36,7 @@ def scan(paths: Sequence[Path], snapshot: Path | None, progress: Progress, *, fi
     files = sorted({file for job in jobs for file in job.files})
     contents = {file: read_file(Path(file), DOCUMENT_BYTES) for file in files}
     notes = [
-        f"{file} was not scanned: it is no Markdown, reStructuredText, shell script, Makefile or workflow."
+        f"{printable(file)} was not scanned: it is no Markdown, reStructuredText, shell script, Makefile or workflow."
         for file in files
         if format_of(file, contents[file]) is None
     ]
@@ -90,7 +89,7 @@ def _project_jobs(named: list[str] | None, progress: Progress) -> list[_Job]:
             if not cli.has_command_line:
                 continue
             files = documents_of(cli, tree.files(), tree.repository) if named is None else named
-            captured = captures.candidate(tree, replace(cli, example=()))
+            captured = captures.candidate(tree, cli)
             jobs.append(_Job(scanner_for(cli, captured, ledger), files))
     return jobs
 

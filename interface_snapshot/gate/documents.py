@@ -15,13 +15,13 @@ from interface_snapshot.gate.revisions import RevisionPair
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.surface.tree import Surface
-from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES, project_documents
+from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES, printable, project_documents
 
 if TYPE_CHECKING:  # A check that changes neither the interface nor a document should not pay for importing these.
     from interface_snapshot.usage.documents.command_lines import DocumentedLine
     from interface_snapshot.usage.scanning import Scanner
 
-# A document's lines, or else why it cannot be read.
+# By printable name: a document's lines, or else why it cannot be read.
 Lines = dict[str, "list[DocumentedLine] | str"]
 
 
@@ -43,8 +43,9 @@ def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Obser
     findings: list[Finding] = []
     notes: list[str] = []
     if is_base:
-        new_lines = {file: old_lines[file] for file in new_files if file in old_lines and file not in edited}
-        new_lines |= _read_lines(pair.new.tree, new, set(new_files) - set(new_lines))
+        unedited = [file for file in new_files if file in old_lines and file not in edited]
+        new_lines = {file: old_lines[file] for file in unedited}
+        new_lines |= _read_lines(pair.new.tree, new, sorted(set(new_files) - set(unedited)))
         findings += new_faults(new, _flat(new_lines), old, _flat(old_lines))
         notes += [f"A document was not scanned: {cause}" for cause in new_lines.values() if isinstance(cause, str)]
     if not same_interface:
@@ -86,9 +87,10 @@ def _read_lines(tree: CommitTree, scanner: "Scanner", files: Iterable[str]) -> L
     lines: Lines = {}
     for file in files:
         try:
-            lines[file] = [] if tree.is_link(file) else scanner.lines_in(file, tree.read(file, DOCUMENT_BYTES) or b"")
+            data = None if tree.is_link(file) else tree.read(file, DOCUMENT_BYTES)
+            lines[printable(file)] = scanner.lines_in(file, data or b"")
         except (InputError, LimitError) as error:
-            lines[file] = str(error)
+            lines[printable(file)] = printable(str(error))
     return lines
 
 

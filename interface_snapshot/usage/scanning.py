@@ -8,7 +8,7 @@ from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine, DocumentedWord, command_lines
 from interface_snapshot.usage.documents.runners import program_names
-from interface_snapshot.usage.documents.selection import format_of
+from interface_snapshot.usage.documents.selection import format_of, printable
 from interface_snapshot.usage.lines.faults import faults, legacy_findings
 from interface_snapshot.usage.lines.reading import Reading, read_line
 from interface_snapshot.usage.lines.replacements import Replacements
@@ -45,7 +45,7 @@ class Scanner:
     def lines_in(self, path: str, data: bytes) -> list[DocumentedLine]:
         """The CLI's lines in a file. A file in no known format has none."""
         file_format = format_of(path, data)
-        return command_lines(path, data, file_format, self.names) if file_format else []
+        return command_lines(printable(path), data, file_format, self.names) if file_format else []
 
     def read(self, line: DocumentedLine) -> Reading | None:
         return read_line(self.surface, line, self._excluded)

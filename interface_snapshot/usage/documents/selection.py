@@ -39,6 +39,11 @@ _WORKFLOW = re.compile(
 )
 
 
+def printable(text: str) -> str:
+    """A file's name, or a message that holds one, with each byte that is not UTF-8 spelled out."""
+    return text.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
 def format_of(path: str, data: bytes) -> Format | None:
     """A file's format, by its name or else by its content. None if it is in none that can be scanned."""
     name, suffix = _name_and_suffix(path)

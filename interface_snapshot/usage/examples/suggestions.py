@@ -15,7 +15,8 @@ from interface_snapshot.usage.lines.legacy import flag_uses
 from interface_snapshot.usage.lines.refusals import refusals
 
 EXAMPLES_PER_COMMAND = 3  # Each costs time in every check.
-_SETUPS_TRIED = 2
+_LINES_TRIED = 8  # For each command.
+_SETUPS_TRIED = 2  # For each line.
 _LONGEST_EXAMPLE = 5
 
 
@@ -56,8 +57,8 @@ def runnable_lines(surface: Surface, lines: Iterable[DocumentedLine]) -> list[Ru
         binding = bind(surface, line.argv, line.env)
         if refusals(surface, line.argv, binding, lambda _: False) or _asks_for_help(binding):
             continue
-        assignments = [f"{name}={shlex.quote(value)}" for name, value in line.env.items()]
-        text = " ".join([*assignments, shlex.join([surface.root.path, *line.argv])])
+        assignments = [f"{name}={_quoted(value)}" for name, value in line.env.items()]
+        text = " ".join([*assignments, *map(_quoted, (surface.root.path, *line.argv))])
         if not "".join((text + line.stdin).split()).isprintable():
             continue
         flags = frozenset(flag.name for level in binding.levels for _, flag in flag_uses(level))
@@ -69,23 +70,30 @@ def _asks_for_help(binding: Binding) -> bool:
     return any(flag is level.help for level in binding.levels for _, flag in flag_uses(level))
 
 
+def _quoted(word: str) -> str:
+    """A word as people would quote it."""
+    if "'" in word and not any(mark in word for mark in '"$`\\!'):
+        return f'"{word}"'
+    return shlex.quote(word)
+
+
 def choose(lines: Sequence[RunnableLine], try_all: TryAll) -> list[Trial]:
     """The trials that succeed and repeat. A line that works on files comes after a documented one that makes them."""
-    trials = [Trial((line,)) for line in lines]
-    alone = [_Success(trial, run) for trial, run in zip(trials, try_all(trials), strict=True) if _succeeded(run)]
-    alone_by_line = {success.trial.lines[0][:2]: success for success in alone}
-    setups = [success for success in alone if success.run[-1].files]
+    trials = [Trial((line,)) for line in _worth_trying(lines)]
+    runs = try_all(trials)
+    setups = [_Success(trial, run) for trial, run in zip(trials, runs, strict=True) if _succeeded(run) and run[-1].files]
     chosen: dict[tuple[str, frozenset[str]], _Success] = {}
     counts = Counter[str]()
-    for line in lines:
+    for trial, run in zip(trials, runs, strict=True):
+        [line] = trial.lines
         if (line.command, line.flags) in chosen or counts[line.command] >= EXAMPLES_PER_COMMAND:
             continue
-        success = _after_setup(line, setups, try_all) or alone_by_line.get(line[:2])
+        success = _best_of(_Success(trial, run), setups, try_all)
         if success is None:
             continue
         chosen[line.command, line.flags] = success
         counts[line.command] += 1
-        if len(success.trial.lines) > 1 and success.run[-1].files:
+        if len(success.run) > 1 and success.run[-1].files:
             setups.append(success)
     successes = list(chosen.values())
     again = try_all([success.trial for success in successes])
@@ -93,25 +101,52 @@ def choose(lines: Sequence[RunnableLine], try_all: TryAll) -> list[Trial]:
     return [trial for trial in repeating if not any(_begins(trial, other) for other in repeating)]
 
 
-def _after_setup(line: RunnableLine, setups: Sequence[_Success], try_all: TryAll) -> _Success | None:
+def _worth_trying(lines: Sequence[RunnableLine]) -> list[RunnableLine]:
+    """The first few lines of each command, and all that bring their own input, since others may build on those."""
+    counts = Counter[str]()
+    kept = []
+    for line in lines:
+        counts[line.command] += 1
+        if counts[line.command] <= _LINES_TRIED or line.stdin:
+            kept.append(line)
+    return kept
+
+
+def _best_of(alone: _Success, setups: Sequence[_Success], try_all: TryAll) -> _Success | None:
+    """A line after a setup, where that lets it succeed or changes what it prints; else alone, if that succeeds."""
+    [line] = alone.trial.lines
+    works_alone = _succeeded(alone.run)
+    if works_alone and line.stdin and not alone.run[-1].stdout:
+        return alone
     for setup in _setups_for(line, setups)[:_SETUPS_TRIED]:
         trial = Trial((*setup.trial.lines, line))
         [run] = try_all([trial])
-        if _succeeded(run):
+        if not _succeeded(run):
+            continue
+        builds_on_setup = not set(run[-1].files).isdisjoint(run[-2].files) and _keeps_state(setup)
+        if not works_alone or builds_on_setup or run[-1].stdout != alone.run[-1].stdout:
             return _Success(trial, run)
-    return None
+        break
+    return alone if works_alone else None
 
 
 def _setups_for(line: RunnableLine, setups: Sequence[_Success]) -> list[_Success]:
     """Those that may prepare the folder for a line, the most promising first."""
     words = set(line.documented.argv)
     usable = [setup for setup in setups if _can_precede(setup.trial, line)]
-    naming = [setup for setup in usable if not words.isdisjoint(setup.run[-1].files)]
-    if naming:  # The more words they share, such as a table's name, the better. Then the shorter.
-        return sorted(naming, key=lambda setup: (-len(words & _operands(setup.trial)), len(setup.trial.lines)))
-    # A program may keep its state in files that no line names. Then the document's own order counts.
+
+    def promise(setup: _Success) -> tuple[bool, int, int]:
+        """Input of its own, words in common such as a table's name, and brevity."""
+        first = setup.trial.lines[0]
+        shared = [word for word in first.documented.argv if word in words and not word.startswith("-")]
+        return bool(first.stdin), len(shared), -len(setup.run)
+
+    if naming := [setup for setup in usable if not words.isdisjoint(setup.run[-1].files)]:
+        return sorted(naming, key=promise, reverse=True)
+    # A program may keep its state in files that no line names. Then the nearest earlier line counts.
     earlier = [setup for setup in usable if _keeps_state(setup) and _stands_before(setup.trial.lines[-1], line)]
-    return sorted(earlier, key=lambda setup: (setup.trial.lines[-1].documented.program.offset, len(setup.run)))[::-1]
+    earlier.sort(key=lambda setup: (setup.trial.lines[-1].documented.program.offset, len(setup.run)))
+    return earlier[-1:]
 
 
 def _can_precede(setup: Trial, line: RunnableLine) -> bool:
@@ -120,11 +155,8 @@ def _can_precede(setup: Trial, line: RunnableLine) -> bool:
     return has_room and all(earlier.command != line.command for earlier in setup.lines)
 
 
-def _operands(trial: Trial) -> set[str]:
-    return {word for word in trial.lines[0].documented.argv if not word.startswith("-")}
-
-
 def _keeps_state(setup: _Success) -> bool:
+    """Whether the files that it writes have names of the program's own choosing."""
     named = {word for line in setup.trial.lines for word in line.documented.argv}
     return named.isdisjoint(setup.run[-1].files)
 
