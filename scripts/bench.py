@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from bench_scan import scan
 from bench_support import (
     METER,
     REVISIONS,
@@ -188,7 +189,7 @@ def service(goals: Goals, scratch: Path) -> None:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (compare, aliases, ledgers, findings, catalogs, check, service)}
+    parts = {part.__name__: part for part in (compare, aliases, ledgers, findings, catalogs, scan, check, service)}
     print(f"Python {sys.version.split()[0]} on {sys.platform}, {os.cpu_count()} cores")
     goals = Goals()
     for name in sys.argv[1:] or parts:

@@ -36,6 +36,7 @@ def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Obser
     if not edited and (same_interface or not _documents(pair.cli, pair.old.tree)):
         return Observed([])
 
+    from interface_snapshot.compare.confirming import AS_BEFORE
     from interface_snapshot.usage.drift import broken_lines, new_faults
 
     old, new = scanner_for(pair.cli, pair.old), scanner_for(pair.cli, pair.new)
@@ -50,9 +51,9 @@ def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Obser
         notes += [f"A document was not scanned: {cause}" for cause in new_lines.values() if isinstance(cause, str)]
     if not same_interface:
         covering = [finding for finding in interface if pair.blocks(finding)]
-        broken = [_placed(finding, pair) for finding in broken_lines(old, _flat(old_lines), new, covering)]
-        replayed = replays.replay_findings(pair, broken) if broken else Observed([])
-        findings += replayed.findings
+        replayed = replays.confirm_witnesses(pair, list(broken_lines(old, _flat(old_lines), new, covering)))
+        # Where both real parsers bind a line alike, the binder was wrong about it.
+        findings += [_placed(finding, pair) for finding in replayed.findings if finding.detail != AS_BEFORE]
         notes += replayed.notes
     return Observed(findings, notes)
 

@@ -31,7 +31,7 @@ LINE_BROKEN = Rule(
 STATUS_CHANGED = Rule(
     "example_status_changed",
     "block",
-    "`{subject}` ends with {after}, and not with {before}",
+    "the example `{subject}` ends with {after}, and not with {before}",
     "Scripts branch on the exit status, that of a failure too. A new refusal, prompt or hang changes it.",
     "`acme show missing` exits with status 1, where it exited with 3.",
     "Keep the status, and put the new behaviour behind a flag.",
@@ -39,7 +39,7 @@ STATUS_CHANGED = Rule(
 OUTPUT_CHANGED = Rule(
     "example_output_changed",
     "block",
-    "`{subject}`: {before} {after}",
+    "in the example `{subject}`, {before} {after}",
     "Scripts and agents read keys, columns and files by name and by place.",
     "`acme list --json` renames the key `state` to `status`.",
     "Keep what was there, and add beside it: new keys, and new columns at the end. Print notices on standard error.",
@@ -47,7 +47,7 @@ OUTPUT_CHANGED = Rule(
 TEXT_CHANGED = Rule(
     "example_text_changed",
     "warn",
-    "`{subject}`: {before} {after}",
+    "in the example `{subject}`, {before} {after}",
     "The output has the same shape, but other text or values. A script that matches the text may break.",
     "`Copied 3 files` becomes `3 files copied`.",
     'Check that this is intended. `output = "exact"` makes it block, and `output = "none"` silences it.',

@@ -55,10 +55,10 @@ def test_a_documented_abbreviation_must_keep_working_whatever_the_document_says_
     assert [finding["witness"]["confirmed"] for finding in result.findings()] == [True, True]
 
 
-def test_the_merge_bases_example_and_files_judge_and_a_reviewed_change_approves(tmp_path):
+def test_the_merge_bases_example_and_files_judge_and_a_finding_can_be_recorded(tmp_path):
     repo = listing(tmp_path).edit('[{"id"', '[{"key"').write("data/stock.json", "damaged").write(POLICY, CURRENT)
     assert described(repo.check().exits(1)) == [("example_output_changed", "$.items[].id", "is gone")]
-    repo.run("ledger", "propose", "--reason", "Clearer.").exits(0, "example_output_changed")
+    repo.run("ledger", "propose", "--reason", "Clearer.").exits(0, "$.items[].id")
 
 
 def test_an_unchanged_program_gives_no_finding_and_its_files_cannot_be_deleted(tmp_path):

@@ -13,7 +13,7 @@ from tests.usage.shop import COMMANDS
 def folder(tmp_path):
     save(tmp_path / "cli.json", encode_commands(COMMANDS))
     save(tmp_path / "guide/a.md", "# Shop\n\n```sh\nshop order \\\n  --rsuh\nshop paint red\n```\n")
-    save(tmp_path / "guide/CHANGELOG.md", "`shop gone`")
+    save(tmp_path / "guide/CHANGELOG.md", "`shop bygone`")
     return tmp_path
 
 
@@ -29,7 +29,7 @@ def folder(tmp_path):
 )
 def test_every_format_points_at_the_offending_word(folder, style, place):
     result = run("scan", "guide", "--snapshot", "cli.json", "--format", style, cwd=folder)
-    assert "gone" not in result.exits(1, place, "--rush").out
+    assert "bygone" not in result.exits(1, place, "--rush").out
 
 
 def test_a_path_that_is_missing_or_too_large_gives_no_verdict_and_nothing_is_fixed(folder):

@@ -81,7 +81,9 @@ def choose(lines: Sequence[RunnableLine], try_all: TryAll) -> list[Trial]:
     """The trials that succeed and repeat. A line that works on files comes after a documented one that makes them."""
     trials = [Trial((line,)) for line in _worth_trying(lines)]
     runs = try_all(trials)
-    setups = [_Success(trial, run) for trial, run in zip(trials, runs, strict=True) if _succeeded(run) and run[-1].files]
+    setups = [
+        _Success(trial, run) for trial, run in zip(trials, runs, strict=True) if _succeeded(run) and run[-1].files
+    ]
     chosen: dict[tuple[str, frozenset[str]], _Success] = {}
     counts = Counter[str]()
     for trial, run in zip(trials, runs, strict=True):
