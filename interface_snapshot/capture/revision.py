@@ -6,6 +6,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -18,7 +19,7 @@ from interface_snapshot.capture.contexts import Runner, uses_python
 from interface_snapshot.capture.help_crawler import NoHelp
 from interface_snapshot.capture.probing import Absent, Places
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
-from interface_snapshot.capture.sources import Cli, SchemaSource
+from interface_snapshot.capture.sources import Cli, Progress, SchemaSource
 from interface_snapshot.capture.workspace import Workspace
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -57,12 +58,15 @@ def _project_among(projects: Sequence[Project]) -> Project:
 class RevisionCapture:
     """One CLI at one revision. `adapter` is the source text of the project's own adapter."""
 
-    def __init__(self, workspace: Workspace, cli: Cli, *, adapter: str = "") -> None:
+    def __init__(
+        self, workspace: Workspace, cli: Cli, *, adapter: str = "", progress: Progress = lambda _: None
+    ) -> None:
         self.workspace = workspace
         self.cli = cli
         self.tree = workspace.tree
         self.project = _project_among([Project(self.tree, directory) for directory in cli.directories])
         self._adapter = adapter
+        self._progress = progress
         self._dated = False
         self.mentions: Mentions = {}  # Known once `snapshot` has been asked for.
 
@@ -145,9 +149,11 @@ class RevisionCapture:
     def _probe(self) -> probing.Answer:
         """A console script that shows no parser may start a program in another language, which has help."""
         try:
-            return probing.describe(self.runner.launch(), self.workspace.scratch)
+            return probing.describe(self.runner.launch(), self.workspace.scratch, self._progress)
         except NoHelp:
-            return probing.Answer(commands=self._commands_in_help())
+            with suppress(NoHelp):  # The probe's own error says more.
+                return probing.Answer(self._commands_in_help(), places={}, borrowed=[], mentions={})
+            raise
 
     def _commands_in_help(self) -> tuple[Command, ...]:
         return executables.describe(
@@ -157,6 +163,7 @@ class RevisionCapture:
             self.cli.timeout,
             project=self.workspace.checkout(),
             exclude=self.cli.exclude,
+            progress=self._progress,
         )
 
     def _in_repository(self, places: Places) -> Places:

@@ -96,17 +96,21 @@ def _commands_of(
 ) -> Sequence[Command]:
     """From the program's parser, or from its help where no Python parser is in reach."""
     launch = installed.launch_of(target, python, name, scratch)
+    launch = launch._replace(bounds=launch.bounds.with_writable(*writable))
     try:
-        return probing.describe(
-            launch._replace(bounds=launch.bounds.with_writable(*writable)), scratch, progress
-        ).commands
-    except (Absent, NoHelp):
+        return probing.describe(launch, scratch, progress).commands
+    except (Absent, NoHelp) as error:
         executable = None if ":" in target else installed.find_executable(target, python)
         if executable is None:
             raise
-    root = name or Path(target).name.removesuffix(".exe")
-    program = installed.program_of(executable, scratch, writable)
-    return executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
+        root = name or Path(target).name.removesuffix(".exe")
+        program = installed.program_of(executable, scratch, writable)
+        try:
+            return executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
+        except NoHelp:
+            if isinstance(error, Absent):
+                raise
+            raise error from None  # Of a Python program, the probe's own error says more.
 
 
 def _project_name(requirement: str) -> str:

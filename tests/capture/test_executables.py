@@ -68,6 +68,12 @@ def test_help_that_now_crashes_blocks(shop):
     assert "help_broken" in result.kinds()["base"]
 
 
+def test_an_excluded_command_is_neither_compared_nor_a_gap(tmp_path):
+    files = {"shop.sh": SHOP, "build.sh": BUILD, "pyproject.toml": None}
+    shop = Repo(tmp_path, POLICY + 'exclude = ["shop order"]\n', files=files)
+    assert "shop order" not in shop.edit("--rush", "--fast", "shop.sh").commit().check().exits(0).out
+
+
 def test_a_failed_build_is_no_pass(shop):
     shop.write("build.sh", "echo no compiler >&2; exit 3").commit().check().exits(2, "status 3", "no compiler")
 

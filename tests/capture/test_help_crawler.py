@@ -104,7 +104,7 @@ def test_an_excluded_command_is_never_asked():
         return leaf("shop order")
 
     found = crawled({"--help": group("shop", "order", "labs")}, otherwise, exclude=["shop labs"])
-    assert found["shop order"].flag("rush")
+    assert found["shop order"].flag("rush") and "flags" in found["shop labs"].unknown
 
 
 def test_a_pointer_to_the_full_help_is_followed():

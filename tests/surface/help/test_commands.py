@@ -100,6 +100,10 @@ def test_a_list_with_commas():
     assert commands_in("All commands:\n\n    order, alias,\n    pay\n\nSee the manual.") == ["order", "alias", "pay"]
 
 
+def test_a_remark_after_a_name_is_no_alias():
+    assert commands_in("Commands:\n  order (default)  Buy\n  pay (p)          Pay") == ["order", "pay|p"]
+
+
 def test_a_grid_of_names():
     assert commands_in("Standard commands\n\norder   alias   pay\n2fa") == ["order", "alias", "pay", "2fa"]
 

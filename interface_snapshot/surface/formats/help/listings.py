@@ -21,10 +21,11 @@ _BEFORE_ONE_SPACE = re.compile(rf"({_NAME}(?:, {_NAME})*) (\S.*)")
 _SENTENCE = re.compile(r"[A-Z][a-z]|[a-z]+ [a-z]+ \w")
 _PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
 _GRID_ROW = re.compile(rf"{_NAME}(?:  +{_NAME})*")
+_REMARKS = {"alpha", "beta", "default", "deprecated", "experimental", "legacy", "new", "preview"}  # No aliases.
 _FURTHER_WORDS = 4
 _TITLE_WORDS = 5
 _GROUP_INDENT = 4  # The rows of a titled group may stand this much deeper than the others.
-_WORD_LIST = re.compile(rf"{_NAME}(?:, {_NAME})*[,.]?")
+_WORD_LIST = re.compile(rf"{_NAME}(?:(?:, | \| ){_NAME})*[,.]?")
 _STATED_ALIASES = re.compile(r"[\[(]alias(?:es)?: ([^\])]+)[\])]")
 _PLAIN_HEADING = re.compile(r"(?:(?:available|all|the|main|other|common|supported) )?(?:sub-?)?commands(?: are)?")
 _TAKES_COMMAND = re.compile(r"command|cmd|action|verb|\} \.\.\.", re.IGNORECASE)
@@ -84,6 +85,8 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
         is_row = bool(row.description) or (under_title and _is_bare_name(listed))
         in_line = margin <= row.indent <= margin + _GROUP_INDENT
         yield listed._replace(certain=certain and is_row and in_line)
+        if certain and under_title and not row.description:  # "push pull" may be two commands.
+            yield from map(Listed, listed.then)
 
 
 def _is_bare_name(listed: Listed) -> bool:
@@ -147,7 +150,7 @@ def _listed(row: _Row, prefixes: Sequence[Sequence[str]]) -> Listed | None:
     if len(then) > _FURTHER_WORDS or _PUNCTUATION.search(masked(rest)):
         return None
     name, *aliases = re.findall(_NAME, found["names"])
-    aliases += re.findall(_NAME, found["aliases"] or "")
+    aliases += [word for word in re.findall(_NAME, found["aliases"] or "") if word.lower() not in _REMARKS]
     for stated in _STATED_ALIASES.findall(unwrapped(row.description)):
         aliases += [alias for alias in re.split(r", ?", stated) if re.fullmatch(_NAME, alias)]
     return Listed(name, tuple(aliases), annotations.summary(row.description), then=then)

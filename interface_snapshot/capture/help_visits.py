@@ -1,0 +1,119 @@
+"""What a program's answer to a request for help shows: a command with a page, a command without one, or no command."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from interface_snapshot.surface.formats.help.listings import Listed
+from interface_snapshot.surface.formats.help.page import HelpPage
+from interface_snapshot.surface.model import Command
+
+TIMED_OUT = 124  # The status of a page whose program was still running at its time limit.
+
+NO_COMMAND = "zz-no-such-command"  # Shows what a program says to a word that it does not know.
+_CRASH = re.compile(r"^Traceback \(most recent|^panic: |^thread '.*panicked at |^ +at .*:\d+(:\d+)?\)?$", re.MULTILINE)
+
+
+class Page(NamedTuple):
+    """What a program answered to one request for help."""
+
+    text: str
+    status: int = 0
+    described: tuple[Command, ...] = ()  # The parser that formatted it, then its subcommands, under any root.
+    words: tuple[str, ...] = ()  # More words that may be commands below it.
+
+    @property
+    def crashed(self) -> bool:
+        return self.status < 0 or (self.status != 0 and _CRASH.search(self.text) is not None)
+
+
+@dataclass(eq=False)
+class Visit:
+    """A word that may be a command, and what asking for its help has shown so far."""
+
+    path: str
+    listed: Listed
+    parent: "Visit | None"
+    styles: list[str]  # The ways to ask that are still to be tried.
+    further: list[Listed] = field(default_factory=list)  # Words below it that an ancestor's page gave.
+    first_answer: Page | None = None
+    answer: Page | None = None  # The one that is its own help.
+    page: HelpPage | None = None
+    style: str = "--help"
+    command: Command | None = None
+
+    @property
+    def words(self) -> list[str]:
+        return self.path.split(" ")[1:]
+
+    def arguments(self, style: str) -> tuple[str, ...]:
+        return ("help", *self.words) if style == "help" else (*self.words, style)
+
+    def ancestors(self) -> Iterator["Visit"]:
+        if self.parent:
+            yield self.parent
+            yield from self.parent.ancestors()
+
+
+def styles_below(parent: Visit) -> list[str]:
+    """The ways to ask a subcommand. `-h` may mean something else, so it is used only where help says what it means."""
+    styles = [parent.style, "--help", "help"]
+    for visit in (parent, *parent.ancestors()):
+        if visit.page and ("-h" in visit.page.help_spellings or "-h | --help" in " ".join(visit.page.usage)):
+            styles.append("-h")
+    return list(dict.fromkeys(styles))
+
+
+def worth_asking_again(visit: Visit, answer: Page) -> bool:
+    """Whether another way of asking may give the page that this answer is not."""
+    if answer.crashed or answer.status == TIMED_OUT:
+        return False
+    return visit.listed.certain or answer.status != 0  # Otherwise the program took the word for data.
+
+
+def is_own_page(visit: Visit, answer: Page, page: HelpPage) -> bool:
+    """False for an error, and for the page of an ancestor."""
+    if not answer.described and (answer.crashed or not page.usable):
+        return False
+    name = visit.listed.name
+    names_itself = any(_names(pattern, name, visit.path) for pattern in page.usage)
+    if answer.status != 0 and not (answer.described or page.has_lists or (names_itself and page.usage_flags)):
+        return False
+    if not (visit.listed.certain or answer.described or names_itself or (page.has_lists and not page.usage)):
+        return False
+    for ancestor in visit.ancestors():
+        if ancestor.page is None or ancestor.answer is None:
+            continue
+        if answer.described:
+            if answer.text == ancestor.answer.text and answer.described == ancestor.answer.described:
+                return False
+        elif answer.text == ancestor.answer.text or _repeats(page, ancestor.page, names_itself):
+            return False
+    return True
+
+
+def _names(pattern: str, name: str, path: str) -> bool:
+    """Whether a usage line has the word, apart from the program's own name."""
+    words = pattern.removeprefix(f"{path.partition(' ')[0]} ")
+    return re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", words) is not None
+
+
+def _repeats(page: HelpPage, earlier: HelpPage, names_itself: bool) -> bool:
+    """Whether two pages are one, apart from a complaint or the word that was asked about."""
+    if {flag.name for flag in page.flags} != {flag.name for flag in earlier.flags}:
+        return False
+    commands = {listed.name for listed in page.commands if listed.certain}
+    if commands != {listed.name for listed in earlier.commands if listed.certain}:
+        return False
+    return bool(commands) or page.usage == earlier.usage or not names_itself
+
+
+def exists_without_page(visit: Visit, control: Page, siblings_have_pages: bool) -> bool:
+    """Whether a listed word without a page of its own is a command."""
+    answer = visit.first_answer or control
+    expected = control.text.replace(NO_COMMAND, visit.listed.name)
+    if answer.status != control.status or answer.text.split() != expected.split():
+        return True
+    # The program treats it as it treats any word. That says nothing where no command has help of its own.
+    return not siblings_have_pages and NO_COMMAND not in control.text
