@@ -151,7 +151,8 @@ class Capturer:
     def _revision(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> RevisionCapture:
         fresh = Workspace(tree, self._scratch, self._cache, may_date=is_reference)
         workspace = self._workspaces.setdefault((tree.commit, tree.immutable, is_reference), fresh)
-        return RevisionCapture(workspace, cli, adapter=_adapter_source(self.policy_tree or tree, cli))
+        adapter = _adapter_source(self.policy_tree or tree, cli)
+        return RevisionCapture(workspace, cli, adapter=adapter, progress=self._progress)
 
     def _capture(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> CapturedCli:
         self._progress(f"Capturing {cli.name} at {tree.label}")
