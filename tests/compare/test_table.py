@@ -27,9 +27,9 @@ def test_a_pair_gives_exactly_its_findings_and_the_real_parsers_agree(name, surf
     old, new = real(case["old"]), real(case["new"])
     assert {finding.kind for finding in blocking(findings) if not finding.witness} <= WITHOUT_WITNESS
     for finding in findings:
-        if finding.kind == "help_spelling_lost":
-            assert shows_help(old, finding.witness.argv)
-            assert not shows_help(new, finding.witness.argv)
+        if finding.kind in ("help_spelling_lost", "flag_no_longer_exits"):
+            assert prints_and_exits(old, finding.witness.argv)
+            assert not prints_and_exits(new, finding.witness.argv)
         elif finding.witness:
             assert bears_out(finding.witness, old, new), finding
     for line in case.get("keeps", ()):
@@ -38,11 +38,11 @@ def test_a_pair_gives_exactly_its_findings_and_the_real_parsers_agree(name, surf
         assert given(before) == given(after)
 
 
-def shows_help(program, argv):
+def prints_and_exits(program, argv):
     parse = program.parser.main if program.framework == "click" else program.parser.parse_args
     with redirect_stdout(StringIO()) as printed, suppress(SystemExit):
         parse(list(argv))
-    return printed.getvalue().lower().startswith("usage:")
+    return printed.getvalue() != ""
 
 
 def given(levels):

@@ -29,7 +29,7 @@ def kept_positionals(pair: CommandPair) -> Iterator[tuple[Positional, Positional
         if is_whole:
             yield old, new
         else:
-            yield replace(old, binds=None), _as_part_of(old, old_index, new, new_index)
+            yield old, _as_part_of(old, old_index, new, new_index)
 
 
 def _as_part_of(old: Positional, old_index: int, new: Positional, new_index: int) -> Positional:
