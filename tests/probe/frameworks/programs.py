@@ -1,0 +1,60 @@
+"""A small program on a real framework: what the probe reads from it, and what its real parser binds."""
+
+import shlex
+import sys
+import tempfile
+import textwrap
+from functools import cached_property
+from pathlib import Path
+
+from interface_snapshot.capture import probing
+from interface_snapshot.compare.engine import RULES, compare
+from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.replays import Trial
+from tests.support import capture, launch_of
+
+_BLOCKING = {rule.kind for rule in RULES if rule.severity == "block"}
+
+
+class Program:
+    """The source binds `main`. A capture is costly, so tests make many edits at once, each in its own command."""
+
+    def __init__(self, source, python=sys.executable):
+        self.source = textwrap.dedent(source)
+        self.python = python
+
+    @cached_property
+    def surface(self):
+        with tempfile.TemporaryDirectory() as folder:
+            return capture(Path(folder), self.source, self.python)
+
+    def edited(self, *replacements):
+        """The program after each (old text, new text)."""
+        source = self.source
+        for old, new in replacements:
+            assert source.count(old) == 1, old
+            source = source.replace(old, new)
+        return Program(source, self.python)
+
+    def breaks(self, *replacements):
+        """The blocking findings that these edits give, each as "path flag: kind" without the program's name."""
+        findings = compare(self.surface, self.edited(*replacements).surface)
+        blocking = [finding for finding in findings if finding.kind in _BLOCKING]
+        return {" ".join([*each.path.split()[1:], *each.flag.split()]) + f": {each.kind}" for each in blocking}
+
+    def replay(self, *lines):
+        """What the real parser makes of each line."""
+        trials = [Trial(tuple(shlex.split(line))) for line in lines]
+        with tempfile.TemporaryDirectory() as folder:
+            return probing.replay(launch_of(Path(folder), self.source, self.python), Path(folder), trials)
+
+    def agrees(self, accepted, refused):
+        """Assert that the real parser and the snapshot both judge the lines so. Returns the replays by line."""
+        expected = dict.fromkeys(accepted, True) | dict.fromkeys(refused, False)
+        replays = dict(zip(expected, self.replay(*expected), strict=True))
+        real = {line: replay.accepted for line, replay in replays.items()}
+        described = {line: bind(self.surface, shlex.split(line)).valid for line in expected}
+        for judge, verdicts in (("the real parser", real), ("the snapshot", described)):
+            wrong = {line: verdict for line, verdict in verdicts.items() if verdict is not expected[line]}
+            assert not wrong, f"{judge} says {wrong}"
+        return replays
