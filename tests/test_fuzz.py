@@ -13,8 +13,9 @@ from interface_snapshot.documents import encode_json
 from interface_snapshot.errors import GateError
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.differences import Differences, View
+from interface_snapshot.ledger.entries import COMMANDS, FLAGS, REVIEWED
 from interface_snapshot.ledger.lifecycle import Terms
-from interface_snapshot.ledger.reading import COMMANDS, FLAGS, REVIEWED, read_ledger
+from interface_snapshot.ledger.reading import read_ledger
 from interface_snapshot.policy.file import parse_policy
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface

@@ -13,7 +13,6 @@ from interface_snapshot.ledger import states
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.entries import (
     COMMANDS,
-    FILES,
     FLAGS,
     REVIEWED,
     CommandLedger,
@@ -26,8 +25,6 @@ from interface_snapshot.ledger.entries import (
 from interface_snapshot.ledger.flag_rename import FlagRename
 from interface_snapshot.ledger.migrations import KINDS, Migration
 from interface_snapshot.ledger.requiredness_change import RequirednessChange
-
-__all__ = ["COMMANDS", "FILES", "FLAGS", "REVIEWED", "Ledger", "check_records", "read_ledger"]
 
 T = TypeVar("T")
 

@@ -9,8 +9,7 @@ from interface_snapshot.documents import convert, parse_toml
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.model import Policy
-from interface_snapshot.policy.places import POLICY as POLICY
-from interface_snapshot.policy.places import path_in
+from interface_snapshot.policy.places import POLICY, path_in
 from interface_snapshot.report.rulebook import RULES
 
 

@@ -177,7 +177,7 @@ def summary(report: Report, listed: Sequence[Entry]) -> str:
 
 
 def _scan_summary(listed: Sequence[Entry]) -> str:
-    refused = len([entry for entry in listed if entry.level == "blocking"])
+    refused = len({entry.finding.location for entry in listed if entry.level == "blocking"})
     sentence = {0: "No documented line is refused", 1: "1 documented line is refused"}.get(refused)
     sentence = sentence or f"{refused:,} documented lines are refused"
     warnings = _tally([entry for entry in listed if entry.level == "warnings"])

@@ -7,7 +7,7 @@ from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger.entries import Record, ReviewedChange
 from interface_snapshot.ledger.lifecycle import CLEAN_UP
 from interface_snapshot.report.model import RecordEdit
-from interface_snapshot.report.rulebook import RULES, headline, place
+from interface_snapshot.report.rulebook import RULES, headline, place, surface_of
 
 _LISTED_CAUSES = 10
 _LISTED_RECORDS = 3
@@ -24,14 +24,15 @@ def in_words(record: Record) -> str:
     """Such as "rename of `shop order` --item to --sku", or 'reviewed change "shop order: --rush was removed"'."""
     if not isinstance(record, ReviewedChange):
         return str(record)
-    finding = Finding(*record.key, spelling=_spelling(record.flag))
+    finding = Finding(*record.key, spelling=_spelling(record))
     what = headline(finding) if record.kind in RULES else f"{record.kind} {record.flag}".strip()
     return f'reviewed change "{place(finding)}: {what}"'
 
 
-def _spelling(name: str) -> str:
-    """How users most likely type the flag of this name. A record does not say."""
-    if not name or name.startswith("<"):
+def _spelling(change: ReviewedChange) -> str:
+    """How users most likely type the flag that it names, since a record does not say."""
+    name = change.flag
+    if not name or name.startswith("<") or surface_of(change.kind) != "interface":
         return name
     return f"-{name}" if len(name) == 1 else f"--{name}"
 

@@ -9,7 +9,7 @@ import pytest
 
 from interface_snapshot.errors import InputError
 from interface_snapshot.files import write_files
-from interface_snapshot.ledger.reading import FLAGS
+from interface_snapshot.ledger.entries import FLAGS
 from tests.gate.changes import remove, rename
 from tests.ledger.records import document
 from tests.support import COMMAND, CURRENT, PROGRAM, SOURCE, Repo, environment, save

@@ -5,7 +5,7 @@ import resource
 
 import pytest
 
-from interface_snapshot.ledger.reading import FLAGS
+from interface_snapshot.ledger.entries import FLAGS
 from interface_snapshot.limits import MIB
 from tests.support import POLICY, run, save
 

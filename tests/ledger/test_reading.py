@@ -7,7 +7,8 @@ import pytest
 
 from interface_snapshot.errors import LedgerError
 from interface_snapshot.ledger.editing import Edit, edited
-from interface_snapshot.ledger.reading import COMMANDS, FLAGS, REVIEWED, read_ledger
+from interface_snapshot.ledger.entries import COMMANDS, FLAGS, REVIEWED
+from interface_snapshot.ledger.reading import read_ledger
 from tests.ledger.records import EXTRACTION, MOVE, RENAME, REQUIREDNESS, REVIEW, document
 from tests.support import ROOT
 
