@@ -14,6 +14,7 @@ from interface_snapshot.surface.model import VARYING_CODE, Command, Flag, Parame
 _MOST_RUNS = 24  # With variables set.
 _MOST_CRASHES = 4  # For one set of variables.
 _NUMBER_TEXTS = ("1", "0")  # For a variable whose mark stops the program.
+_SEPARATED = ",1:2 3;4"  # After a mark, it shows where a list is split.
 
 Key = tuple[str, str]  # A command's path and a parameter's key.
 Readings = dict[Key, dict[str, dict[str, Value]]]  # What each variable gives a parameter, by its text.
@@ -145,11 +146,18 @@ class _VariableSearch:
     def readings(self, expected: Mapping[str, Sequence[str]]) -> Readings:
         """What each variable gives each parameter. `expected` has the texts to try after the marks."""
         self._try({name: _mark(name) for name in expected}, marked=True)
+        self._try({name: _mark(name) + _SEPARATED for name in self._read_as_lists()}, marked=True)
         texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
         for attempt in range(max(map(len, texts.values()))):
             found = {name for by_name in self._readings.values() for name in by_name}
             self._try({name: each[attempt] for name, each in texts.items() if name not in found and each[attempt:]})
         return self._readings
+
+    def _read_as_lists(self) -> list[str]:
+        names = set()
+        for by_name in self._readings.values():
+            names.update(name for name, texts in by_name.items() if isinstance(texts.get(_mark(name)), list))
+        return sorted(names)
 
     def _try(self, env: dict[str, str], *, marked: bool = False) -> None:
         env, changed = self._changes(env)
@@ -157,13 +165,13 @@ class _VariableSearch:
         unexplained = False
         for key, twin in changed.items():
             shown = twin.default + ("" if _omitted(twin) is UNSET else show(_omitted(twin)))
-            names = [name for name, text in env.items() if marked and text in shown]
+            names = [name for name in env if marked and _mark(name) in shown]
             if not names and key in self._random:
                 continue
             if len(env) == 1:
                 names = list(env)
             for name in names:
-                self._readings.setdefault(key, {})[name] = {env[name]: _omitted(twin)}
+                self._readings.setdefault(key, {}).setdefault(name, {})[env[name]] = _omitted(twin)
             explained.update(names)
             unexplained = unexplained or not names
         if unexplained:

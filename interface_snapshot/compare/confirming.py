@@ -8,7 +8,7 @@ from interface_snapshot.compare.findings import Effect, Finding, Witness
 from interface_snapshot.compare.matching import FlagMatch, match_places
 from interface_snapshot.compare.sampling import ReplayBoth
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.bound_values import VARIES, differ, is_whole
+from interface_snapshot.surface.bound_values import VARIES, differ, is_whole, kind_of
 from interface_snapshot.surface.model import Parameter
 from interface_snapshot.surface.replays import Replay, Trial
 from interface_snapshot.surface.tree import Surface
@@ -55,9 +55,15 @@ def _judged(
     own = _own_matches(finding, matches)
     if effect := _effect(own or matches, before, after, of_one_parameter=bool(own)):
         return replace(finding, witness=replace(witness, effect=effect, confirmed=True))
-    # A file's mode, and what a callback did with a value that it keeps to itself, do not show in the values.
-    unseen = any(was.accepts.mode or was.validated or not is_whole(before.value_of(was.dest)) for was, _ in own)
+    unseen = any(_may_change_unseen(was, before) for was, _ in own)
     return replace(finding, detail=AS_BEFORE) if whole and not unseen else finding
+
+
+def _may_change_unseen(parameter: Parameter, replay: Replay) -> bool:
+    """Whether equal values prove nothing, as for a file's mode, a callback's doings or another time and host."""
+    is_pinned = parameter.binds is not None and kind_of(parameter.binds.omitted) == "pinned"
+    has_effects = bool(parameter.accepts.mode) or parameter.validated
+    return is_pinned or has_effects or not is_whole(replay.value_of(parameter.dest))
 
 
 def _effect(matches: list[Match], before: Replay, after: Replay, *, of_one_parameter: bool) -> Effect | None:

@@ -34,6 +34,8 @@ def _declares(parameter: Parameter, kind: str, text: str) -> bool:
         return parameter.accepts.converter == text
     if not isinstance(parameter, Flag):
         return False
+    if kind == "flag_type_changed":
+        return parameter.type == text
     if kind == "flag_no_opt_changed":
         return same_text(parameter.no_opt, text)
     return kind == "flag_repeatability_changed" and repetition(parameter) == text

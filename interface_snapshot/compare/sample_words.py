@@ -7,16 +7,18 @@ from interface_snapshot.surface.binding.values import DIRECTORY, FILE, Domain, d
 from interface_snapshot.surface.model import Parameter
 
 _ORDINARY = (
-    *("hello", "Hello", "my_name", "my-name", "a.txt", "a,b", "a=b", "https://host.invalid/a", "2020-01-02"),
+    *("hello", "Hello", " hello ", "my_name", "my-name", "a.txt", "a,b", "a=b", "https://host.invalid/a", "2020-01-02"),
     *("1", "2", "0", "10", "100", "8080", "-1", "1.5"),
     *(DIRECTORY, FILE),
 )
 _MOST_CHOICES = 40
-_MOST_MENTIONED = 60
+_MOST_MENTIONED = 90
 _LONGEST = 80
 _NUMBER = re.compile(r"-?\d{1,15}")
 _UNIT = re.compile(r"[A-Za-z]{1,3}|%")
+_LETTERS = re.compile(r"[A-Za-z]{2,5}")
 _SEPARATOR = re.compile(r"[^\w\s]{1,2}")
+_EXAMPLE = re.compile(r"[\w~/@-](?:[^\s,;|()'\"`]*[\w/%])?")
 _ALTERNATIVE = re.compile(r"[\w-]+(?=\|)|(?<=\|)[\w-]+")
 
 
@@ -24,7 +26,11 @@ def sample_words(parameter: Parameter, domain: Domain, mentioned: Sequence[str])
     """Its default and choices, what its help and code mention, and a few ordinary words and numbers."""
     declared = [] if parameter.computed_default else list(default_values(parameter))
     declared += (domain.accepts.choices or ())[:_MOST_CHOICES]
-    variants = (variant for word in mentioned for variant in _variants(word))
+    mentioned = mentioned or _EXAMPLE.findall(parameter.summary)
+    variants = [variant for word in mentioned for variant in _variants(word)]
+    variants += [word.upper() for word in (*declared[:3], *mentioned, *variants)]
+    # `text[-1] in "kmg"` names three units.
+    variants += [f"4{letter}" for word in mentioned if _LETTERS.fullmatch(word) for letter in word]
     from_mentions = list(dict.fromkeys([*mentioned, *variants]))[:_MOST_MENTIONED]
     words = dict.fromkeys([*declared, *from_mentions, *_ORDINARY, *domain.examples()])
     return [word for word in words if _is_typable(word) and domain.takes(word)]

@@ -139,7 +139,7 @@ def _effect(sample: _Sample, before: Replay, after: Replay) -> Effect | None:
     if not before.accepted or before.exited or after.accepted is None:
         return None
     if not after.accepted:
-        return "rejected"
+        return "rejected" if sample.words else None
     pair = sample.pair
     was, now = before.value_of(pair.old.dest), after.value_of(pair.new.dest)
     # A flag that starts to collect its values has a warning of its own.

@@ -19,7 +19,7 @@ from interface_snapshot.surface.bound_values import identical
 from interface_snapshot.surface.replays import NO_REPLAY, Replay, Trial
 from interface_snapshot.surface.tree import Surface
 
-_MOST_ENVIRONMENTS = 8  # Each set of variables costs a start of the program, since defaults may be read at import.
+_MOST_ENVIRONMENTS = 64  # Each set of variables costs a start of the program, since defaults may be read at import.
 
 
 def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed:

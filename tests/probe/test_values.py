@@ -89,7 +89,7 @@ def test_the_clock_and_the_host_are_pinned_and_chance_is_left_out(tmp_path):
     assert {name: flag.binds.omitted for name, flag in flags.items()} == {
         "year": pinned(2024, 2025),
         "exact": "datetime",
-        "jobs": pinned(2, 7),
+        "jobs": pinned(2, 67),
         "host": pinned("localhost", "elsewhere"),
         "seed": VARIES,
         "key": VARIES,
@@ -109,10 +109,14 @@ def test_a_variable_is_found_however_its_value_is_used(tmp_path):
         parser.add_argument("--stage", default=1 if os.getenv("SHOP_D") == "prod" else 2)
         parser.add_argument("--lookup", default={"1": "a", None: "b"}[os.getenv("SHOP_E")])
         parser.add_argument("--language", default=os.getenv("LANGUAGE_MODEL"))
+        parser.add_argument("--paths", default=os.getenv("SHOP_F", "").split(":"))
         parser.add_argument("--plain", default=os.getenv("SHOP_UNUSED") and None)
         parser.parse_args()
     """
-    assert {name: flag.env for name, flag in by_name(capture(tmp_path, source)).items()} == {
+    flags = by_name(capture(tmp_path, source))
+    assert list(flags["paths"].binds.variables["SHOP_F"].values())[1][1:] == ["2 3;4"]
+    assert {name: flag.env for name, flag in flags.items()} == {
+        "paths": ("SHOP_F",),
         "either": ("SHOP_A", "SHOP_B"),
         "helper": ("SHOP_C",),
         "stage": ("SHOP_D",),

@@ -49,7 +49,7 @@ def _became_required(pair: FlagPair) -> Iterator[Hit]:
     remedy="Keep the old type, or add a new flag with the new one.",
 )
 def _type_changed(pair: FlagPair) -> Iterator[Hit]:
-    if not _stores_another_kind(pair):
+    if not _stores_another_kind(pair) and not _starts_counting(pair):
         yield from value_rules.type_changed(pair)
 
 
@@ -93,9 +93,14 @@ def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
 
 
 def _starts_or_stops_counting(pair: FlagPair) -> bool:
-    """Whether a Python switch becomes a counter or the reverse. That is told once, as a change of type."""
+    """Whether a Python switch becomes a counter or the reverse. That is told once, and not as a new constant."""
     kinds = {(flag.type, flag.arity, flag.no_opt) for flag in (pair.old, pair.new)}
     return kinds == {("bool", "0", "true"), ("count", "0", "+1")} and not pair.at.old.settings.switch_values
+
+
+def _starts_counting(pair: FlagPair) -> bool:
+    """Whether a switch becomes a counter. Given once it is still true, and left out it still is not."""
+    return _starts_or_stops_counting(pair) and pair.new.type == "count"
 
 
 def _same_declared_constant(old: Flag, new: Flag) -> bool:
@@ -247,17 +252,18 @@ def repetition(flag: Flag) -> str:
 
 
 def _only_became_repeatable(pair: FlagPair) -> bool:
-    """Whether the flag now collects its values, while a line that gives it once still binds just that one."""
+    """Whether the flag now collects or counts its uses, while a line that gives it once still binds just that one."""
     keeps_default = pair.at.new.settings.adds_to_default and bool(default_values(pair.new))
-    return (pair.old.repeat, pair.new.repeat) == ("last", "append") and not keeps_default
+    collects = (pair.old.repeat, pair.new.repeat) == ("last", "append") and not keeps_default
+    return collects or _starts_counting(pair)
 
 
 @FLAG_RULES.rule(
     "flag_became_repeatable",
     "warn",
-    headline="{subject} kept its last value when repeated, and now collects them all",
+    headline="{subject} kept its last value when repeated, and now takes every use into account",
     why="A line that gives it once means what it meant. One that overrides an earlier use may not.",
-    example='`--exclude` gains `action="append"`.',
+    example='`--exclude` gains `action="append"`, or the switch `-v` starts to count.',
     remedy="Make sure that no caller repeats the flag to override it, as a shell alias does.",
 )
 def _became_repeatable(pair: FlagPair) -> Iterator[Hit]:

@@ -36,6 +36,8 @@ def reads_words_differently(pair: Pair) -> bool:
 def values_differ(pair: Pair, was: Value, now: Value) -> bool:
     """Whether two bound values differ by more than a wider type, or the list around a value that may now repeat."""
     old, new = pair.old, pair.new
+    if old.type in ("datetime", "uuid") and new.type == "string" and not new.has_custom_code:
+        return False
     if _shape(old) != _shape(new) or old.validated or new.validated:
         was, now = _unwrapped(was), _unwrapped(now)
     retyped = (old.type, old.accepts.converter) != (new.type, new.accepts.converter)

@@ -24,8 +24,8 @@ def differences(old: Domain, new: Domain) -> dict[Refusal | None, str]:
     """The first telling word for each cause of refusal; under None, the first that binds another value."""
     if old.accepts.converter != new.accepts.converter:
         gained_choices = old.accepts.choices is None and new.accepts.choices is not None
-        if gained_choices and not old.accepts.converter:
-            return {Refusal.CHOICE: _outside(old, new)}
+        if gained_choices and not old.accepts.converter and old.takes(word := _outside(old, new)):
+            return {Refusal.CHOICE: word}
         return {}  # A converter can map any word to any value, so only a replay can tell.
     old, new = _without_converter(old), _without_converter(new)
     found: dict[Refusal | None, str] = {}

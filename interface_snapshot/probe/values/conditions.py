@@ -21,15 +21,17 @@ from .custom_code import running_frames
 
 class Conditions(NamedTuple):
     moment: float
+    time_zone: str
     host: str
     processors: int
     seed: int
 
 
-_USUAL = Conditions(1_709_716_530.0, "localhost", 2, 0)  # 2024-03-06 09:15:30 UTC. This host name always resolves.
+_USUAL = Conditions(1_709_716_530.0, "UTC", "localhost", 2, 0)  # 2024-03-06 09:15:30 UTC. This host name always resolves.
 _BY_NAME = {
     "usual": _USUAL,
-    "elsewhere": Conditions(1_744_280_191.0, "elsewhere", 7, 1),  # Each field of the date and time differs.
+    # 2025-04-10 10:16:31 there, and the day before in UTC. With so many processors, a cap on their number shows.
+    "elsewhere": Conditions(1_744_229_791.0, "EAST-14", "elsewhere", 67, 1),
     "reseeded": _USUAL._replace(seed=2),
 }
 _FROZEN_READINGS = 100_000
@@ -41,6 +43,9 @@ _seeded_state: object = None
 def pin(name: str) -> None:
     """Put the named conditions in place of the real ones."""
     conditions = _BY_NAME[name]
+    if conditions.time_zone != "UTC" and hasattr(time, "tzset"):  # The gate starts the probe in UTC.
+        os.environ["TZ"] = conditions.time_zone
+        time.tzset()
     _pin_the_clock(conditions.moment)
     _pin_the_host(conditions)
     _pin_chance(conditions.seed)
@@ -130,7 +135,7 @@ def _pin_the_clock(moment: float) -> None:
     _replace_class_methods(
         datetime.datetime,
         now=lambda cls, tz=None: cls.fromtimestamp(time.time(), tz),
-        utcnow=lambda cls: cls.fromtimestamp(time.time()),  # The probe's time zone is UTC.
+        utcnow=lambda cls: cls.fromtimestamp(time.time(), datetime.timezone.utc).replace(tzinfo=None),
     )
     _replace_class_methods(datetime.date, today=lambda cls: cls.fromtimestamp(time.time()))
 
@@ -146,7 +151,7 @@ def _replace_class_methods(kind: type, **functions: Callable[..., Any]) -> None:
 
 def _pin_the_host(conditions: Conditions) -> None:
     host, processors = conditions.host, conditions.processors
-    _replace(socket, gethostname=lambda: host, getfqdn=lambda name="": name or host)
+    _replace(socket, gethostname=lambda: host, getfqdn=lambda name="": name or f"{host}.invalid")
     _replace(os, cpu_count=lambda: processors, process_cpu_count=lambda: processors)
     _replace(os, sched_getaffinity=lambda _: set(range(processors)))
     if sys.platform != "win32":

@@ -24,10 +24,10 @@ def running_frames() -> list[FrameType]:
     It ends at the nearest import, and at the probe, whose own doings are not the program's.
     """
     frame: FrameType | None = sys._getframe(1)
-    while frame is not None and _is_probe(frame):
+    while frame is not None and is_probe(frame):
         frame = frame.f_back
     frames = []
-    while frame is not None and not _is_probe(frame):
+    while frame is not None and not is_probe(frame):
         if not places.is_plumbing(frame.f_code.co_filename):
             frames.append(frame)
         if frame.f_code.co_name == "<module>":
@@ -36,7 +36,7 @@ def running_frames() -> list[FrameType]:
     return frames
 
 
-def _is_probe(frame: FrameType) -> bool:
+def is_probe(frame: FrameType) -> bool:
     return frame.f_code.co_filename.startswith(_PROBE)
 
 

@@ -167,7 +167,8 @@ class _FunctionReader:
         self._numbers: dict[str, int] = {}
 
     def read(self) -> None:
-        self._read(self._definition.body)
+        body = self._definition.body
+        self._read([ast.Return(body)] if isinstance(self._definition, ast.Lambda) else body)
 
     def _read(self, node: Any) -> None:
         tokens = self._reader.tokens

@@ -11,6 +11,7 @@ _OF_THE_DEFAULT = re.compile(
     r"(?i)\bdefault|\bunless\b|\botherwise\b|\bfalls? back\b|\b(if|when) (not|omitted|unset)\b"
 )
 _MARKED_DEFAULT = re.compile(r"(?i)(\S+) [(\[](?:the )?default[)\]]")
+_BRACKETED_VALUE = re.compile(r"(?i)(\bdefaults?(?::|=| is| to) ?)[(\[]")
 _QUOTED = re.compile(r"""(?<!\w)(["'`])(.+?)\1(?!\w)""")
 _PUNCTUATION = "\"'`.,;:()[]{}<>"
 
@@ -19,6 +20,7 @@ def default_statement(help_text: str) -> str:
     """The clauses of the help that speak of the default, such as `default: 30`."""
     flowing = " ".join(help_text.split())
     flowing = _MARKED_DEFAULT.sub(r"(\1 by default)", flowing)
+    flowing = _BRACKETED_VALUE.sub(r"\1", flowing)
     clauses = (clause.strip() for clause in _CLAUSE_END.split(flowing))
     return text.summary("; ".join(filter(_OF_THE_DEFAULT.search, clauses)))
 

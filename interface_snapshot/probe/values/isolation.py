@@ -9,8 +9,8 @@ import signal
 from collections.abc import Callable, Sequence
 from typing import Any
 
-SECONDS = 5  # For one question.
-_MOST_HANGS = 4  # After this many, the remaining questions are not asked.
+_SECONDS = 10  # For one question.
+_MOST_HANGS = 3  # After this many, the remaining questions are not asked.
 
 Question = Callable[[], Any]
 
@@ -28,17 +28,6 @@ def answer_all(questions: Sequence[Question]) -> list[Any]:
     return answers + [None] * (len(questions) - len(answers))
 
 
-def answer_each(questions: Sequence[Question]) -> list[Any]:
-    """The same, but no question sees what another left behind."""
-    answers: list[Any] = []
-    hangs = 0
-    for question in questions:
-        given, hung = _in_a_fork([question]) if hangs < _MOST_HANGS else ([], False)
-        answers.append(given[0] if given else None)
-        hangs += hung
-    return answers
-
-
 def _in_a_fork(questions: Sequence[Question]) -> tuple[list[Any], bool]:
     """The answers that a child process gave before it ended, and whether it had to be stopped."""
     if not hasattr(os, "fork"):
@@ -47,6 +36,8 @@ def _in_a_fork(questions: Sequence[Question]) -> tuple[list[Any], bool]:
     child = os.fork()
     if not child:
         try:
+            for stream in (1, 2):  # What a callback prints is no part of the program's help.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
             with open(writing, "w", encoding="ascii", buffering=1) as pipe:
                 for question in questions:
                     pipe.write(json.dumps(_answer(question)) + "\n")
@@ -71,7 +62,7 @@ def _receive(pipe: int, lines: int) -> tuple[bytes, bool]:
     """What comes through the pipe, up to so many lines, and whether it fell silent."""
     chunks: list[bytes] = []
     while lines > 0:
-        if not select.select([pipe], [], [], SECONDS)[0]:
+        if not select.select([pipe], [], [], _SECONDS)[0]:
             return b"".join(chunks), True
         chunks.append(os.read(pipe, 1 << 16))
         if not chunks[-1]:

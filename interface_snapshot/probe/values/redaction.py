@@ -84,7 +84,7 @@ def _real_home() -> str:
 @functools.cache
 def _loaded_values() -> list[str]:
     """What the program put into its environment without its source spelling it out: perhaps a file of secrets."""
-    changed = [value for name, value in os.environ.items() if _first_environment.get(name) != value]
+    changed = [value for name, value in os.environ.items() if _first_environment.get(name) != value and name != "TZ"]
     telling = [value for value in changed if value.lower() not in ("0", "1", "true", "false")]
     return [value for value in telling if value not in _own_source()]
 

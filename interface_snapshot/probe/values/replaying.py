@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Sequence
 
 from ..adapter import Binding, Rejected
-from ..runtime import places
 from ..search.finding import Found, Met
 from ..search.words import HELP
+from .custom_code import is_probe
 from .encoding import encode
 from .parameters import Json
 
@@ -55,7 +55,8 @@ def _bind(met: Met, armed: Sequence[str] | None) -> Binding | None:
 
 
 def _is_a_crash_of_the_program(error: Exception) -> bool:
-    """Whether its own code raised the error, and not for want of something that only the probe denies it."""
+    """Whether users would meet the error too. It may be an adapter's own, or one that confinement caused."""
     if isinstance(error, OSError) and not isinstance(error, (FileNotFoundError, IsADirectoryError)):
         return False
-    return any(places.is_program_code(frame) for frame, _ in traceback.walk_tb(error.__traceback__))
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    return not is_probe(innermost)

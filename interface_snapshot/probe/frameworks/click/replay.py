@@ -23,7 +23,8 @@ def bind(command: Any, words: list[str], keywords: dict[str, Any], armed: Armed)
     try:
         binding.extras += _parse(command, sys.argv[0], words, keywords, binding, armed)
     except Exception as error:
-        raise _in_the_probes_terms(error) from None
+        _raise_in_the_probes_terms(error)
+        raise
     return binding
 
 
@@ -71,17 +72,19 @@ def bind_alone(command: Any, parser: Any, ctx: Any, words: list[str], dest: str)
             awaited(param.handle_parse_result(ctx, given, rest))
         except (Exception, SystemExit) as error:
             if param.name == dest:
-                raise _in_the_probes_terms(error) from None
+                _raise_in_the_probes_terms(error)
+                raise
             failed.add(param.name)
     return {name: value for name, value in ctx.params.items() if name not in failed}
 
 
-def _in_the_probes_terms(error: BaseException) -> BaseException:
-    """The exception that the probe knows in place of click's, which may be any copy's."""
+def _raise_in_the_probes_terms(error: BaseException) -> None:
+    """If the error is one of click's, which may be any copy's, raise the one that the probe knows for it."""
     lineage = {base.__name__ for base in type(error).__mro__}
     if "Exit" in lineage:
-        return SystemExit(getattr(error, "exit_code", 0))
-    return Rejected() if lineage & {"ClickException", "UsageError", "Abort"} else error
+        raise SystemExit(getattr(error, "exit_code", 0))
+    if lineage & {"ClickException", "UsageError", "Abort"}:
+        raise Rejected
 
 
 def _disarm(param: Any) -> None:
