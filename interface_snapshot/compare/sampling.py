@@ -105,7 +105,9 @@ def _trial(pair: Pair, lines: Iterable[Line], words: tuple[str, ...] = ()) -> Tr
     """The first of the lines that both declarations accept, but for these words. Only the parameter's own code runs."""
     at = pair.at
     for line in lines:
-        argv, env = whole_argv(at.old_surface, at.old, line), dict(line.env)
+        argv = whole_argv(at.old_surface, at.old, line)
+        # How the program's own code reads a variable, the binder cannot know.
+        env = dict(line.env) if pair.old.required else {}
         if not bind(at.old_surface, argv, env).valid:
             continue
         problems = bind(at.new_surface, argv, env).problems

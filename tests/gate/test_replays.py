@@ -119,7 +119,7 @@ def main():
     parser.add_argument("--data")
     parser.add_argument("--item", action=Collect)
     parser.add_argument("--key", type=strict, required=True)
-    parser.add_argument("--debug", action="store_true", default=os.environ.get("SHOP_DEBUG") == "1")
+    parser.add_argument("--debug", action="store_true", default=bool(os.environ.get("SHOP_DEBUG")))
     parser.parse_args()
 """
 
@@ -132,7 +132,7 @@ def test_what_a_sample_shows_blocks(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: CONVERTERS})
     repo.edit('("trace", "info")', '("info",)').edit('"--buffer", type=size', '"--buffer", type=int')
     repo.edit("* 1024", "* 1000").edit("(-rc[0-9])?", "").edit('"--data"', '"--data", type=json.loads')
-    repo.edit('"--item", action=Collect', '"--item"').edit('== "1"', '== "true"')
+    repo.edit('"--item", action=Collect', '"--item"').edit('DEBUG"))', 'DEBUG") == "1")')
     result = repo.check().exits(1)
     found = told(result.findings())
     assert {each for each in found if each[1] != "data"} == {
@@ -141,7 +141,7 @@ def test_what_a_sample_shows_blocks(tmp_path):
         ("converter_changes_value", "limit", "4k"),
         ("converter_refuses_value", "tag", "v1.2-rc1"),
         ("converter_changes_value", "item", "two values"),
-        ("env_var_reinterpreted", "debug", "SHOP_DEBUG=1"),
+        ("env_var_reinterpreted", "debug", "SHOP_DEBUG=45212"),
     }
     assert {kind for kind, flag, _ in found if flag == "data"} == {"converter_refuses_value"}
     assert all(finding["witness"]["confirmed"] for finding in result.findings())

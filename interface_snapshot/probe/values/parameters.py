@@ -87,6 +87,8 @@ def _flag(flag: Flag) -> Json:
         fields.update(no_opt=text.constant(flag.const, domain.word))
     if flag.confirms:
         fields["binds"]["confirms"] = True
+    if getattr(flag, "exits", False):
+        fields["binds"]["exits"] = True
     return fields
 
 
