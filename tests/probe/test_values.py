@@ -65,7 +65,11 @@ def test_values_keep_their_types(tmp_path):
         (pinned(2, 7), pinned(2, 7), False),
         (VARIES, 1, False),
         ("1.5", {"$": "object", "type": "Decimal", "text": "1.5"}, False),
-        ({"$": "object", "type": "A", "fields": {"x": 1}}, {"$": "object", "type": "B", "fields": {"x": 1, "y": 2}}, False),
+        (
+            {"$": "object", "type": "A", "fields": {"x": 1}},
+            {"$": "object", "type": "B", "fields": {"x": 1, "y": 2}},
+            False,
+        ),
         ({"$": "object", "type": "A", "fields": {"x": 1}}, {"$": "object", "type": "A", "fields": {"x": 2}}, True),
     ],
 )

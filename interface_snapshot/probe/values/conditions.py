@@ -27,7 +27,9 @@ class Conditions(NamedTuple):
     seed: int
 
 
-_USUAL = Conditions(1_709_716_530.0, "UTC", "localhost", 2, 0)  # 2024-03-06 09:15:30 UTC. This host name always resolves.
+_USUAL = Conditions(
+    1_709_716_530.0, "UTC", "localhost", 2, 0
+)  # 2024-03-06 09:15:30 UTC. This host name always resolves.
 _BY_NAME = {
     "usual": _USUAL,
     # 2025-04-10 10:16:31 there, and the day before in UTC. With so many processors, a cap on their number shows.
