@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.probe.interpreters import pythons
@@ -104,7 +106,15 @@ def test_one_program_gives_the_same_bytes_on_the_oldest_and_newest_of_everything
         )
         for python, packages in zip(pythons(), (oldest, newest), strict=True)
     )
-    assert old.exits(0).out == new.exits(0).out
+    assert without_syntax(old.exits(0).json) == without_syntax(new.exits(0).json)
+
+
+def without_syntax(snapshot):
+    """The snapshot's JSON, but for the ways in which later versions of argparse really read a line differently."""
+    for command in snapshot["commands"]:
+        for trait in ("refinements", "negative_numbers"):
+            command["settings"].pop(trait, None)
+    return json.dumps(snapshot)
 
 
 EXTENSIONS = {

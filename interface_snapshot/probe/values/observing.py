@@ -39,7 +39,8 @@ def observe(subjects: Sequence[Subject]) -> None:
         if consulted:
             conditions.note_consultation()
         for index, binds in observation:
-            subject.parameters[index][1]["binds"].update(binds)
+            fields = subject.parameters[index][1]
+            fields["binds"].update(_members_as_choices(binds, fields.get("accepts", {}).get("choices", ())))
     for subject in subjects:
         _note_unobserved_defaults(subject)
 
@@ -48,6 +49,17 @@ def needs_observing(command: Command) -> bool:
     if command.ask is not None:
         return bool(command.flags or command.positionals)
     return any(callable(parameter.default) for parameter in (*command.flags, *command.positionals))
+
+
+def _members_as_choices(value: Any, choices: Sequence[str]) -> Any:
+    """The value with each enum member that is a choice as that word. Some parsers look the member up only later."""
+    if not choices or not isinstance(value, (dict, list)):
+        return value
+    if isinstance(value, list):
+        return [_members_as_choices(item, choices) for item in value]
+    if value.get("$") == "enum":
+        return value["value"] if value["value"] in choices else value
+    return {key: _members_as_choices(item, choices) for key, item in value.items()}
 
 
 def _with_reads(question: Callable[[], Observation]) -> tuple[Observation, dict[str, list[str]], bool]:

@@ -65,7 +65,7 @@ class Parameters:
         # An option that exposes no value, beside one that does, only lends its spelling.
         owner = option if option.expose_value or len(sharing) != 1 else sharing[0]
         default = self._shared_default(sharing or [option])
-        prompts = option.prompt is not None and (option.required or option.prompt_required)
+        prompts = option.prompt is not None and (option.required or getattr(option, "prompt_required", True))
         flag = Flag(
             **self._common(owner, default),
             spellings=spellings,
@@ -95,7 +95,7 @@ class Parameters:
         return flag
 
     def _positional(self, argument: Any) -> Positional:
-        default = argument.get_default(self._ctx, call=False)
+        default = _declared_default(argument, self._ctx)
         return Positional(
             **self._common(argument, default),
             name=argument.name,
@@ -138,7 +138,7 @@ class Parameters:
         return (stated or defaults)[-1]
 
     def _default(self, option: Any) -> object:
-        default = option.get_default(self._ctx, call=False)
+        default = _declared_default(option, self._ctx)
         if option.is_flag and not option.is_bool_flag and not option.count and isinstance(default, bool):
             return option.flag_value if default else None
         off = option.is_bool_flag and not option.required and not option.multiple
@@ -189,6 +189,13 @@ def is_forwarder(option: Any) -> bool:
         return False
     code = getattr(inspect.unwrap(option.callback), "__code__", None)
     return code is not None and "default_map" in code.co_names
+
+
+def _declared_default(param: Any, ctx: Any) -> object:
+    """The default, neither called nor converted. click 7 cannot be asked for that."""
+    if hasattr(ctx, "get_parameter_source"):
+        return param.get_default(ctx, call=False)
+    return (ctx.default_map or {}).get(param.name, param.default)
 
 
 def _or_none(value: object) -> object:
