@@ -18,7 +18,12 @@ from interface_snapshot.compare.rules.flag_rules import FLAG_RULES
 from interface_snapshot.compare.rules.help_rules import HELP_RULES
 from interface_snapshot.compare.rules.injection_rules import INJECTION_RULES
 from interface_snapshot.compare.rules.parsing_rules import PARSING_RULES
-from interface_snapshot.compare.rules.positional_rules import LAYOUT_RULES, POSITIONAL_RULES, kept_positionals
+from interface_snapshot.compare.rules.positional_rules import (
+    LAYOUT_RULES,
+    POSITIONAL_RULES,
+    has_flag_twin,
+    kept_positionals,
+)
 from interface_snapshot.compare.rules.spelling_rules import SPELLING_RULES
 from interface_snapshot.compare.rules.tree_rules import BRANCH_RULES, Branch
 from interface_snapshot.compare.rules.value_rules import VALUE_RULES
@@ -34,6 +39,8 @@ _PATH_FAMILIES = (COMMAND_RULES, HELP_RULES)
 _COMMAND_FAMILIES = (*_PATH_FAMILIES, SPELLING_RULES, LAYOUT_RULES, PARSING_RULES, WORD_RULES, INJECTION_RULES)
 _PARAMETER_FAMILIES = (VALUE_RULES, CONVERTER_RULES, DEFAULT_RULES, VARIABLE_RULES)
 _FAMILIES = (BRANCH_RULES, *_COMMAND_FAMILIES, FLAG_RULES, POSITIONAL_RULES, *_PARAMETER_FAMILIES)
+# What a command asks of the lines that end at it.
+_DEMANDS = ("required_flag_added", "flag_became_required", "positional_became_required", "group_tightened")
 
 RULES: tuple[Rule, ...] = (
     tree_rules.SCRIPT_REMOVED,
@@ -75,7 +82,7 @@ def _hits(pair: CommandPair) -> Iterator[tuple[Rule, Hit]]:
             flags = ParameterPair(pair, old, same_polarity(old, new))
             yield from _parameter_hits(flags, FLAG_RULES.run(flags))
     for was, now in kept_positionals(pair):
-        if was != now:
+        if was != now and not (has_flag_twin(pair.old, was) and has_flag_twin(pair.new, now)):
             positionals = ParameterPair(pair, was, now)
             yield from _parameter_hits(positionals, POSITIONAL_RULES.run(positionals))
 
@@ -85,6 +92,12 @@ def _parameter_hits(pair: ParameterPair[Parameter], own: Iterator[tuple[Rule, Hi
     shared = (found for family in _PARAMETER_FAMILIES for found in family.run(pair))
     for rule, hit in (*own, *shared):
         yield rule, hit._replace(flag=hit.flag or pair.old.key)
+
+
+def _runs_for_the_first_time(pair: CommandPair) -> bool:
+    """Whether a group now has lines of its own, while every old line passes it by unchecked."""
+    is_passed_by = pair.new.settings.finds_command_first and "settings" not in pair.new_surface.unknown(pair.new)
+    return is_passed_by and pair.new.runnable and not pair.old.runnable
 
 
 class _Walk:
@@ -176,6 +189,8 @@ class _Walk:
             hits = [found for family in _PATH_FAMILIES for found in family.run(pair)]
         else:
             hits = list(_hits(pair))
+        if _runs_for_the_first_time(pair):
+            hits = [(rule, hit) for rule, hit in hits if rule.kind not in _DEMANDS]
         if not hits:
             return
         flags = {flag.name: flag for flag in (*now.flags, *was.flags)}

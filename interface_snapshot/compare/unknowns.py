@@ -53,6 +53,7 @@ def comparable(old: Command, new: Command, old_gaps: Facets, new_gaps: Facets, g
     if not gaps and not any(p.unknown for p in (*old.flags, *new.flags, *old.positionals, *new.positionals)):
         return old, new
     old, new = _without_excluded(old, new)
+    new = _without_stale_mentions(old, new)
     if "hidden" in new_gaps - old_gaps:
         old = _without_unseen(old, new)
     elif "hidden" in old_gaps - new_gaps:
@@ -134,6 +135,14 @@ def _without_excluded(old: Command, new: Command) -> tuple[Command, Command]:
     names = {flag.name for flag in old.flags if "flags" in flag.unknown}
     needed_again = {flag.name for flag in new.flags if "flags" in flag.unknown} & names
     return _without(old, names), _without(new, needed_again)
+
+
+def _without_stale_mentions(old: Command, new: Command) -> Command:
+    """The candidate without the flags that have left its parser, although a hand-written help page still has them."""
+    if old.from_help or new.from_help:
+        return new
+    parsed = {spelling for flag in old.flags if not flag.from_help for spelling in flag.spellings + flag.negations}
+    return _without(new, {flag.name for flag in new.flags if flag.from_help and parsed.intersection(flag.spellings)})
 
 
 def _spellings(command: Command) -> set[str]:

@@ -82,6 +82,8 @@ def groups_without(groups: Sequence[Group], names: Collection[str]) -> tuple[Gro
     """The groups as they bear on lines that use none of these flags."""
     kept = []
     for group in groups:
+        if group.kind == "requires" and group.members[0] in names:
+            continue
         members = tuple(member for member in group.members if member not in names)
         if members == group.members or len(members) > 1 or (members and group.kind == "one_of"):
             kept.append(Group(group.kind, members))

@@ -51,6 +51,8 @@ class Settings(Part, frozen=True):
     # How the framework splits a line.
     two_pass: bool = False  # Words are sorted into flags and values first; positionals then match run by run.
     finds_command_first: bool = False  # The last command reads every flag, also those before its own name.
+    sees_flags_below: bool = False  # With that: it knows which of the subcommands' flags take a value.
+    named_positionals: bool = False  # A positional that the flag with its `dest` has filled takes no word.
     clusters: bool = True  # `-abc` is `-a -b -c`, and `-n5` is `-n 5`.
     any_dashes: bool = False  # `-name` and `--name` are the same flag.
     short_equals: bool = False  # `-n=5` gives `5`, and not `=5`.

@@ -1,6 +1,6 @@
 """A snapshot indexed for look-up by path and by word."""
 
-from collections import ChainMap
+from collections import ChainMap, deque
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 
@@ -56,6 +56,14 @@ class Surface:
         """From the root down to the parent."""
         words = path.split(" ")
         return (self.commands[" ".join(words[:depth])] for depth in range(1, len(words)))
+
+    def descendants(self, path: str) -> Iterator[Command]:
+        """Every command below a path, the nearest first."""
+        waiting = deque(self.children(path))
+        while waiting:
+            command = waiting.popleft()
+            waiting += self.children(command.path)
+            yield command
 
     def unknown(self, command: Command) -> frozenset[Facet]:
         """What the source cannot say of this command."""

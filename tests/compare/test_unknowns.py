@@ -170,3 +170,10 @@ def test_the_binder_lets_pass_what_it_cannot_judge_and_no_more():
     assert bind(shop, ["migrate", "--fake", "app"]).valid
     assert bind(shop, ["list", "--all", "word"]).valid
     assert not bind(shop, ["list", "--none"]).valid
+
+
+def test_a_flag_that_leaves_the_parser_is_removed_although_the_page_still_lists_it():
+    parsed = Command("shop", runnable=True, local_flags=(value("out"),))
+    stale = replace(parsed, local_flags=(value("out", from_help=True, unknown=("types",)),))
+    assert found(surface(parsed), surface(stale)) == ["flag_removed shop out"]
+    assert found(surface(stale), surface(parsed)) == []

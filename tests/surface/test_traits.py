@@ -4,7 +4,7 @@ import pytest
 
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.model import Command, Flag, Positional
+from interface_snapshot.surface.model import Command, Flag, Group, Positional
 from interface_snapshot.surface.settings import Settings
 from tests.compare.table import told
 from tests.compare.test_unknowns import surface
@@ -64,3 +64,49 @@ def test_topics_may_be_parted_by_spaces_and_the_longest_name_wins():
     assert bind(spaced, ["org", "other"]).command.path == "acme org"
     assert [finding.witness.argv for finding in compare(spaced, acme())] == [("org", "list")]
     assert compare(acme(), spaced) == []
+
+
+def function(**second):
+    """`f(a, b)`, whose parameters may be given by place or by name."""
+    fields = {"a": {"required": True}, "b": second}
+    flags = tuple(Flag(name, "int", dest=name, spellings=(f"--{name}",), **each) for name, each in fields.items())
+    places = tuple(Positional(name, "int", dest=name, **each) for name, each in fields.items())
+    return surface(Command("f", True, settings=Settings(named_positionals=True), local_flags=flags, positionals=places))
+
+
+def test_a_positional_that_is_given_by_name_takes_no_word_and_its_changes_are_reported_once():
+    assert bind(function(), ["--a", "1", "2"]).values() == [{"a": ("1",), "b": ("2",)}]
+    for new, kind in (
+        (function(default="2"), "flag_default_changed"),
+        (function(required=True), "flag_became_required"),
+    ):
+        [finding] = compare(function(default="1"), new)
+        assert (finding.kind, finding.witness.argv) == (kind, ("1",))
+
+
+def test_a_flag_may_require_another_one_way_and_starting_to_blocks():
+    def grouped(*groups):
+        return surface(Command("shop", True, settings=Settings(), local_flags=FLAGS, groups=groups))
+
+    needy = grouped(Group("requires", ("name", "all")))
+    assert [bind(needy, line.split()).valid for line in ("--all", "-n x --all", "-n x")] == [True, True, False]
+    [finding] = compare(grouped(), needy)
+    assert (finding.after, finding.witness.argv) == ("name only with all", ("--name", "a"))
+    assert compare(grouped(Group("together", ("all", "name"))), needy) == []
+
+
+def command_first(root=(), **traits):
+    settings = Settings(finds_command_first=True, **traits)
+    top = Command("acme", runnable=bool(root), settings=settings, local_flags=root)
+    return surface(top, Command("acme push", runnable=True, settings=settings, local_flags=FLAGS))
+
+
+def test_a_subcommands_switch_may_come_first_only_where_the_group_can_see_it():
+    assert bind(command_first(sees_flags_below=True), ["-a", "push"]).valid
+    assert not bind(command_first(), ["-a", "push"]).valid
+
+
+def test_a_group_that_gains_a_line_of_its_own_demands_nothing_of_the_old_ones():
+    listing = Flag("list", "bool", arity="0", required=True, spellings=("--list",))
+    assert compare(command_first(), command_first((listing,))) == []
+    assert [f.kind for f in compare(command_first(FLAGS), command_first((*FLAGS, listing)))] == ["required_flag_added"]

@@ -38,11 +38,19 @@ def _group_tightened(pair: CommandPair) -> Iterator[Hit]:
     for group in pair.new.groups:
         lines = _refused_by(pair, group, predecessors) or pair.broken(pair.new, _split_samples(pair, group))
         if lines:
-            yield Hit(after=f"{_GROUP_WORDS[group.kind]} {', '.join(group.members)}", lines=lines)
+            yield Hit(after=_group_text(group), lines=lines)
+
+
+def _group_text(group: Group) -> str:
+    if group.kind == "requires":
+        return f"{group.members[0]} only with {', '.join(group.members[1:])}"
+    return f"{_GROUP_WORDS[group.kind]} {', '.join(group.members)}"
 
 
 def _refused_by(pair: CommandPair, group: Group, predecessors: Mapping[str, list[Parameter]]) -> list[Line]:
     """An old line that this one group refuses, if there is one."""
+    if group.kind == "requires" and group.members[0] not in predecessors:
+        return []
     members = {old.key: old for key in group.members for old in predecessors.get(key, ())}
     keys = list(members)
     if any(key not in predecessors for key in group.members):
@@ -56,7 +64,7 @@ def _refused_by(pair: CommandPair, group: Group, predecessors: Mapping[str, list
 
 def _implies(old: Group, kind: str, keys: set[str]) -> bool:
     """Whether every line that satisfies the old group satisfies a group of this kind and these members."""
-    if old.kind != kind:
+    if old.kind != kind or kind == "requires":  # There the order matters too, so the samples decide.
         return False
     return keys.issuperset(old.members) if kind == "one_of" else keys.issubset(old.members)
 

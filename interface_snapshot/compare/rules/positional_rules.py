@@ -11,7 +11,7 @@ from interface_snapshot.compare.pairs import CommandPair, ParameterPair
 from interface_snapshot.compare.rules import default_rules, value_rules
 from interface_snapshot.compare.witness.samples import operand_samples
 from interface_snapshot.surface.binding.values import Values, default_values, domains
-from interface_snapshot.surface.model import ANYTHING, Accepts, Positional
+from interface_snapshot.surface.model import ANYTHING, Accepts, Command, Positional
 
 LAYOUT_RULES: Family[CommandPair] = Family()
 POSITIONAL_RULES: Family[ParameterPair[Positional]] = Family()
@@ -30,6 +30,11 @@ def kept_positionals(pair: CommandPair) -> Iterator[tuple[Positional, Positional
             yield old, new
         else:
             yield old, _as_part_of(old, old_index, new, new_index)
+
+
+def has_flag_twin(command: Command, positional: Positional) -> bool:
+    """Whether a flag gives the same parameter by name. Its type, default and need are then reported on the flag."""
+    return command.settings.named_positionals and any(flag.slot == positional.slot for flag in command.flags)
 
 
 def _as_part_of(old: Positional, old_index: int, new: Positional, new_index: int) -> Positional:
@@ -74,15 +79,19 @@ def _removed(pair: CommandPair) -> Iterator[Hit]:
     remedy="Make it optional, with a default that keeps the old behaviour.",
 )
 def _became_required(pair: CommandPair) -> Iterator[Hit]:
+    for positional in _newly_needed(pair):
+        if not has_flag_twin(pair.new, positional):
+            yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
+
+
+def _newly_needed(pair: CommandPair) -> list[Positional]:
     predecessors = {new: old for (old, _), new in pair.places.items()}
     was_needed, is_needed = demanded(pair.old), demanded(pair.new)
     new_places = places(pair.new.positionals)
     grown = {place[0] for place in new_places if place not in predecessors}
     # A finding names the old positional, if there is one.
     needed = [predecessors.get(place, place[0]) for place in new_places if place[0] in is_needed]
-    for positional in dict.fromkeys(needed):
-        if positional not in was_needed or positional in grown:
-            yield _hit(pair, positional, chain(pair.lines.around(), operand_samples(pair)))
+    return [each for each in dict.fromkeys(needed) if each not in was_needed or each in grown]
 
 
 @LAYOUT_RULES.rule(
@@ -95,7 +104,7 @@ def _became_required(pair: CommandPair) -> Iterator[Hit]:
 )
 def _rebound(pair: CommandPair) -> Iterator[Hit]:
     # The other two rules name both layouts, so whoever reviews one of their findings has reviewed this too.
-    if pair.layouts[0] == pair.layouts[1] or any(_removed(pair)) or any(_became_required(pair)):
+    if pair.layouts[0] == pair.layouts[1] or any(_removed(pair)) or _newly_needed(pair):
         return
     hybrid = replace(pair.old, positionals=tuple(_with_old_types(pair)), groups=())
     if lines := pair.broken(hybrid, operand_samples(pair)):

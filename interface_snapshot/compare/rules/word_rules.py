@@ -1,7 +1,6 @@
 """Rules for new spellings that compete for words which old lines already use."""
 
 from bisect import bisect_left
-from collections import deque
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, pairwise
 
@@ -108,10 +107,7 @@ def _with_new_spellings(pair: CommandPair, ambiguous: Collection[str]) -> Comman
 
 def _flags_below(pair: CommandPair) -> Iterator[tuple[Command, Flag]]:
     """The flags of every old command below this one, the nearest first."""
-    waiting = deque(pair.old_surface.children(pair.old.path))
-    while waiting:
-        command = waiting.popleft()
-        waiting += pair.old_surface.children(command.path)
+    for command in pair.old_surface.descendants(pair.old.path):
         for flag in command.flags:
             yield command, flag
 

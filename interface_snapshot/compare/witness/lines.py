@@ -162,6 +162,8 @@ class Lines:
         taken = {parameter.key for parameter in given}
         taken |= {parameter.alias_of for parameter in given if isinstance(parameter, Flag)}
         filled = set() if self.command.settings.requires_exact_flag else {parameter.slot for parameter in given}
+        if self.command.settings.named_positionals:
+            filled |= {positional.slot for positional in self._demanded}  # The line gives these by place.
         flags = self.command.flags
         required = {flag.name for flag in flags if (flag.required or flag.prompts) and flag.slot not in filled}
         wanted = _satisfying(self.command.groups, taken | required) - taken
@@ -174,7 +176,8 @@ class Lines:
 
     def least(self, given: Collection[Parameter] = ()) -> int:
         """How many positional words a line needs."""
-        return sum(width(positional) for positional in self._demanded if positional not in given)
+        named = {parameter.slot for parameter in given} if self.command.settings.named_positionals else set()
+        return sum(width(each) for each in self._demanded if each not in given and each.slot not in named)
 
     def most(self) -> int:
         """How many positional words give each positional something."""
@@ -223,7 +226,8 @@ def _satisfying(groups: Collection[Group], keys: set[str]) -> set[str]:
             free_flags = (member for member in group.members if member not in barred and not member.startswith("<"))
             chosen.add(next(free_flags, group.members[0]))
     for group in groups:
-        if group.kind == "together" and chosen.intersection(group.members):
+        triggers = group.members[:1] if group.kind == "requires" else group.members
+        if group.kind in ("together", "requires") and chosen.intersection(triggers):
             chosen.update(group.members)
     return chosen
 

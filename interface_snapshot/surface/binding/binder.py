@@ -162,7 +162,7 @@ class _Binder:
             if is_value:
                 is_value = False
             elif text.startswith("-"):
-                is_value = _takes_next_word(level, text)
+                is_value = self._takes_next_word(level, text)
             elif child := self._child(level.command, text):
                 self.enter(child, position, words[:index] + words[index + 1 :])
                 return True
@@ -170,9 +170,12 @@ class _Binder:
                 break
         return False
 
-
-def _takes_next_word(level: Level, text: str) -> bool:
-    """Whether a flag before the subcommand has a value after it. A lone flag that the group lacks is assumed to."""
-    if flag := level.options.get(text):
-        return flag.arity != "0"
-    return "=" not in text and (text.startswith("--") or len(text) == 2)
+    def _takes_next_word(self, level: Level, text: str) -> bool:
+        """Whether a flag before the subcommand has a value after it. A lone flag that is unknown is assumed to."""
+        flag = level.options.get(text)
+        if flag is None and level.settings.sees_flags_below:
+            below = (flag for command in self.surface.descendants(level.command.path) for flag in command.flags)
+            flag = next((flag for flag in below if text in flag.spellings + flag.negations), None)
+        if flag:
+            return flag.arity != "0"
+        return "=" not in text and (text.startswith("--") or len(text) == 2)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from interface_snapshot.surface.binding.values import Refusal, Values, default_values, domains
 from interface_snapshot.surface.binding.words import normalize
-from interface_snapshot.surface.model import Command, Facet, Flag, Parameter
+from interface_snapshot.surface.model import Command, Facet, Flag, Group, Parameter
 
 FROM_ENV = -1
 _LONGEST_COUNT = 20  # Digits. A longer default is no count that a flag could add to.
@@ -189,7 +189,7 @@ class Level:
                 self.refuse("conflicting_flags", " ".join(given))
             elif group.kind == "one_of" and not given:
                 self.refuse("missing_one_of", " ".join(missing))
-            elif group.kind == "together" and given and missing:
+            elif missing and _needs_all(group, typed):
                 self.refuse("missing_together", " ".join(missing))
 
     def _counts_for_groups(self, use: Use) -> bool:
@@ -198,6 +198,13 @@ class Level:
         if self.settings.two_pass and "groups-count-defaults" not in self.settings.refinements:
             return not _is_the_default_object(use)
         return True
+
+
+def _needs_all(group: Group, typed: set[str]) -> bool:
+    """Whether what is typed makes the group ask for all its members."""
+    if group.kind == "requires":
+        return group.members[0] in typed
+    return group.kind == "together" and not typed.isdisjoint(group.members)
 
 
 def _is_the_default_object(use: Use) -> bool:

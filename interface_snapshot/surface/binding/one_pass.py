@@ -12,6 +12,9 @@ def scan(level: Level, words: Sequence[Word]) -> list[Word]:
     """Bind the command's own flags and positionals, and return the words that are left."""
     operands = _Scanner(level, words).take_flags()
     positionals = level.command.positionals
+    if level.settings.named_positionals:
+        named = {use.parameter.slot for use in level.uses}
+        positionals = tuple(positional for positional in positionals if positional.slot not in named)
     shares, left = _share_out(positionals, operands)
     for index, positional in enumerate(positionals):
         share = shares[index]
