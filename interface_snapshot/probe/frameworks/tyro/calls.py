@@ -1,0 +1,85 @@
+"""Repeat the program's call of `tyro.cli`, but only as far as its specification or its parsed words."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+
+class _Reached(BaseException):
+    """Carries what tyro had made by the point at which it was stopped."""
+
+
+class Call(NamedTuple):
+    """One call of tyro's `_cli_impl`, which all of its front ends go through."""
+
+    function: Any
+    subject: Any  # The function or type that the line is for.
+    keywords: Mapping[str, Any]
+
+    @property
+    def is_lenient(self) -> bool:
+        return bool(self.keywords.get("return_unknown_args"))
+
+    @property
+    def adds_help(self) -> bool:
+        return bool(self.keywords.get("add_help", True))
+
+    @property
+    def uses_argparse(self) -> bool:
+        """Whether argparse reads the words, as it always did before tyro 1."""
+        try:
+            settings = importlib.import_module("tyro._settings")
+        except ImportError:
+            return True
+        return bool(settings._experimental_options["backend"] == "argparse")
+
+    @contextlib.contextmanager
+    def context(self) -> Iterator[None]:
+        """The state in which tyro spells names and finds constructors for this call. It does both lazily."""
+        strings = importlib.import_module("tyro._strings")
+        spelling = getattr(strings, "delimiter_context", None) or strings.delimeter_context
+        registry = self.keywords.get("registry") or contextlib.nullcontext()
+        with spelling("_" if self.keywords.get("use_underscores") else "-"), registry:
+            yield
+
+    def dest_of_choice(self, choice: Any) -> str:
+        """The key under which the parsed words hold the name of the chosen subcommand."""
+        return str(importlib.import_module("tyro._strings").make_subparser_dest(choice.intern_prefix))
+
+    def specification(self) -> Any:
+        kind = importlib.import_module("tyro._parsers").ParserSpecification
+        build = kind.from_callable_or_type
+
+        def build_and_stop(*arguments: Any, **keywords: Any) -> None:
+            kind.from_callable_or_type = staticmethod(build)  # It calls itself for the nested types.
+            raise _Reached(build(*arguments, **keywords))
+
+        kind.from_callable_or_type = staticmethod(build_and_stop)
+        return self._run([])[0]
+
+    def parse(self, words: Sequence[str]) -> tuple[Any, Mapping[str, Any]]:
+        """The specification, and the words by destination. Nothing is constructed or called."""
+        calling: Any = importlib.import_module("tyro._calling")
+
+        def stop(subject: Any, specification: Any, default: Any, parsed: Any, **_: Any) -> None:
+            raise _Reached(specification, parsed)
+
+        name = "callable_with_args" if hasattr(calling, "callable_with_args") else "call_from_args"
+        original = getattr(calling, name)
+        setattr(calling, name, stop)
+        try:
+            specification, parsed = self._run(words)
+        finally:
+            setattr(calling, name, original)
+        return specification, parsed
+
+    def _run(self, words: Sequence[str]) -> tuple[Any, ...]:
+        try:
+            with self.context():
+                self.function(self.subject, **{**self.keywords, "args": list(words)})
+        except _Reached as reached:
+            return reached.args
+        raise RuntimeError("this version of tyro parses in a way that is not known")

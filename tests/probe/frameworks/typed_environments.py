@@ -1,0 +1,28 @@
+"""The environments of the frameworks whose parsers come from typed declarations, and of cliff."""
+
+import pytest
+
+from tests.probe.frameworks.environments import python_with
+
+CURRENT = (
+    "absl-py==2.5.1",
+    "cliff==4.17.0",
+    "cyclopts==5.10.0",
+    "jsonargparse==4.55.0",
+    "traitlets==5.16.1",
+    "tyro==1.0.17",
+)
+OLDER = (
+    "absl-py==1.4.0",
+    "cliff==4.4.0",
+    "cyclopts==3.24.0",
+    "jsonargparse==4.27.7",
+    "traitlets==5.9.0",
+    "tyro==0.9.35",
+)
+
+both_versions = pytest.mark.parametrize("requirements", [CURRENT, OLDER], ids=["current", "older"])
+
+
+def current_python():
+    return python_with(*CURRENT)
