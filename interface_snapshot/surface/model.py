@@ -136,7 +136,7 @@ class Positional(Parameter, frozen=True):
 
 
 class Group(Part, frozen=True):
-    kind: Literal["exclusive", "one_of", "together"]
+    kind: Literal["exclusive", "one_of", "together", "requires"]  # With "requires", the first member needs the others.
     members: tuple[str, ...]
 
 
