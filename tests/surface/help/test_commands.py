@@ -104,6 +104,10 @@ def test_a_remark_after_a_name_is_no_alias():
     assert commands_in("Commands:\n  order (default)  Buy\n  pay (p)          Pay") == ["order", "pay|p"]
 
 
+def test_a_description_under_the_heading_lists_no_command():
+    assert commands_in("subcommands:\n  pick one of these to run") == []
+
+
 def test_a_grid_of_names():
     assert commands_in("Standard commands\n\norder   alias   pay\n2fa") == ["order", "alias", "pay", "2fa"]
 
@@ -154,6 +158,11 @@ def snapshot(*commands):
 def test_a_parser_that_has_all_of_its_help_is_unchanged():
     assert cross_checked(PARSED, {"shop": textwrap.dedent(PAGE)}) == PARSED
     assert gaps(snapshot(*PARSED)) == []
+
+
+def test_a_spelling_that_the_parser_normalises_is_not_added():
+    any_case = (replace(PARSED[0], settings=Settings(normalizes=("case",))),)
+    assert cross_checked(any_case, {"shop": "Options:\n  -R, --Rush  Today\n"}) == any_case
 
 
 def test_what_only_the_help_declares_is_added_and_named():

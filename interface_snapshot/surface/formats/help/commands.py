@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from interface_snapshot.surface.binding.words import normalize
 from interface_snapshot.surface.formats.help.labels import labelled
 from interface_snapshot.surface.formats.help.listings import Listed
 from interface_snapshot.surface.formats.help.page import HelpPage, read_page
@@ -77,11 +78,11 @@ def cross_checked(commands: Sequence[Command], pages: Mapping[str, str]) -> tupl
 
 def with_declared_flags(command: Command, page: HelpPage) -> Command:
     """The command with each flag that has an entry on its page and none of whose spellings its parser has."""
-    known = _spellings(command)
+    known = {normalize(word, command.settings) for word in _spellings(command)}
     names = {flag.name for flag in command.flags}
     added = []
     for flag in page.flags:
-        if known.isdisjoint((*flag.spellings, *flag.negations)):
+        if known.isdisjoint(normalize(word, command.settings) for word in (*flag.spellings, *flag.negations)):
             added.append(_from_help_alone(flag, names))
     if not added:
         return command

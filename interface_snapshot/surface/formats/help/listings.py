@@ -45,6 +45,7 @@ class _Row(NamedTuple):
     indent: int
     cell: str
     description: list[str]
+    may_be_prose: bool = False  # Nothing sets its first word apart from the rest.
 
 
 def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words: Sequence[str]) -> list[Listed]:
@@ -83,6 +84,8 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
         if listed.name == prefixes[0][0] and not (row.description and under_title):
             continue
         is_row = bool(row.description) or (under_title and _is_bare_name(listed))
+        if row.may_be_prose and section.heading != "available commands":  # Cobra puts no prose under that heading.
+            is_row = False
         in_line = margin <= row.indent <= margin + _GROUP_INDENT
         yield listed._replace(certain=certain and is_row and in_line)
         if certain and under_title and not row.description:  # "push pull" may be two commands.
@@ -134,9 +137,10 @@ def _row(line: str, columns: set[int], is_indented: bool) -> _Row:
     if not _WIDE_GAP.search(line) and (found := _BEFORE_ONE_SPACE.fullmatch(text)):
         # The longest name may leave only one space before its description.
         names, rest = found.groups()
-        aligned = len(line) - len(rest) in columns
-        if aligned or (is_indented and not columns and names.islower() and _SENTENCE.match(rest)):
+        if len(line) - len(rest) in columns:
             return _Row(indent, names, [rest])
+        if is_indented and not columns and names.islower() and _SENTENCE.match(rest):
+            return _Row(indent, names, [rest], may_be_prose=rest[0].islower())
     cell, *description = _GAP.split(text, maxsplit=1)
     return _Row(indent, cell, description)
 
