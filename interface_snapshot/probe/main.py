@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 import json
 import os
 import signal
@@ -54,10 +55,11 @@ def _preload_and_run(program: Program, search: Search, runs: list[Run], request:
     sys.argv.append(words.HELP)
     search.begin((), give_up, give_up, most_stages=0)
     with contextlib.suppress(BaseException):
-        program.load()
+        program.preload()
         search.end()
     if search.active or search.candidate or words.seen.read_argv:
         return _CANNOT_PRELOAD
+    gc.freeze()  # A fork that collects garbage would copy every page of memory.
     _run_each(runs, request["answer"])
     return 0
 

@@ -1,7 +1,8 @@
 """Find every command of a Python program: by its parser, and where it dispatches by hand, by each command's help."""
 
+import dataclasses
+import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,13 +10,14 @@ from msgspec.structs import replace
 from interface_snapshot.capture.help_crawler import NoHelp, Page, crawl
 from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing import merging
-from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, Task, Words, perform
+from interface_snapshot.capture.probing.assembling import assembled
+from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Task, Words, perform
+from interface_snapshot.capture.probing.visits import Commands, Visit, is_at_or_below, printed_page, read_visit
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError
-from interface_snapshot.surface.formats.help.commands import command_from_listing, cross_checked
-from interface_snapshot.surface.formats.help.listings import Listed
-from interface_snapshot.surface.formats.help.page import read_page
-from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.formats.help.commands import cross_checked
+
+ROOT_TASK = Task((HELP,), render=True)
 
 _NO_PAGE = Page("", status=2)
 _FIX = (
@@ -24,44 +26,9 @@ _FIX = (
 )
 
 
-@dataclass
-class Visit:
-    """What the program made of one request for help."""
-
-    task: Task
-    outcome: Outcome
-    commands: tuple[Command, ...] = ()  # As the parser of the page has them, the page's own command first.
-    above: tuple[Command, ...] = ()  # Its ancestors, if that parser reads the whole line again.
-    control: Outcome | None = None  # What it made of a further word that is no command.
-    stubs: list[Command] = field(default_factory=list)  # Subcommands that may have a fuller parser of their own.
-
-    @property
-    def report(self) -> Report:
-        return self.outcome.report
-
-    @property
-    def text(self) -> str:
-        printed = self.outcome.out + self.outcome.err
-        if self.commands and (not printed or self.report.on_trial or self.report.crash):
-            return self.report.pages.get(self.commands[0].path, "")
-        return printed
-
-    @property
-    def may_dispatch(self) -> bool:
-        return not self.commands or self.report.dispatches or self.report.examined
-
-    def seen(self) -> list[Report]:
-        return [self.report, self.control.report] if self.control else [self.report]
-
-    def words(self) -> set[str]:
-        """Those that the program's code suggests as commands."""
-        suggested = set(self.report.choices)
-        for report in self.seen():
-            suggested.update(report.compared, report.nearby)
-        return suggested
-
-
 class Explorer:
+    """One pass over a program. Only the commands whose words are `wanted` are followed."""
+
     def __init__(
         self,
         launch: Launch,
@@ -69,240 +36,164 @@ class Explorer:
         progress: Progress = lambda _: None,
         wanted: Callable[[Words], bool] = lambda _: True,
     ) -> None:
-        """Only the commands whose words are `wanted` are followed."""
-        self.launch = launch
-        self.visits: dict[Words, Visit] = {}  # By the command's words, for each run of `WORD… --help`.
-        self.described: list[tuple[Task, Report]] = []  # Each run whose parser is part of the result.
+        self.launch = launch  # Once the root is known, with its name.
+        self.visits: dict[Words, Visit] = {}  # By the command's words, parents first.
+        self.described: list[Visit] = []  # Each run that showed a parser, also for another choice of a stage.
         self._scratch = scratch
         self._progress = progress
         self._wanted = wanted
 
-    def commands(self) -> tuple[Command, ...]:
-        root = self._visit_root()
-        commands = self._crawl(root) if root.may_dispatch else root.commands
-        pages = {path: text for _, report in self.described for path, text in report.pages.items()}
-        for route, visit in self.visits.items():
-            if visit.commands and visit.may_dispatch:
-                pages.pop(self._path(route), None)  # The crawl has checked it.
-            elif visit.commands:
-                pages[self._path(route)] = visit.text
-        return cross_checked(commands, pages)
+    def commands(self, first: Outcome | None = None) -> Commands:
+        """`first` is the outcome of `ROOT_TASK`, if that has been performed already."""
+        root = self._visit_root(first or self._perform([ROOT_TASK])[0])
+        commands = assembled(self._crawl(root), self.visits) if root.may_dispatch else root.commands
+        return cross_checked(commands, self._unchecked_pages())
 
-    def _visit_root(self) -> Visit:
-        task = Task((HELP,))
-        [outcome] = self._perform([task])
+    def _visit_root(self, outcome: Outcome) -> Visit:
         report = outcome.report
         failure = report.error or ("" if report.on_trial else report.crash)
         if failure:
             raise CaptureError(f"{failure}\n{outcome.refusal}".strip())
-        name = report.commands[0].path if report.commands else self.launch.name or _package_of(self.launch)
+        name = report.commands[0].path if report.commands else self.launch.name or report.package
         self.launch = self.launch._replace(name=name)
-        self._complete([self._read(task, outcome)])
+        self._record([self._read(ROOT_TASK, outcome)])
         return self.visits[()]
 
-    def _crawl(self, root: Visit) -> tuple[Command, ...]:
+    def _crawl(self, root: Visit) -> Commands:
         try:
-            crawled = crawl(self.launch.name, self._fetch, exclude=self.launch.exclude, progress=self._progress)
+            return crawl(self.launch.name, self._fetch, exclude=self.launch.exclude, progress=self._progress)
         except NoHelp as error:
-            if not root.words():
+            commands = self._crawl_without_root_help(root) if root.suggested() else ()
+            if all(command.from_help for command in commands):
                 raise NoHelp(f"{error}\n{root.outcome.refusal or _FIX}") from None
-            crawled = self._crawl_without_root_help(root, error)
-        found = {command.path: command for command in crawled}
-        for route, visit in self.visits.items():
-            if self._path(route) in found:
-                found.update((command.path, command) for command in self._settled(route, visit, found))
-        return tuple(found.values())
+            return commands
 
-    def _crawl_without_root_help(self, root: Visit, error: NoHelp) -> tuple[Command, ...]:
-        """A program with no help of its own may still hand its first word's followers to parsers."""
+    def _crawl_without_root_help(self, root: Visit) -> Commands:
+        """A program with no help of its own may still have a parser for each of its commands."""
+        page = Page(f"Usage: {self.launch.name} COMMAND\n", words=tuple(sorted(root.suggested())))
 
         def fetch(arguments: Sequence[Words]) -> list[Page]:
-            if arguments == [(HELP,)]:
-                return [Page(f"Usage: {self.launch.name} COMMAND\n", words=tuple(sorted(root.words())))]
-            return self._fetch(arguments)
+            return [page] if list(arguments) == [ROOT_TASK.argv] else self._fetch(arguments)
 
-        crawled = crawl(self.launch.name, fetch, exclude=self.launch.exclude, progress=self._progress)
-        if all(command.from_help for command in crawled):
-            raise NoHelp(f"{error}\n{root.outcome.refusal or _FIX}")
-        return (replace(crawled[0], help_page=""), *crawled[1:])
+        own, *below = crawl(self.launch.name, fetch, exclude=self.launch.exclude, progress=self._progress)
+        return (replace(own, help_page=""), *below)
 
     def _fetch(self, arguments: Sequence[Words]) -> list[Page]:
         """The crawl's source of pages."""
         tasks = [self._task(words) for words in arguments]
-        new = list(dict.fromkeys(task for task in tasks if task and not self._is_known(task)))
-        visits = {task: self._read(task, outcome) for task, outcome in zip(new, self._perform(new), strict=True)}
-        self._complete([visit for task, visit in visits.items() if task.argv[-1] == HELP and _is_a_command(task)])
-        pages = []
-        for words, task in zip(arguments, tasks, strict=True):
-            if task is None:
-                pages.append(_NO_PAGE)
-            elif _is_a_command(task):
-                pages.append(self._page(visits.get(task) or self.visits[task.route]))
-            else:
-                control = visits[task].outcome if task in visits else self.visits[task.route[:-1]].control
-                assert control is not None
-                pages.append(_printed(control, next(word for word in words if word.endswith(NO_COMMAND))))
-        return pages
+        new = list(dict.fromkeys(task for task in tasks if task and not self._is_done(task)))
+        visits = dict(zip(new, self._visit(new), strict=True))
+        visits |= self._with_topics({task: visit for task, visit in visits.items() if _is_usual(task)})
+        self._record([visit for task, visit in visits.items() if _is_usual(task)])
+        return [self._page_for(words, task, visits) for words, task in zip(arguments, tasks, strict=True)]
 
     def _task(self, arguments: Words) -> Task | None:
-        """The run that asks for this page. None if it would only hand stray words to a parser."""
+        """The run that asks for this page. None if it is not wanted, or would hand stray words to a parser."""
         argv = tuple(NO_COMMAND if word.endswith(NO_COMMAND) else word for word in arguments)
-        route = argv[1:] if argv[0] == "help" and argv[-1] != HELP else argv[:-1]
+        route = tuple(itertools.takewhile(lambda word: not word.startswith("-"), argv))
+        if route == argv:
+            route = argv[1:]  # `help WORD…`
         parent = self.visits.get(route[:-1]) if route else None
-        if parent and parent.commands and argv[-1] != HELP:
+        if parent and parent.commands and HELP not in argv:
             return None
         if not self._wanted(tuple(word for word in route if word != NO_COMMAND)):
             return None
-        return Task(argv, route)
+        return Task(argv, route, render=True)
 
-    def _is_known(self, task: Task) -> bool:
-        if task.argv[-1] != HELP:
-            return False
-        if _is_a_command(task):
+    def _is_done(self, task: Task) -> bool:
+        if _is_usual(task):
             return task.route in self.visits
+        return self._control_for(task) is not None
+
+    def _control_for(self, task: Task) -> Outcome | None:
         parent = self.visits.get(task.route[:-1])
-        return parent is not None and parent.control is not None
+        return parent.control if parent and task.argv[-2:] == (NO_COMMAND, HELP) else None
 
-    def _read(self, task: Task, outcome: Outcome) -> Visit:
-        visit = Visit(task, outcome)
-        if outcome.report.error and outcome.report.has_parser:
-            raise CaptureError(outcome.report.error)
-        if _has_own_parser(task, outcome):
-            visit.above, visit.commands = self._split(task.route, outcome.report.commands)
-        if visit.commands:
-            self.described.append((task, outcome.report))
-        return visit
+    def _with_topics(self, visits: dict[Task, Visit]) -> dict[Task, Visit]:
+        """Where `WORD --help` just repeats the parent's text, `--help WORD` may reach the command's parser."""
+        topics = {}
+        for task, visit in visits.items():
+            parent = self.visits.get(task.route[:-1])
+            if parent and not visit.report.has_parser and not parent.commands and visit.text == parent.text:
+                topics[task] = Task((*task.route[:-1], HELP, task.route[-1]), task.route, render=True)
+        answers = dict(zip(topics, self._visit(list(topics.values())), strict=True))
+        return {task: visit for task, visit in answers.items() if visit.commands}
 
-    def _split(self, route: Words, described: Sequence[Command]) -> tuple[tuple[Command, ...], tuple[Command, ...]]:
-        """The described commands above the route's own, and those from it on. None if it is its parent's parser."""
-        path = self._path(route)
-        own = tuple(command for command in described if f"{command.path} ".startswith(f"{path} "))
-        above = tuple(command for command in described if path.startswith(f"{command.path} "))
-        parent = self.visits.get(route[:-1]) if route else None
-        if own or not above:
-            return above, own
-        if parent and parent.commands and _declares_the_same(parent.commands[0], above[-1]):
-            return (), ()
-        return (), (replace(merging.without_command_word(above[-1]), path=path),)
-
-    def _complete(self, visits: list[Visit]) -> None:
-        """Try each choice of an earlier stage, and see what the program compares an unknown word with."""
-        trials: list[tuple[Visit, Task]] = []
+    def _record(self, visits: Sequence[Visit]) -> None:
+        """Keep the visits, after trying each choice of an earlier stage and a further word that is no command."""
+        trials = []
         for visit in visits:
             route = visit.task.route
             self.visits[route] = visit
             if visit.commands:
-                trials += [(visit, Task((*route, *words, HELP), route)) for words in visit.report.early_choices]
-            if _needs_a_control(visit):
-                trials.append((visit, Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND))))
-        outcomes = self._perform([task for _, task in trials], render=False)
-        for (visit, task), outcome in zip(trials, outcomes, strict=True):
-            if not _is_a_command(task):
-                visit.control = outcome
+                trials += [Task((*route, *words, HELP), route) for words in visit.report.early_choices]
+            if visit.needs_control:
+                trials.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
+        for task, outcome in zip(trials, self._perform(trials), strict=True):
+            if NO_COMMAND in task.route:
+                route = task.route[:-1]
+                self.visits[route] = dataclasses.replace(self.visits[route], control=outcome)
             elif not outcome.report.error:
-                visit.commands = merging.union(visit.commands, self._read(task, outcome).commands)
+                commands = merging.union(self.visits[task.route].commands, self._read(task, outcome).commands)
+                self.visits[task.route] = dataclasses.replace(self.visits[task.route], commands=commands)
 
-    def _page(self, visit: Visit) -> Page:
-        if not visit.commands:
-            if visit.report.has_parser and not visit.report.ended:
-                return _NO_PAGE  # The parser of its parent answered.
-            return _printed(visit.outcome)._replace(words=tuple(sorted(visit.words())))
-        if not visit.may_dispatch:
-            return Page("", described=visit.commands)
-        own = visit.commands[0].path
-        words = visit.words()
-        visit.stubs = [command for command in visit.commands if command.parent == own and command.name in words]
-        retried = tuple(f"{stub.path} " for stub in visit.stubs)
-        kept = tuple(command for command in visit.commands if not f"{command.path} ".startswith(retried))
-        return Page(visit.text, described=kept, words=tuple(sorted(words)))
+    def _page_for(self, arguments: Words, task: Task | None, new: dict[Task, Visit]) -> Page:
+        if task is None:
+            return _NO_PAGE
+        if NO_COMMAND in task.route:
+            word = next(word for word in arguments if word.endswith(NO_COMMAND))
+            outcome = self._control_for(task) or new[task].outcome
+            return _refusal(word) if outcome.report.has_parser else printed_page(outcome, word)
+        if _is_usual(task):
+            return _page(self.visits[task.route])
+        return printed_page(new[task].outcome)._replace(described=new[task].commands)
 
-    def _settled(self, route: Words, visit: Visit, found: dict[str, Command]) -> list[Command]:
-        """What the crawl could not know of a command and its subcommands."""
-        path = self._path(route)
-        below = {word: self.visits[*route, word] for word in visit.words() if (*route, word) in self.visits}
-        leads_to_parsers = any(child.commands for child in below.values())
-        command = found[path]
-        if visit.commands:
-            command = replace(command, help_page=visit.commands[0].help_page)
-        if leads_to_parsers and visit.report.dispatches:
-            command = merging.as_dispatcher(command)
-        for child in below.values():
-            for again in child.above[-1:]:
-                command = merging.with_flags_of(command, again)
-
-        settled = [command]
-        for stub in visit.stubs:
-            if stub.path in found and not found[stub.path].from_help:
-                settled.append(merging.with_listing_of(found[stub.path], stub))
-            elif stub.name in below and leads_to_parsers and stub.name in visit.report.choices:
-                settled.append(merging.with_listing_of(_without_a_page(stub.path, below[stub.name]), stub))
+    def _unchecked_pages(self) -> dict[str, str]:
+        """The help of each command that a parser described and the crawl has not read."""
+        pages = {}
+        for visit in self.described:
+            pages.update((path, text) for path, text in visit.report.pages.items() if is_at_or_below(path, visit.path))
+        for visit in self.visits.values():
+            if visit.may_dispatch:
+                pages.pop(visit.path, None)
             else:
-                settled += [each for each in visit.commands if f"{each.path} ".startswith(f"{stub.path} ")]
-        taken = {*found, *(each.path for each in settled)}
-        taken.update(f"{path} {alias}" for each in found.values() if each.parent == path for alias in each.aliases)
-        for word, child in sorted(below.items()):
-            is_a_choice = leads_to_parsers and word in visit.report.choices
-            if f"{path} {word}" not in taken and (is_a_choice or _answers_to(word, child, visit)):
-                settled.append(_without_a_page(f"{path} {word}", child))
-        return settled
+                pages[visit.path] = visit.text
+        return pages
 
-    def _perform(self, tasks: Sequence[Task], *, render: bool = True) -> list[Outcome]:
-        return perform(self.launch, self._scratch, tasks, render=render)
+    def _visit(self, tasks: Sequence[Task]) -> list[Visit]:
+        return [self._read(task, outcome) for task, outcome in zip(tasks, self._perform(tasks), strict=True)]
 
-    def _path(self, route: Words) -> str:
-        return " ".join((self.launch.name, *(word.replace(" ", "%20") for word in route)))
+    def _read(self, task: Task, outcome: Outcome) -> Visit:
+        if outcome.report.error and outcome.report.has_parser:
+            raise CaptureError(outcome.report.error)
+        parent = self.visits.get(task.route[:-1]) if task.route else None
+        visit = read_visit(self.launch.name, task, outcome, parent)
+        if visit.commands:
+            self.described.append(visit)
+        return visit
 
-
-def _package_of(launch: Launch) -> str:
-    module = launch.targets[0].rpartition(":")[0] if launch.targets else launch.script
-    return Path(module).stem if module.endswith(".py") else module.partition(".")[0]
+    def _perform(self, tasks: Sequence[Task]) -> list[Outcome]:
+        return perform(self.launch, self._scratch, tasks)
 
 
-def _is_a_command(task: Task) -> bool:
-    return NO_COMMAND not in task.route
+def _is_usual(task: Task) -> bool:
+    """Whether it is `WORD… --help` for words that may be commands."""
+    return task.argv == (*task.route, HELP) and NO_COMMAND not in task.route
 
 
-def _has_own_parser(task: Task, outcome: Outcome) -> bool:
-    """Whether the described parser reads the line. The last that a program met before it ended may be a helper."""
-    report = outcome.report
-    if not report.commands or not report.ended or report.on_trial:
-        return bool(report.commands)
-    if outcome.status or report.started_a_program or task.argv[-1] != HELP:
-        return False
-    if not report.asked:
-        return not outcome.out
-    return HELP in report.commands[0].settings.help or not read_page(outcome.out).usable
+def _page(visit: Visit) -> Page:
+    if visit.reached_parents_parser:
+        return _refusal(visit.task.route[-1]) if visit.task.route else _NO_PAGE
+    words = tuple(sorted(visit.suggested()))
+    if not visit.commands:
+        return printed_page(visit.outcome)._replace(words=words)
+    if not visit.may_dispatch:
+        return Page("", described=visit.commands)
+    stubs = tuple(f"{stub.path} " for stub in visit.stubs())
+    others = tuple(command for command in visit.commands if not f"{command.path} ".startswith(stubs))
+    return Page(visit.text, described=others, words=words)
 
 
-def _needs_a_control(visit: Visit) -> bool:
-    report = visit.report
-    is_parents_page = report.has_parser and not report.ended and not visit.commands
-    if is_parents_page or report.choices:
-        return False
-    return report.examined or (report.dispatches and bool(visit.commands))
-
-
-def _declares_the_same(one: Command, other: Command) -> bool:
-    """Whether the other's parser has nothing that the first one lacks."""
-    return {p.key for p in (*other.flags, *other.positionals)} <= {p.key for p in (*one.flags, *one.positionals)}
-
-
-def _printed(outcome: Outcome, unknown_word: str = NO_COMMAND) -> Page:
-    text = outcome.out + outcome.err
-    if outcome.report.crash:
-        text += f"\nTraceback (most recent call last):\n{outcome.report.crash}"
-    return Page(text.replace(NO_COMMAND, unknown_word), outcome.status)
-
-
-def _answers_to(word: str, child: Visit, parent: Visit) -> bool:
-    """Whether a word that the program compares its argument with does something of its own, though it has no help."""
-    is_compared = any(word in report.compared for report in parent.seen())
-    if not is_compared or child.report.has_parser or child.outcome.status or parent.control is None:
-        return False
-    others = (_printed(parent.outcome), _printed(parent.control, word))
-    return _printed(child.outcome) not in others
-
-
-def _without_a_page(path: str, visit: Visit) -> Command:
-    command = command_from_listing(path, Listed(path.rpartition(" ")[2]))
-    return replace(command, help_page="crashes") if visit.report.crash and not visit.report.on_trial else command
+def _refusal(word: str) -> Page:
+    """Stands for the page of a word that only reached its parent's parser."""
+    return Page(f"{word} is no command", status=2)

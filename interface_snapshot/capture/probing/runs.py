@@ -1,8 +1,11 @@
 """Have the probe run a program with several command lines, and read what it reports of each."""
 
+import functools
 import os
+import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import msgspec
@@ -34,6 +37,8 @@ class Task(Struct, frozen=True):
     argv: Words
     route: Words = ()  # The words that name commands with parsers of their own.
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
+    render: bool = False  # The program prints its help, and that of each command is rendered.
+    as_module: bool = False  # It is started as `python -m PACKAGE`, and only its root command is described.
     replay: bool = False
     armed: Words | None = None  # As in a `Trial`.
 
@@ -41,12 +46,14 @@ class Task(Struct, frozen=True):
 class Report(Struct):
     """What the probe saw during one run."""
 
+    package: str = ""  # That of the entry point.
     error: str = ""  # Why the parser could not be described.
     crash: str = ""  # The exception that ended the program.
     ended: bool = False  # The program ended without reaching a final parser. The last one that it met is described.
     cut_short: bool = False  # It began to work or to wait, and was stopped.
     on_trial: bool = False  # It was let past a parser that would have answered the request for help.
     started_a_program: bool = False
+    versions: Words = ()  # The program's own, which its help may show.
 
     has_parser: bool = False
     asked: bool = False  # The request for help reached that parser.
@@ -55,6 +62,7 @@ class Report(Struct):
     places: Places = {}
     mentions: Mentions = {}
     pages: dict[str, str] = {}  # The help of each command, as its parser renders it.
+    labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
     early_choices: list[Words] = []  # The words that give each choice of an earlier stage.
 
     dispatches: bool = False  # The parser leaves the words after its first positional to others.
@@ -75,7 +83,7 @@ class Outcome(Struct):
     status: int
     out: str
     err: str
-    report: Report = msgspec.field(default_factory=Report)  # Empty if the program replaced or ended its process.
+    report: Report = msgspec.field(default_factory=Report)  # Empty if the program ended its process by force.
     refusal: str = ""  # What confinement refused the program.
 
 
@@ -85,12 +93,13 @@ class _Answer(Struct):
     absent: bool = False
 
 
-def perform(launch: Launch, scratch: Path, tasks: Sequence[Task], *, render: bool = False) -> list[Outcome]:
-    """The outcome of each task. With `render`, the program prints its help, and that of each command is rendered."""
+def perform(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
+    """The outcome of each task."""
 
     def perform_share(share: Sequence[Task]) -> list[Outcome]:
-        return _perform_in_one_probe(launch, scratch, share, render)
+        return _perform_in_one_probe(launch, scratch, share)
 
+    _compile_the_probe()
     workers = os.cpu_count() or 1
     size = min(max(-(-len(tasks) // workers), _SMALLEST_SHARE), _LARGEST_SHARE) if hasattr(os, "fork") else 1
     shares = [tasks[start : start + size] for start in range(0, len(tasks), size)]
@@ -100,8 +109,18 @@ def perform(launch: Launch, scratch: Path, tasks: Sequence[Task], *, render: boo
         return [outcome for outcomes in pool.map(perform_share, shares) for outcome in outcomes]
 
 
-def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task], render: bool) -> list[Outcome]:
-    data, done = run_probe(launch, scratch, {"tasks": tasks, "render": render})
+@functools.cache
+def _compile_the_probe() -> None:
+    """Cache the probe's bytecode, as importing it would. A confined probe cannot, and would compile at every start."""
+    probe = Path(__file__).parents[2] / "probe"
+    if sys.dont_write_bytecode or not os.access(probe, os.W_OK):
+        return
+    for file in probe.rglob("*.py"):
+        SourceFileLoader(file.stem, str(file)).get_code(file.stem)
+
+
+def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
+    data, done = run_probe(launch, scratch, {"tasks": tasks})
     if data is None:
         cause = f"it ended its process (status {done.code}) before it reached a parser. {done.complaints}"
         raise CaptureError(cause.strip())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -26,6 +27,8 @@ from .stage_flags import Stages
 COMMAND_LEVELS = 32
 COMMANDS = 200_000
 
+_LABEL = re.compile("deprecated|experimental", re.IGNORECASE)
+
 
 class Description:
     """The commands of one parser, with what travels beside a snapshot."""
@@ -37,6 +40,8 @@ class Description:
         self.mentions: dict[str, dict[str, list[str]]] = {}  # Sample words, by path and then by parameter.
         self.subjects: list[Subject] = []  # The commands whose values are still to be observed.
         self.only = ""  # If set, just this command, its ancestors and its descendants are wanted.
+        self.root_only = False
+        self.labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
         self._exclude = set(exclude)
         self._excluded: set[str] = set()  # Those that the program has.
         self._render = render
@@ -55,7 +60,8 @@ class Description:
         inherited_flags = stage_flags.joined(inherited)
         self._early_flags = inherited_flags + stage_flags.beside(inherited_flags, own_flags)
         self._add(path, root, own_flags, inherited_flags)
-        self._walk(path, root)
+        if not self.root_only:
+            self._walk(path, root)
         self.commands += [{"path": excluded, "unknown": ["flags"]} for excluded in sorted(self._excluded)]
 
     def _walk(self, path: str, parent: Command) -> None:
@@ -107,6 +113,7 @@ class Description:
             flags = stage_flags.without_spellings_of(inherited_early, flags)
             inherited += stage_flags.inherited(stage_flags.beside(flags + inherited, inherited_early))
 
+        self._note_labels(path, command)
         self._note_places(path, command, flags + inherited + positionals)
         for fields in flags + inherited + positionals:
             drop_blanks(fields)
@@ -141,6 +148,14 @@ class Description:
             "injected": encode_injected(command.injected),
             "keeps_name": command.keeps_name,
         }
+
+    def _note_labels(self, path: str, command: Command) -> None:
+        """A summary is cut short, and a label may come after the cut."""
+        helps = {self._keys[flag]: flag.help for flag in (*command.flags, *command.inherited_flags)}
+        helps[""] = command.help
+        for key, help_text in helps.items():
+            if isinstance(help_text, str) and _LABEL.search(help_text) and not redaction.is_secret(help_text):
+                self.labelled.setdefault(path, {})[key] = redaction.scrub(help_text)
 
     def _note_places(self, path: str, command: Command, parameters: list[Json]) -> None:
         found = {_key(fields): fields.pop("place") for fields in parameters}

@@ -9,19 +9,21 @@ from ..search.finding import Found, Met
 from ..search.words import HELP, NO_COMMAND
 from ..values.observing import observe
 from ..values.parameters import Json, encode_flags
+from . import places
 from .describing import Description, path_below
 
-_MOST_SWITCHES = 12  # A stage with more is the whole parser, read twice, and no choice between later ones.
+_FEW_CHOICES = 16
 
 
-def describe_page(found: Found, request: Json, program_name: str) -> Json:
+def describe_page(found: Found, request: Json, task: Json, program_name: str) -> Json:
     """The commands at the end of the route. If the parser reads a command's word itself, they begin above it."""
     parser = found.final.parser
     facts = {"asked": HELP in parser.words, "stages": len(found.stages)}
     if NO_COMMAND in found.route:
         return facts
-    description = Description(request["exclude"], render=request["render"])
-    taken = found.words_before(())
+    description = Description(request["exclude"], render=task["render"])
+    description.root_only = task["as_module"]
+    taken = _words_above(found)
     main, stages = _main_and_early(found)
     name = request["name"]
     main.parser.wants = lambda words: description.wants(path_below(name or program_name, [*taken, *words]))
@@ -48,10 +50,21 @@ def describe_page(found: Found, request: Json, program_name: str) -> Json:
         "places": description.places,
         "mentions": description.mentions,
         "pages": description.pages,
+        "labelled": description.labelled,
         "dispatches": parser.dispatches,
         "choices": sorted(parser.commands),
         "early_choices": list(_early_choices(found)),
     }
+
+
+def _words_above(found: Found) -> list[str]:
+    """The commands that lead to the final parser. One that only formats help may be that of the whole program."""
+    if found.parses or not found.route:
+        return found.words_before(())
+    parser = found.final.parser
+    parser.wants = lambda words: len(words) == 1
+    names = found.final.adapter.describe(parser).subcommands
+    return list(found.route[: next((index for index, word in enumerate(found.route) if word in names), None)])
 
 
 def _main_and_early(found: Found) -> tuple[Met, Sequence[Met]]:
@@ -65,18 +78,32 @@ def _main_and_early(found: Found) -> tuple[Met, Sequence[Met]]:
 
 
 def _early_choices(found: Found) -> Iterator[list[str]]:
-    """The words that give each choice of an earlier stage, on which the later ones may depend."""
+    """The words that give each choice of an earlier stage, on which the later ones may depend.
+
+    A stage with many is the whole parser, read early. It is only tried if the program has declared more since.
+    """
     tried = set()
     for stage in found.stages:
-        flags = [flag for flag in encode_flags(stage.flags) if flag["spellings"] and flag["dest"]]
-        few_switches = sum(flag["arity"] == "0" for flag in flags) <= _MOST_SWITCHES
-        for flag in flags:
-            spelling = flag["spellings"][0]
-            if spelling in tried:
-                continue
-            tried.add(spelling)
-            if flag["arity"] == "0" and few_switches and not flag["validated"]:
-                yield [spelling]
-            for choice in flag["accepts"].get("choices", ()):
-                if choice != flag.get("default"):
-                    yield [spelling, choice]
+        choices, switches = _choices_of(stage.flags)
+        if len(choices) + len(switches) <= _FEW_CHOICES:
+            choices += switches
+        elif places.count() == stage.declarations:
+            continue
+        for words in choices:
+            if tuple(words) not in tried:
+                tried.add(tuple(words))
+                yield words
+
+
+def _choices_of(flags: Sequence[Flag]) -> tuple[list[list[str]], list[list[str]]]:
+    """The words for each choice that is not its flag's default, and those for each plain switch."""
+    choices, switches = [], []
+    for flag in encode_flags(flags):
+        if not flag["spellings"] or not flag["dest"]:
+            continue
+        spelling = flag["spellings"][0]
+        if flag["arity"] == "0" and not flag["validated"]:
+            switches.append([spelling])
+        others = [choice for choice in flag["accepts"].get("choices", ()) if choice != flag.get("default")]
+        choices += [[spelling, choice] for choice in others]
+    return choices, switches

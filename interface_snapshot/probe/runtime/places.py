@@ -73,6 +73,11 @@ def track(owner: object, method: str, argument: int = 0) -> None:
     setattr(owner, method, tracked)
 
 
+def count() -> int:
+    """How many tracked objects have been made."""
+    return len(_places)
+
+
 def of(subject: object) -> Place | None:
     """Where a tracked object was made, or a function defined."""
     if id(subject) in _places:

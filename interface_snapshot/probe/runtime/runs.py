@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..search import words
+from ..search.alarm import on_replacing_the_process
 from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
@@ -25,10 +26,9 @@ _IDLE_CHECKS_OF_A_COMMAND = 15
 
 
 class Run:
-    """A task holds `argv`, the `route` of commands in it, and `most_stages`. With `replay`, it asks for a binding.
+    """Performs one task. capture/probing/runs.py declares the fields of a task and of its outcome.
 
-    The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser. There is no
-    report if the program replaced its process.
+    The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser.
     """
 
     def __init__(self, program: Program, search: Search, request: Json, task: Json) -> None:
@@ -65,8 +65,9 @@ class Run:
         sys.argv[1:] = self._marked_words()
         if words.NO_COMMAND in task["route"]:
             words.watch_lookups()
-        if task["route"] or task["replay"]:
+        if task["route"] or task["replay"] or task["as_module"]:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
+        on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
         crash = ""
         try:
@@ -90,7 +91,7 @@ class Run:
 
     def _call_the_entry_point(self) -> object:
         """A parser, or a function that returns one, will do as the entry point too."""
-        entry = self._program.load()
+        entry = self._program.run_as_module if self._task["as_module"] else self._program.load()
         self._start_if_a_parser(entry)
         returned = entry() if callable(entry) else entry
         self._start_if_a_parser(returned)
@@ -103,7 +104,7 @@ class Run:
 
     def _on_found(self, found: Found) -> None:
         """Report on the parser. Returning lets the program go on, to print its help as it would for a user."""
-        if self._task["replay"] or not self._request["render"] or not forks.CAN_FORK or self._search.on_trial:
+        if self._task["replay"] or not self._task["render"] or not forks.CAN_FORK or self._search.on_trial:
             self._report(found, on_trial=self._search.on_trial)
             self._leave(0)
         status = forks.in_a_fork(lambda: self._report_quietly(found))
@@ -123,17 +124,21 @@ class Run:
         self._end(_CUT_SHORT, "", cut_short=True)
 
     def _end(self, status: int, crash: str, *, cut_short: bool = False) -> NoReturn:
-        """The program has ended. If it met no final parser, the last one that it did meet is reported."""
+        self._report_the_end(crash=crash, cut_short=cut_short, started_a_program=self._search.started_a_program)
+        self._leave(status)
+
+    def _report_the_end(self, **facts: object) -> None:
+        """If the program met no final parser, the last one that it did meet is reported."""
         search = self._search
         search.end()
         if not self._reported:
+            self._reported = True
             forks.flush()
-            facts = {"crash": crash, "cut_short": cut_short, "on_trial": search.on_trial}
-            self._report(search.candidate, ended=True, started_a_program=search.started_a_program, **facts)
-        self._leave(status)
+            versions = redaction._own_versions() if self._task["render"] else []
+            self._report(search.candidate, ended=True, on_trial=search.on_trial, versions=versions, **facts)
 
     def _report(self, found: Found | None, **facts: object) -> Json:
-        report: Json = {**facts, "has_parser": found is not None}
+        report: Json = {**facts, "package": self._program.package, "has_parser": found is not None}
         self._learn_paths()
         try:
             report.update(self._about(found) if found else {})
@@ -152,7 +157,9 @@ class Run:
     def _about(self, found: Found) -> Json:
         parser = found.final.parser
         if not self._task["replay"]:
-            return describe_page(found, self._request, self._program.name)
+            return describe_page(found, self._request, self._task, self._program.name)
+        if not found.parses:
+            return {}
         may_hand_on = parser.lenient or parser.dispatches
         return {"replay": replay(found, self._task["argv"][:-1], self._task["armed"]), "may_hand_on": may_hand_on}
 

@@ -18,6 +18,8 @@ _FILE_EVENTS = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate",
 _PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile"}
 _OTHER_EVENTS = {"socket.connect", "builtins.input"}
 
+_getpid = os.getpid  # The real one. A later call of `os.getpid` counts as the program's.
+
 _CHECK_SECONDS = 1.0
 _IDLE_CPU_SECONDS = 0.005  # A process that uses less between two checks is waiting, however busy the machine is.
 _IDLE_CHECKS = 3
@@ -78,5 +80,11 @@ class Alarm:
         return path in (os.devnull, ":memory:") or os.path.join(os.path.realpath(path), "").startswith(self._scratch)
 
 
-def on_starting_a_program(notice: Callable[[], None]) -> None:
+def on_starting_a_program(notice: Callable[[], object]) -> None:
     sys.addaudithook(lambda event, _: notice() if event in _PROGRAM_EVENTS else None)
+
+
+def on_replacing_the_process(notice: Callable[[], object]) -> None:
+    """A fork that the program makes is another process, which it may replace as it likes."""
+    process = _getpid()
+    sys.addaudithook(lambda event, _: notice() if event == "os.exec" and _getpid() == process else None)

@@ -25,12 +25,14 @@ class Met(NamedTuple):
     parser: Parser
     depth: int = 0  # How many words of the route had been taken before it.
     flags: Sequence[Flag] = ()  # Those of an early stage, before the program could add more.
+    declarations: int = 0  # How many commands and parameters the program had declared by then.
 
 
 class Found(NamedTuple):
     final: Met
     stages: Sequence[Met] = ()  # The parsers that read the line before it.
     route: Sequence[str] = ()
+    parses: bool = True  # False if the program only formats the parser's help.
 
     def words_before(self, line: Sequence[str]) -> list[str]:
         """The commands that the line named on its way to the final parser."""
@@ -46,7 +48,7 @@ class Found(NamedTuple):
     def sharing_the_line(self) -> list[Met]:
         """The stages whose flags the final parser never sees, or does not mind."""
         final = self.final.parser
-        if not final.lenient and not is_left_over(final.words):
+        if self.parses and not final.lenient and not is_left_over(final.words):
             return []
         others = [stage for stage in self.stages if stage.parser.target is not final.target]
         return [stage for stage in others if stage.parser.lenient and HELP in stage.parser.words]
@@ -107,11 +109,10 @@ class Search:
         return True
 
     def show_help(self, adapter: Adapter, parser: Parser) -> None:
-        candidate = self.candidate
-        if candidate and (HELP in candidate.final.parser.words or candidate.final.parser.target is parser.target):
-            self._finish(candidate)
-        else:
-            self.stop(adapter, parser)
+        if self.candidate and self.candidate.final.parser.target is parser.target:
+            self._finish(self.candidate)
+        elif self._is_for(adapter, parser):
+            self._finish(self._found(adapter, parser)._replace(parses=False))
 
     def refuse_rest(self, target: object) -> None:
         if self.candidate and self.candidate.final.parser.target is target:
@@ -148,7 +149,7 @@ class Search:
         self.active = False
         flags = found.final.adapter.describe(found.final.parser).flags
         self.active = True
-        self._stages.append(found.final._replace(flags=flags))
+        self._stages.append(found.final._replace(flags=flags, declarations=places.count()))
         if found.final.parser.answers_help:
             self._go_on_trial()
 

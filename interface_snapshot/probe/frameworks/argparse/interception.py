@@ -103,7 +103,9 @@ def _commands_left_to_others(real: Any, *, lenient: bool, cut: bool) -> list[str
     if not leaves_the_rest or arities[0] not in (None, "?"):
         return None
     choices = positionals[0].choices
-    return [choice for choice in choices if isinstance(choice, str)] if hasattr(choices, "__iter__") else []
+    if hasattr(choices, "__iter__"):
+        return [choice for choice in choices if isinstance(choice, str)]
+    return None if positionals[0].dest == "help" else []  # That is how a program takes the word `help`.
 
 
 def _takes_the_rest(real: Any) -> bool:

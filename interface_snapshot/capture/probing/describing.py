@@ -1,0 +1,147 @@
+"""Capture a Python program: explore it, then run it again to see what its values depend on."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture import help_scrubbing, reruns
+from interface_snapshot.capture.launching import Launch, environment
+from interface_snapshot.capture.probing import merging
+from interface_snapshot.capture.probing.exploring import ROOT_TASK, Explorer
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Places, Report, Task, Words, perform
+from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
+from interface_snapshot.capture.reruns import Rerun
+from interface_snapshot.capture.sources import Progress
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.surface.formats.help.page import read_page
+from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.replays import Mentions
+
+T = TypeVar("T")
+
+_MODULE_TASK = Task((HELP,), as_module=True)
+
+
+class Answer(NamedTuple):
+    """A captured program."""
+
+    commands: Commands
+    places: Places = {}
+    borrowed: Sequence[str] = ()  # Imported files that are no part of the revision.
+    mentions: Mentions = {}
+    module_entry: str | None = None  # As in a snapshot.
+
+
+def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None) -> Answer:
+    is_a_file = any(".py:" in target for target in launch.targets)
+    first, *as_module = perform(launch, scratch, [ROOT_TASK] if is_a_file else [ROOT_TASK, _MODULE_TASK])
+    explorer = Explorer(launch, scratch, progress)
+    commands = explorer.commands(first)
+    commands = _with_steady_help(commands, explorer, scratch)
+    commands = _with_observed_dependencies(commands, explorer, scratch, progress)
+    reports = [visit.report for visit in explorer.described]
+    return Answer(
+        commands,
+        places=_joined([report.places for report in reports]),
+        borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
+        mentions=_joined([report.mentions for report in reports]),
+        module_entry=_module_entry(explorer.visits[()], as_module[0]) if as_module else None,
+    )
+
+
+def _module_entry(root: Visit, as_module: Outcome) -> str:
+    """The package, if `python -m` reaches the same parser through it or prints the same help."""
+    reaches_it = _has_same_parser(root, as_module) if root.commands else _has_same_help(root, as_module)
+    return root.report.package if reaches_it else ""
+
+
+def _has_same_parser(root: Visit, other: Outcome) -> bool:
+    if not other.report.commands or other.report.asked != root.report.asked:
+        return False
+    usual, found = root.report.commands[0], other.report.commands[0]
+    return {flag.name for flag in usual.flags} <= {flag.name for flag in found.flags}
+
+
+def _has_same_help(root: Visit, other: Outcome) -> bool:
+    if other.status != root.outcome.status or other.report.crash:
+        return False
+    usual, found = read_page(root.text), read_page(printed_page(other).text)
+    if usual.usable != found.usable:
+        return False
+    return [flag.name for flag in usual.flags] == [flag.name for flag in found.flags]
+
+
+def _with_steady_help(commands: Commands, explorer: Explorer, scratch: Path) -> Commands:
+    """The commands without what their help shows of this moment, this host or this build."""
+    from_help = [command for command in commands if command.from_help]
+    stating = [f"{command.path} " for command in from_help if any(flag.default for flag in command.flags)]
+    again: Sequence[Command] = from_help
+    if stating:
+        name = explorer.launch.name
+
+        def leads_to_a_default(route: Words) -> bool:
+            return any(path.startswith(f"{path_of(name, route)} ") for path in stating)
+
+        elsewhere = explorer.launch._replace(conditions="elsewhere")
+        again = [each for each in Explorer(elsewhere, scratch, wanted=leads_to_a_default).commands() if each.flags]
+    steady = {command.path: command for command in help_scrubbing.without_the_volatile(from_help, again)}
+    return tuple(steady.get(command.path, command) for command in commands)
+
+
+def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch: Path, progress: Progress) -> Commands:
+    """The commands with the variables, and the conditions, that their parsers' values depend on."""
+    launch = explorer.launch
+    reports = [visit.report for visit in explorer.described]
+
+    def rerun(changed: Launch) -> Rerun:
+        variables = changed.env.keys() - launch.env.keys()
+        affected = [visit for visit in explorer.described if _is_affected(visit.report, variables)]
+        progress(f"Capturing {launch.name} again, to see what its defaults depend on")
+        return _rerun(changed, scratch, affected)
+
+    return reruns.refined(
+        Rerun(commands, _env_reads(reports)),
+        launch,
+        rerun,
+        set_variables=environment(launch, scratch).keys(),
+        may_vary=any(report.may_vary for report in reports),
+    )
+
+
+def _is_affected(report: Report, variables: set[str]) -> bool:
+    """Whether a run read one of these variables. With none, whether it consulted the clock, the host or chance."""
+    return not variables.isdisjoint(report.env_reads) if variables else report.may_vary
+
+
+def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit]) -> Rerun:
+    """The same parsers again, under other conditions."""
+    tasks = [replace(visit.task, render=False) for visit in visits]
+    try:
+        outcomes = perform(launch, scratch, tasks)
+    except CaptureError:
+        return Rerun((), {}, failed=True)
+    again = [read_visit(launch.name, task, outcome, None) for task, outcome in zip(tasks, outcomes, strict=True)]
+    failed = [visit.report for visit in again if not visit.commands]
+    commands: dict[str, Command] = {}
+    for visit in again:
+        for command in visit.commands:
+            # A command's own run has its fullest parser. Another choice of an earlier stage only adds to that.
+            is_own = command.path == visit.path and visit.task.argv == (*visit.task.route, HELP)
+            known = None if is_own else commands.get(command.path)
+            commands[command.path] = merging.with_flags_of(known, command) if known else command
+    return Rerun(tuple(commands.values()), _env_reads(failed or [visit.report for visit in again]), bool(failed))
+
+
+def _env_reads(reports: Sequence[Report]) -> dict[str, list[str]]:
+    return {name: texts for report in reports for name, texts in report.env_reads.items()}
+
+
+def _joined(tables: Sequence[Mapping[str, dict[str, T]]]) -> dict[str, dict[str, T]]:
+    """The entries of all tables, by command path."""
+    joined: dict[str, dict[str, T]] = {}
+    for table in tables:
+        for path, entries in table.items():
+            joined[path] = entries | joined.get(path, {})
+    return joined

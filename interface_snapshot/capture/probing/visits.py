@@ -1,0 +1,141 @@
+"""What a program made of one request for help, and which parser, if any, is that page's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from interface_snapshot.capture import help_scrubbing
+from interface_snapshot.capture.help_crawler import Page
+from interface_snapshot.capture.probing import merging
+from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, Task, Words
+from interface_snapshot.surface.formats.help.labels import labelled, with_labels
+from interface_snapshot.surface.formats.help.page import read_page
+from interface_snapshot.surface.model import Command, Flag
+
+Commands = tuple[Command, ...]
+
+
+@dataclass(frozen=True)
+class Visit:
+    path: str
+    task: Task
+    outcome: Outcome
+    commands: Commands = ()  # As the page's own parser has them, the command at `path` first.
+    parent_again: Command | None = None  # Its parent, if that parser reads the whole line again.
+    control: Outcome | None = None  # What the program made of a further word that is no command.
+
+    @property
+    def report(self) -> Report:
+        return self.outcome.report
+
+    @property
+    def text(self) -> str:
+        """The page as users see it, or else as its parser renders it."""
+        printed = printed_page(self.outcome).text
+        if self.commands and (not printed or self.report.on_trial or self.outcome.status):
+            return self.report.pages.get(self.path, "")
+        return printed
+
+    @property
+    def may_dispatch(self) -> bool:
+        """Whether a further word may lead to a parser that this one does not hold."""
+        return not self.commands or self.report.dispatches or self.report.examined
+
+    @property
+    def reached_parents_parser(self) -> bool:
+        return self.report.has_parser and not self.report.ended and not self.commands
+
+    @property
+    def needs_control(self) -> bool:
+        """Whether an unknown word would show more of the commands that the program knows."""
+        if self.reached_parents_parser or self.report.choices:
+            return False
+        return self.report.examined or (self.report.dispatches and bool(self.commands))
+
+    def compared(self) -> set[str]:
+        """The names that the program compares its next word with."""
+        return {*self.report.compared, *(self.control.report.compared if self.control else ())}
+
+    def suggested(self) -> set[str]:
+        """All the words that the program's code suggests as commands."""
+        nearby = {*self.report.nearby, *(self.control.report.nearby if self.control else ())}
+        return {*self.report.choices, *self.compared(), *nearby}
+
+    def stubs(self) -> list[Command]:
+        """The parser's own subcommands that the program may give a fuller parser, once they are named."""
+        words = self.suggested()
+        return [command for command in self.commands if command.parent == self.path and command.name in words]
+
+
+def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) -> Visit:
+    path = path_of(name, task.route)
+    if not _describes_a_final_parser(task, outcome):
+        return Visit(path, task, outcome)
+    described = [_with_labels(command, outcome.report) for command in outcome.report.commands]
+    own = tuple(command for command in described if is_at_or_below(command.path, path))
+    above = [command for command in described if path.startswith(f"{command.path} ")]
+    if own or not above:
+        return Visit(path, task, outcome, own, above[-1] if above else None)
+    if parent and parent.commands and _keys(above[-1]) <= _keys(parent.commands[0]):
+        return Visit(path, task, outcome)
+    return Visit(path, task, outcome, (replace(merging.without_command_word(above[-1]), path=path),))
+
+
+def path_of(name: str, route: Words) -> str:
+    return " ".join((name, *(word.replace(" ", "%20") for word in route)))
+
+
+def is_at_or_below(path: str, ancestor: str) -> bool:
+    return path == ancestor or path.startswith(f"{ancestor} ")
+
+
+def printed_page(outcome: Outcome, unknown_word: str = NO_COMMAND) -> Page:
+    """What users see. `unknown_word` takes the place of the word that is no command."""
+    text = outcome.out + outcome.err
+    if outcome.report.crash:
+        text += f"\nTraceback (most recent call last):\n{outcome.report.crash}"
+    text = help_scrubbing.scrubbed(text, dict.fromkeys(outcome.report.versions, help_scrubbing.VERSION))
+    return Page(text.replace(NO_COMMAND, unknown_word), outcome.status)
+
+
+def _describes_a_final_parser(task: Task, outcome: Outcome) -> bool:
+    """False if the last parser that a program met before it ended may have been a helper to something else."""
+    report = outcome.report
+    if not report.commands or not report.ended or report.on_trial:
+        return bool(report.commands)
+    if report.started_a_program or HELP not in task.argv:
+        return False
+    if not report.asked:
+        return not outcome.status and not outcome.out
+    if outcome.status:
+        # A program that refuses `--help` as an unknown word has asked all of its parsers.
+        return HELP in outcome.out + outcome.err or _is_a_commands_own(task, report)
+    return HELP in report.commands[0].settings.help or not read_page(outcome.out).usable
+
+
+def _is_a_commands_own(task: Task, report: Report) -> bool:
+    """Whether the parser came after the command's name. It may fail for want of arguments, which the line lacks."""
+    return bool(task.route) and report.commands[0].path.count(" ") == len(task.route)
+
+
+def _with_labels(command: Command, report: Report) -> Command:
+    """The command with the marks in its help and in that of its flags."""
+    helps = report.labelled.get(command.path, {})
+    if command.inherited_flags or report.stages:  # The flags of an early stage only bring their summaries.
+        command = with_labels(command)
+    if not helps:
+        return command
+
+    def marked(flags: Sequence[Flag]) -> tuple[Flag, ...]:
+        return tuple(labelled(flag, helps.get(flag.name, "")) for flag in flags)
+
+    return replace(
+        labelled(command, helps.get("", "")),
+        local_flags=marked(command.local_flags),
+        inherited_flags=marked(command.inherited_flags),
+    )
+
+
+def _keys(command: Command) -> set[str]:
+    return {parameter.key for parameter in (*command.flags, *command.positionals)}
