@@ -141,6 +141,7 @@ class Flag(Parameter):
     repeat: str = "last"  # What a second use does: "last" (wins), "append" or "count".
     flattens: bool = False  # With "append": the values of all uses are joined in one list.
     prompts: bool = False
+    exits: bool = False  # It ends the run at once and with success, as `--version` does.
     confirms: bool = False  # Its prompt asks for the value twice.
     hidden: bool = False
     deprecated: str | bool = False  # A message, or just True.
@@ -156,7 +157,7 @@ class Positional(Parameter):
 class Group:
     """A constraint between the parameters of one command."""
 
-    kind: str  # "exclusive", "one_of" or "together".
+    kind: str  # "exclusive", "one_of", "together", or "requires": the first member needs the others.
     members: Sequence[Parameter]
 
 

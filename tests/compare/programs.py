@@ -28,8 +28,6 @@ from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 
 SEVERITY = {rule.kind: rule.severity for rule in RULES}
-# Later versions of argparse accept some lines that 3.11 refuses, and the binder follows 3.11.
-STRICT_ARGPARSE = sys.version_info < (3, 12)
 
 ADAPTERS = {"argparse": ArgparseAdapter(), "click": ClickAdapter(), "optparse": OptparseAdapter()}
 places.framework_packages.update(name for adapter in ADAPTERS.values() for name in adapter.packages or adapter.modules)
@@ -133,8 +131,6 @@ def bears_out(witness, old, new):
     before, after = (program.run(witness.argv, witness.env) for program in (old, new))
     if before is None:
         return False
-    if new.framework == "argparse" and witness.effect == "rejected" and not STRICT_ARGPARSE:
-        return True
     if witness.effect == "rejected":
         return after is None
     return after is not None and (before != after or _grouping(before) != _grouping(after))

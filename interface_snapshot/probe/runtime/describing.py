@@ -213,5 +213,5 @@ def _groups(command: Command, encoded: dict[Parameter, Json]) -> list[Json]:
         if len(plain) == 1 and "spellings" in plain[0]:
             plain[0]["required"] = plain[0]["required"] or group.kind == "one_of"
         elif len(members) > 1 or (members and group.kind == "one_of"):
-            found.add((group.kind, tuple(sorted(members))))
+            found.add((group.kind, tuple(members if group.kind == "requires" else sorted(members))))
     return [{"kind": kind, "members": members} for kind, members in sorted(found)]

@@ -72,12 +72,18 @@ def _render_help(command: Any, ctx: Any) -> object:
 
 def _context(command: Any, name: str, parent: Any, keywords: Json) -> Any:
     """What `make_context` builds, without its parsing."""
-    return command.context_class(command, info_name=name, parent=parent, **{**command.context_settings, **keywords})
+    kind = getattr(command, "context_class", None) or _core_of(command, "BaseCommand").Context  # click 7 has only one.
+    return kind(command, info_name=name, parent=parent, **{**command.context_settings, **keywords})
+
+
+def _core_of(subject: object, base_name: str) -> Any:
+    """`click.core`, in the copy of click that defines this base class of the subject."""
+    return sys.modules[next(base for base in type(subject).__mro__[::-1] if base.__name__ == base_name).__module__]
 
 
 @contextlib.contextmanager
 def _current(ctx: Any) -> Iterator[None]:
-    core = sys.modules[next(base for base in type(ctx).__mro__[::-1] if base.__name__ == "Context").__module__]
+    core = _core_of(ctx, "Context")
     core.push_context(ctx)
     try:
         yield
@@ -100,7 +106,7 @@ def _settings(command: Any, ctx: Any, parameters: Parameters, lookup: Lookup) ->
         "interspersed": bool(ctx.allow_interspersed_args),
         "unknown_options": bool(ctx.ignore_unknown_options) or lookup.forwards_options(),
         "extra_args": bool(ctx.allow_extra_args) and not is_group(command),
-        "needs_args": bool(command.no_args_is_help) and _runs_bare(command) and not demands,
+        "needs_args": bool(getattr(command, "no_args_is_help", False)) and _runs_bare(command) and not demands,
         "chain": bool(getattr(command, "chain", False)),
         "default_command": lookup.default_command(),
         "command_matching": lookup.matching(),
