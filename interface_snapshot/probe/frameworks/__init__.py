@@ -4,11 +4,18 @@
 REGISTRY = {
     "absl": ["absl"],
     "argparse": ["argparse"],
+    "cleo": ["cleo"],
     "click": ["click", "_click", "asyncclick"],
     "cliff": ["cliff"],
+    "clikit": ["clikit"],
     "cyclopts": ["cyclopts"],
+    "docopt": ["docopt"],
+    "fire": ["fire"],
+    "getopt": ["getopt"],
+    "invoke": ["invoke"],
     "jsonargparse": ["jsonargparse"],
     "optparse": ["optparse"],
+    "plumbum": ["plumbum"],
     "traitlets": ["traitlets"],
     "tyro": ["tyro"],
 }

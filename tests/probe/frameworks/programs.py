@@ -37,8 +37,12 @@ class Program:
         return Program(source, self.python)
 
     def breaks(self, *replacements):
-        """The blocking findings that these edits give, each as "path flag: kind" without the program's name."""
-        findings = compare(self.surface, self.edited(*replacements).surface)
+        """The blocking findings that these edits give."""
+        return self.breaks_in(self.edited(*replacements))
+
+    def breaks_in(self, successor):
+        """The blocking findings, each as "path flag: kind" without the program's name."""
+        findings = compare(self.surface, successor.surface)
         blocking = [finding for finding in findings if finding.kind in _BLOCKING]
         return {" ".join([*each.path.split()[1:], *each.flag.split()]) + f": {each.kind}" for each in blocking}
 
