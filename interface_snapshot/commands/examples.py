@@ -8,13 +8,14 @@ from pathlib import Path
 from interface_snapshot.capture.examples import lines_of, run_example
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Example, Progress
+from interface_snapshot.commands.init.layout import choose_home
 from interface_snapshot.commands.refs import choose, policy_for, working_tree
 from interface_snapshot.commands.scan import documents_of
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.capturing import capturer, in_parallel
 from interface_snapshot.gate.documents import scanner_for
-from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.policy.places import POLICY
 from interface_snapshot.report.escaping import plain
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES
 from interface_snapshot.usage.examples import suggestions
@@ -28,7 +29,7 @@ def suggest(name: str, progress: Progress) -> str:
     """TOML to append to the CLI's table in the policy."""
     tree = working_tree()
     cli = choose(policy_for([tree]), name, "with --cli")
-    policy = path_in(tree, POLICY)
+    policy = choose_home(tree) + POLICY
     if not cli.is_python and not cli.executable:
         raise PolicyError(f"Examples need a program to run. Add `executable` to the table of {cli.name} in {policy}.")
     # A README comes first, because it shows what most people type.

@@ -43,8 +43,10 @@ class CliffAdapter(Adapter):
 
     def describe(self, parser: Parser) -> Command:
         app = parser.target
-        _initialize(app)
+        has_started = _initialize(app)
         root = describe_parser(app.parser)
+        if not has_started:  # It may need credentials, and have more commands than its help lists without them.
+            root.unknown = ["hidden"]
         chosen = {name: root.settings[name] for name in ("abbreviations", "help")}
         root.settings = {**_ROOT_SETTINGS, **chosen}
         root.runnable = True  # Without a command, it starts an interactive shell.
@@ -73,8 +75,8 @@ class CliffAdapter(Adapter):
         return own and Binding([*values, *own.values], [*name.split(), *own.commands])
 
 
-def _initialize(app: Any) -> None:
-    """Take the application as far as `--help` does, since it may load commands on the way."""
+def _initialize(app: Any) -> bool:
+    """Take the application as far as `--help` does, since it may load commands on the way. False if it fails."""
 
     def stop() -> None:
         raise _Initialized
@@ -84,9 +86,13 @@ def _initialize(app: Any) -> None:
         app.options = app.parser.parse_known_args([])[0]
     app.options.deferred_help = True
     app.print_help_if_requested = stop
-    # One that needs credentials to start has the commands that its help lists without them.
-    with contextlib.suppress(_Initialized, Exception, SystemExit):
-        app.initialize_app([])
+    try:
+        with contextlib.suppress(_Initialized):
+            app.configure_logging()
+            app.initialize_app([])
+    except (Exception, SystemExit):
+        return False
+    return True
 
 
 def _parser_of(app: Any, factory: Any, name: str) -> Any:

@@ -87,7 +87,11 @@ class HintReader:
 
 def made_of(*parts: object) -> object:
     """Custom code that consists of these classes and values. When they change, samples are replayed."""
-    return functools.partial(tuple, *parts)
+    return functools.partial(_parts_of_a_type, *parts)
+
+
+def _parts_of_a_type(*parts: object) -> None:
+    """Only lends its name to `made_of`. It is never called."""
 
 
 def members(hint: Any) -> list[Any]:
@@ -153,5 +157,6 @@ def _choices(hint: Any) -> Iterable[object]:
     """The values of a `Literal`, or the members of an enum followed by the names of its aliases."""
     if _is_literal(hint):
         return typing.get_args(hint)
-    aliases = [enum.Enum("Alias", [name])[name] for name, member in hint.__members__.items() if member.name != name]
+    names = [name for name, member in hint.__members__.items() if member.name != name]
+    aliases: Any = enum.Enum("aliases", names)
     return [*hint, *aliases]

@@ -112,7 +112,7 @@ def _settings(app: Any) -> dict[str, _Setting]:
     return settings
 
 
-def _subclasses(kind: type) -> Iterator[Any]:
+def _subclasses(kind: Any) -> Iterator[Any]:
     for subclass in kind.__subclasses__():
         yield subclass
         yield from _subclasses(subclass)
