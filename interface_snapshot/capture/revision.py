@@ -130,7 +130,7 @@ class RevisionCapture:
             except CaptureError:
                 raise CaptureError(f"{error}\n{self._failed_retry()}") from None
         return Captured(
-            encode_commands(answer.commands),
+            encode_commands(answer.commands, answer.module_entry),
             self._in_repository(answer.places),
             self._dated,
             _stamps(answer.borrowed),
@@ -152,7 +152,7 @@ class RevisionCapture:
             return probing.describe(self.runner.launch(), self.workspace.scratch, self._progress)
         except NoHelp:
             with suppress(NoHelp):  # The probe's own error says more.
-                return probing.Answer(self._commands_in_help(), places={}, borrowed=[], mentions={})
+                return probing.Answer(self._commands_in_help())
             raise
 
     def _commands_in_help(self) -> tuple[Command, ...]:
@@ -232,5 +232,5 @@ class RevisionCapture:
         return (program and os.stat(program).st_mtime_ns, time.strftime("%F"), env)
 
 
-def encode_commands(commands: Sequence[Command]) -> bytes:
-    return msgspec.json.encode(Snapshot(format=FORMAT, commands=tuple(commands)))
+def encode_commands(commands: Sequence[Command], module_entry: str | None = None) -> bytes:
+    return msgspec.json.encode(Snapshot(format=FORMAT, module_entry=module_entry, commands=tuple(commands)))

@@ -13,7 +13,7 @@ from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError, GitError, InputError, PolicyError
 from interface_snapshot.surface.formats.reader import SnapshotReader
-from interface_snapshot.surface.model import Command, Snapshot
+from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.tree import with_root
 
 _FIX = (
@@ -80,7 +80,7 @@ def _of_installed(
                 )
                 target = target or _project_name(packages[0])
             progress(f"Capturing {target}")
-            commands = _commands_of(target, python, name, writable, scratch, progress)
+            answer = _describe(target, python, name, writable, scratch, progress)
         except Absent as error:
             raise CaptureError(
                 f"Cannot capture {target}: {error}. Check the name, choose the interpreter that has it with --python, "
@@ -88,17 +88,17 @@ def _of_installed(
             ) from None
         except CaptureError as error:
             raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
-    return SnapshotReader().read(encode_commands(commands), f"The snapshot of {target}")
+    return SnapshotReader().read(encode_commands(answer.commands, answer.module_entry), f"The snapshot of {target}")
 
 
-def _commands_of(
+def _describe(
     target: str, python: str, name: str, writable: Sequence[Path], scratch: Path, progress: Progress
-) -> Sequence[Command]:
+) -> probing.Answer:
     """From the program's parser, or from its help where no Python parser is in reach."""
     launch = installed.launch_of(target, python, name, scratch)
     launch = launch._replace(bounds=launch.bounds.with_writable(*writable))
     try:
-        return probing.describe(launch, scratch, progress).commands
+        return probing.describe(launch, scratch, progress)
     except (Absent, NoHelp) as error:
         executable = None if ":" in target else installed.find_executable(target, python)
         if executable is None:
@@ -106,11 +106,12 @@ def _commands_of(
         root = name or Path(target).name.removesuffix(".exe")
         program = installed.program_of(executable, scratch, writable)
         try:
-            return executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
+            commands = executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
         except NoHelp:
             if isinstance(error, Absent):
                 raise
             raise error from None  # Of a Python program, the probe's own error says more.
+        return probing.Answer(commands)
 
 
 def _project_name(requirement: str) -> str:
