@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -122,6 +123,11 @@ def save(path, content):
         content = json.dumps(content, indent=2)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def blocks(page, language):
+    """The fenced blocks of a Markdown page."""
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
 def launch_of(folder, source, python=sys.executable):

@@ -2,19 +2,16 @@
 
 import re
 import runpy
+import sys
 
 import pytest
 
 from interface_snapshot.policy.file import parse_policy
-from tests.support import CURRENT, ROOT, SOURCE, Repo, execute
+from tests.support import CURRENT, ROOT, SOURCE, Repo, blocks, execute, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 GUIDE = ROOT / "docs/migrations.md"
 RECIPES = ["rename of"] * 3 + ["move of", "--rush was removed", "--region required"] + ["extraction of"] * 3
-
-
-def blocks(page, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
 
 
 def shell(repo, script):
@@ -42,6 +39,11 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)(`+).*?\1", "", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_documented_lines_are_accepted(tmp_path):
+    run("generate", "interface-snapshot", "--python", sys.executable, "--output", "own.json", cwd=tmp_path).exits(0)
+    run("scan", *PAGES, "--snapshot", "own.json", cwd=tmp_path).exits(0, "No documented line is refused")
 
 
 def test_the_policies_shown_are_valid():

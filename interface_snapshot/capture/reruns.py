@@ -154,7 +154,7 @@ class _VariableSearch:
         return self._readings
 
     def _read_as_lists(self) -> list[str]:
-        names = set()
+        names: set[str] = set()
         for by_name in self._readings.values():
             names.update(name for name, texts in by_name.items() if isinstance(texts.get(_mark(name)), list))
         return sorted(names)

@@ -5,7 +5,7 @@ A value that JSON cannot hold is an object whose "$" names its kind. docs/snapsh
 
 from typing import Any, Final
 
-from msgspec import UNSET, json
+from msgspec import UNSET, field, json
 
 from interface_snapshot.surface.part import Part
 
@@ -22,7 +22,8 @@ class Binds(Part, frozen=True, eq=False):
     omitted: Value = UNSET  # When the line leaves it out.
     bare: Value = UNSET  # When the flag is given without a value.
     negated: Value = UNSET  # When its `--no-x` half is given.
-    variables: dict[str, dict[str, Value]] = {}  # By a variable's name, then by the text that it was set to.
+    # By a variable's name, then by the text that it was set to.
+    variables: dict[str, dict[str, Value]] = field(default_factory=dict)
     exits: bool = False  # The bare flag ends the run at once and with success, as `--version` does.
     confirms: bool = False  # Its prompt asks for the value twice.
 

@@ -34,10 +34,13 @@ def test_the_merge_bases_package_judges_a_change_that_replaces_it(own):
     make(own, "interface-integrity").exits(2, "command_removed", "from `.` in the merge-base", "Error 1")
 
 
-def test_both_targets_pass_an_addition_and_the_schema_target_stops_a_removal(own):
+def test_the_targets_pass_an_addition_and_stop_a_lost_report_key_and_a_removal(own):
     line = '@click.option("--no-cache", is_flag=True, help="Capture every revision afresh.")\n'
     own.edit(line, line + '@click.option("--quiet", is_flag=True)\n', "interface_snapshot/cli/check.py")
     make(own, "interface-integrity", "BASE_REF=main").exits(0, "new flag --quiet")
+    model = "interface_snapshot/report/model.py"
+    own.edit("class Comparison(Struct):", 'class Comparison(Struct, rename={"blocking": "breaking"}):', model)
+    make(own, "interface-integrity").exits(2, "example_output_changed", "$.comparisons[].blocking")
     own.edit(line, "", "interface_snapshot/cli/check.py")
     make(own, "schema-compatibility").exits(2, "parameter_removed")
     make(own, "schema-compatibility", "BASE_REF=nope; true").exits(2, "nope; true names no commit")

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from interface_snapshot.capture import help_scrubbing, reruns
@@ -24,7 +25,7 @@ T = TypeVar("T")
 _MODULE_TASK = Task((HELP,), as_module=True)
 
 
-class Answer(NamedTuple):
+class Answer(Struct, frozen=True):
     """A captured program."""
 
     commands: Commands

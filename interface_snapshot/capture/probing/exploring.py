@@ -150,7 +150,7 @@ class Explorer:
 
     def _unchecked_pages(self) -> dict[str, str]:
         """The help of each command that a parser described and the crawl has not read."""
-        pages = {}
+        pages: dict[str, str] = {}
         for visit in self.described:
             pages.update((path, text) for path, text in visit.report.pages.items() if is_at_or_below(path, visit.path))
         for visit in self.visits.values():

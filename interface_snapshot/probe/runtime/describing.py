@@ -140,7 +140,7 @@ class Description:
             "deprecated": deprecation(command.deprecated),
             "experimental": bool(command.experimental),
             "summary": text.summary(command.help),
-            "settings": dict(command.settings),
+            "settings": _settings(command),
             "unknown": sorted(command.unknown),
             "resets": sorted({self._keys[flag] for flag in command.resets}),
             "reset_values": dict(sorted(reset_values.items())) or None,
@@ -198,6 +198,14 @@ def _loaded(path: str, subcommand: Subcommand) -> Command:
         raise
     except (Exception, SystemExit) as error:
         raise unloadable(path, error) from error
+
+
+def _settings(command: Command) -> Json:
+    """A group that reads its line from left to right leaves the words after a subcommand's name to that subcommand."""
+    settings = dict(command.settings)
+    if command.subcommands and not (settings.get("two_pass") or settings.get("finds_command_first")):
+        settings.setdefault("interspersed", False)
+    return settings
 
 
 def _key(fields: Json) -> Any:

@@ -7,6 +7,8 @@ import traceback
 
 from . import places
 
+OWN_ADAPTER = "<adapter>"  # The file name under which a project's own adapter runs.
+
 
 class ProbeError(Exception):
     pass
@@ -26,8 +28,12 @@ def explain(error: BaseException) -> str:
     """The error's message, and for one of the program's own, where it was raised."""
     if isinstance(error, ProbeError):
         return str(error)
-    message = f"it raised {type(error).__name__}: {error}"
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not places.is_plumbing(frame.filename)]
+    cause = f"{type(error).__name__}: {error}"
+    stack = traceback.extract_tb(error.__traceback__)
+    frames = [frame for frame in stack if frame.filename == OWN_ADAPTER or not places.is_plumbing(frame.filename)]
     if not frames:
-        return message
-    return f"{message} ({os.path.basename(frames[-1].filename)}, line {frames[-1].lineno})"
+        return f"it raised {cause}"
+    last = frames[-1]
+    if last.filename == OWN_ADAPTER:
+        return f"its `adapter` file raised {cause} (line {last.lineno})"
+    return f"it raised {cause} ({os.path.basename(last.filename)}, line {last.lineno})"

@@ -13,7 +13,7 @@ from typing import Any
 from ..adapter import Adapter, Hooks
 from ..frameworks import REGISTRY
 from . import places
-from .errors import ProbeError
+from .errors import OWN_ADAPTER, ProbeError
 
 _PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
 _PUBLIC_NAME = "interface_snapshot.probe"
@@ -114,7 +114,7 @@ def _run_own_adapter(source: str) -> ModuleType:
     module = sys.modules["_own_adapter"] = ModuleType("_own_adapter")
     vars(module)["__builtins__"] = {**vars(builtins), "__import__": import_with_probe}
     try:
-        exec(compile(source.encode(), "<adapter>", "exec", dont_inherit=True), vars(module))
+        exec(compile(source.encode(), OWN_ADAPTER, "exec", dont_inherit=True), vars(module))
     except Exception as error:
         raise ProbeError(f"its `adapter` file cannot be loaded: {type(error).__name__}: {error}") from error
     return module

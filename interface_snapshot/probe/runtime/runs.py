@@ -134,7 +134,7 @@ class Run:
         if not self._reported:
             self._reported = True
             forks.flush()
-            versions = redaction._own_versions() if self._task["render"] else []
+            versions = redaction.own_versions() if self._task["render"] else []
             self._report(search.candidate, ended=True, on_trial=search.on_trial, versions=versions, **facts)
 
     def _report(self, found: Found | None, **facts: object) -> Json:

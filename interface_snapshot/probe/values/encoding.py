@@ -131,7 +131,7 @@ def _file_name(value: Any) -> str:
 
 
 def _object(value: Any, nesting: int) -> Any:
-    kind = type(value)
+    kind: Any = type(value)
     if isinstance(value, re.Pattern):
         return _printed(kind.__name__, value.pattern)
     # A `__repr__` is for programmers, so a change to one says nothing.

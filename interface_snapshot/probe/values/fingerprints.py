@@ -135,9 +135,9 @@ class _Reader:
             self._read_function(definition)
 
     def _read_class(self, kind: Any) -> None:
-        if isinstance(kind, enum.EnumMeta):
+        if issubclass(kind, enum.Enum):
             self.read_value({name: member.value for name, member in kind.__members__.items()}, _NESTING)
-            self.read_value(kind._missing_.__func__, _NESTING)
+            self.read_value(inspect.getattr_static(kind, "_missing_"), _NESTING)
             return
         for base in filter(is_custom, kind.__mro__):
             for name, member in vars(base).items():
@@ -239,7 +239,8 @@ def _parts(value: Any) -> list[object]:
 
 
 def _constructor_arguments(instance: object) -> Iterator[object]:
-    for name in own_constructor_parameters(type(instance)):
+    kind: Any = type(instance)
+    for name in own_constructor_parameters(kind):
         yield from (vars(instance)[key] for key in (name, f"_{name}") if key in getattr(instance, "__dict__", ()))
 
 

@@ -30,6 +30,7 @@ class Subject(NamedTuple):
 def observe(subjects: Sequence[Subject]) -> None:
     """Fill in the `binds` of the subjects' parameters."""
     # Every empty line comes first, since a flag's callback may leave something behind that changes a default.
+    questions: list[tuple[Subject, Callable[[], Observation]]]
     questions = [(subject, functools.partial(_omitted, subject)) for subject in subjects]
     questions += [(subject, question) for subject in subjects for question in _further_questions(subject)]
     answers = isolation.answer_all([functools.partial(_with_reads, question) for _, question in questions])

@@ -87,7 +87,7 @@ def _flag(flag: Flag) -> Json:
         fields.update(no_opt=text.constant(flag.const, domain.word))
     if flag.confirms:
         fields["binds"]["confirms"] = True
-    if getattr(flag, "exits", False):
+    if flag.exits:
         fields["binds"]["exits"] = True
     return fields
 
@@ -102,7 +102,7 @@ def _positional(positional: Positional) -> Json:
 
 
 def _common(parameter: Parameter, domain: Domain) -> Json:
-    fields = {
+    fields: Json = {
         **domain.fields(),
         **text.default_fields(parameter.default, domain.word),
         "arity": str(parameter.arity),

@@ -54,7 +54,7 @@ def without_version(text: str) -> str:
     """The text with a token for the program's own version, unless its source spells that very text out."""
     if not _LIKE_A_VERSION.search(text):
         return text
-    for version in _own_versions():
+    for version in own_versions():
         if version in text and not _is_literal(text):
             text = re.sub(rf"(?<![\d.]){re.escape(version)}(?!\.?\d)", VERSION, text)
     return text
@@ -102,7 +102,7 @@ def _is_literal(text: str) -> bool:
 
 
 @functools.cache
-def _own_versions() -> list[str]:
+def own_versions() -> list[str]:
     """The longest first, since one may begin another."""
     versions = {*_versions_in_modules(), *_installed_versions()}
     return sorted(filter(_LIKE_A_VERSION.search, versions), key=lambda version: (-len(version), version))

@@ -52,7 +52,7 @@ def _note(name: str) -> None:
     # A framework's own look-ups are of variables that its parameters declare.
     if not frames or places.in_framework(frames[0].f_globals.get("__name__")):
         return
-    packages, texts = _reads.pop(name, None) or (set(), _expected_texts(frames[0], name))
+    packages, texts = _reads.pop(name) if name in _reads else (set(), _expected_texts(frames[0], name))
     packages.update(str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
     _reads[name] = (packages, texts)
 

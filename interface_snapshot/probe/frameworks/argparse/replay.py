@@ -42,7 +42,7 @@ def bind_alone(parser: Any, words: list[str], dest: str) -> dict[str, Any]:
             action.type = None
         if dest not in ("", action.dest) and action.type and isinstance(action.default, str):
             setattr(namespace, action.dest, None)
-    values = vars(parser.parse_known_args(words, namespace)[0])
+    values: dict[str, Any] = vars(parser.parse_known_args(words, namespace)[0])
     given = parser._option_string_actions.get(words[0]) if words else None
     # An action of the program's own may store its value under any name.
     if given and is_custom(given) and values.get(dest) is given.default:

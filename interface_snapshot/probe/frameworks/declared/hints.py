@@ -158,5 +158,5 @@ def _choices(hint: Any) -> Iterable[object]:
     if _is_literal(hint):
         return typing.get_args(hint)
     names = [name for name, member in hint.__members__.items() if member.name != name]
-    aliases: Any = enum.Enum("aliases", names)
-    return [*hint, *aliases]
+    make_enum: Any = enum.Enum
+    return [*hint, *make_enum("aliases", names)]
