@@ -2,35 +2,18 @@
 
 import json
 import os
-import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from bench_capture import capture, programs
+from bench_check import check
 from bench_scan import scan
-from bench_support import (
-    METER,
-    REVISIONS,
-    Goals,
-    Json,
-    command,
-    flag,
-    own_format,
-    tree,
-    write_snapshot,
-    write_snapshots,
-)
-from sample_project import GATE, Sample
-from uv import find_uv_bin
+from bench_support import REVISIONS, Json, command, flag, own_format, tree, write_snapshot, write_snapshots
+from bench_timing import Argv, Goals, folder_in, job, peak, race
+from sample_project import GATE
 
-Argv = Sequence[str | Path]
-Job = Callable[[], float]
-
-ROUNDS = 7
 COMPARE: Argv = (GATE, "compare", "--format=json", *(f"--{name}={name}.json" for name in REVISIONS))
 LEDGERS: Argv = ("--approved-flag-migrations=pending.json", "--candidate-flag-migrations=consumed.json")
 # The least that a comparison in Python can cost: start, and decode the three files.
@@ -44,34 +27,13 @@ class Snapshot(msgspec.Struct):
     commands: tuple[Command, ...]
 kept = [msgspec.json.decode(open(f"{n}.json", "rb").read(), type=Snapshot) for n in ("stable", "base", "current")]
 """
+REQUIRED_FLAGS = """
+import argparse
+main = argparse.ArgumentParser()
+for number in range({count}):
+    main.add_argument(f"--{name}-{{number}}", required=True)
+"""
 DECODE_CATALOGS = "import msgspec; kept = [msgspec.json.decode(open(n, 'rb').read()) for n in ('old.json', 'new.json')]"
-
-
-def job(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None, *, exits: int = 0) -> Job:
-    def seconds() -> float:
-        start = time.perf_counter()
-        done = subprocess.run(argv, cwd=cwd, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
-        if done.returncode != exits:
-            sys.exit(f"{argv} exited with {done.returncode}: {done.stderr.decode()}")
-        return time.perf_counter() - start
-
-    return seconds
-
-
-def race(goals: Goals, label: str, ours: Job, yardstick: Job, limit: float) -> None:
-    """The median ratio of alternating runs, after one round to warm up."""
-    pairs = [(ours(), yardstick()) for _ in range(ROUNDS + 1)][1:]
-    seconds = statistics.median(mine for mine, _ in pairs)
-    goals.record(f"{label} ({seconds:.2f} s)", statistics.median(mine / theirs for mine, theirs in pairs), limit)
-
-
-def peak(argv: Argv, cwd: Path) -> float:
-    subprocess.run([sys.executable, "-c", METER, *argv], cwd=cwd, capture_output=True, check=True)
-    return float((cwd / "peak").read_text())
-
-
-def folder_in(scratch: Path) -> Path:
-    return Path(tempfile.mkdtemp(dir=scratch))
 
 
 def compare(goals: Goals, scratch: Path) -> None:
@@ -85,7 +47,8 @@ def compare(goals: Goals, scratch: Path) -> None:
             if style == "own":
                 own_format(folder)
             ours, floor = job(COMPARE, folder, exits=1), job([sys.executable, "-c", FLOOR], folder)
-            race(goals, f"compare, {size:,} commands, {style} format, against the floor", ours, floor, 1.75)
+            goal = 1.4 if size == 15_000 else 1.75
+            race(goals, f"compare, {size:,} commands, {style} format, against the floor", ours, floor, goal)
         goals.record(f"compare, 15,000 commands, {style} format, peak memory", peak(COMPARE, folder), 300, "MB")
 
 
@@ -144,6 +107,17 @@ def findings(goals: Goals, scratch: Path) -> None:
     race(goals, "10 times the findings, each with a witness", jobs[0], jobs[1], 12)
 
 
+def required_flags(goals: Goals, scratch: Path) -> None:
+    jobs = []
+    for count in (300, 30):
+        folder = folder_in(scratch)
+        for name in ("base", "current"):
+            (folder / "app.py").write_text(REQUIRED_FLAGS.format(name=name, count=count), encoding="utf-8")
+            job([GATE, "generate", "app.py:main", "--name=acme", f"--output={name}.json"], folder)()
+        jobs.append(job([GATE, "compare", "--base=base.json", "--current=current.json"], folder, exits=1))
+    race(goals, "300 required flags renamed, against 30", jobs[0], jobs[1], 12)
+
+
 def catalogs(goals: Goals, scratch: Path) -> None:
     folder = folder_in(scratch)
     origin = {"field_provenance": {f"f{n}": {"source": "reviewed", "candidates": [{"rank": n}] * 3} for n in range(9)}}
@@ -163,36 +137,16 @@ def catalogs(goals: Goals, scratch: Path) -> None:
     goals.record(f"{label}, peak memory", peak(argv, folder), 400, "MB")
 
 
-def check(goals: Goals, scratch: Path) -> None:
-    sample, uv = Sample(folder_in(scratch)), find_uv_bin()
-    sample.commit()
-    gate = job([GATE, "check"], sample.root, sample.env)
-    imports = job([sys.executable, "-c", "import click, git, msgspec"], scratch)
-    race(goals, "check, all cached, against importing click, GitPython and msgspec", gate, imports, 4)
-
-    def next_commit() -> float:
-        sample.edit("Keep notes", "Keep notes, too")
-        sample.commit()
-        return gate()
-
-    def install_and_run() -> float:
-        copy = shutil.copytree(sample.root, folder_in(scratch) / "notes")
-        steps: list[Argv] = [[uv, "venv", "--python", sys.executable], [uv, "pip", "install", "--python=.venv", "."]]
-        steps.append([copy / ".venv/bin/notes", "--help"])
-        return sum(job(argv, copy)() for argv in steps)
-
-    race(goals, "check, new commit, against uv's install and --help", next_commit, install_and_run, 1.3)
-
-
 def service(goals: Goals, scratch: Path) -> None:
     goals.exit_code |= subprocess.run([sys.executable, Path(__file__).with_name("bench_service.py")]).returncode
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (compare, aliases, ledgers, findings, catalogs, scan, check, service)}
+    usual = (compare, aliases, ledgers, findings, required_flags, catalogs, scan, capture, check, service)
+    parts = {part.__name__: part for part in (*usual, programs)}
     print(f"Python {sys.version.split()[0]} on {sys.platform}, {os.cpu_count()} cores")
     goals = Goals()
-    for name in sys.argv[1:] or parts:
+    for name in sys.argv[1:] or [part.__name__ for part in usual]:
         with tempfile.TemporaryDirectory() as scratch:
             parts[name](goals, Path(scratch))
     return goals.exit_code

@@ -5,7 +5,8 @@ import subprocess
 import time
 from pathlib import Path
 
-from bench_support import Goals, Json, tree, write_snapshot
+from bench_support import Json, tree, write_snapshot
+from bench_timing import Goals
 from sample_project import GATE
 
 _PAGES = 50

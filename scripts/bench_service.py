@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bench_support import METER, Goals, Json, own_format, write_snapshots
+from bench_support import Json, own_format, write_snapshots
+from bench_timing import METER, Goals
 from mcp import Client, StdioServerParameters
 from sample_project import Sample
 

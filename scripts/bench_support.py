@@ -1,4 +1,4 @@
-"""Generated snapshots and the bookkeeping that the benchmarks share."""
+"""The generated snapshots that the benchmarks share."""
 
 import json
 import random
@@ -11,24 +11,7 @@ from interface_snapshot.surface.formats.reader import SnapshotReader
 Json = dict[str, Any]
 
 REVISIONS = ("stable", "base", "current")
-# A child's peak memory starts at its parent's size, so a small parent measures it, in MB, into the file `peak`.
-METER = """
-import pathlib, resource, subprocess, sys
-subprocess.run(sys.argv[1:])
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-pathlib.Path("peak").write_text(str(peak / 1e6))
-"""
 _VERBS = ("add", "copy", "get", "list", "move", "remove", "set", "show", "watch")
-
-
-class Goals:
-    def __init__(self) -> None:
-        self.exit_code = 0
-
-    def record(self, label: str, measured: float, limit: float, unit: str = "x") -> None:
-        met = measured <= limit
-        self.exit_code |= not met
-        print(f"{'ok' if met else 'MISS':<5}{label:<72}{measured:>8.2f} {unit:<3}(goal {limit:g})", flush=True)
 
 
 def flag(name: str, kind: str = "string", **more: object) -> Json:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 SOURCE = "src/notes/cli.py"
@@ -40,19 +41,20 @@ scripts = { notes = "notes.cli:main" }
 requires = ["hatchling"]
 build-backend = "hatchling.build"
 """
+NOTES = {"pyproject.toml": _PYPROJECT.encode(), "src/notes/__init__.py": b"", SOURCE: _PROGRAM.encode()}
 
 
 class Sample:
     """Released as v1.0.0 on main, with a branch `topic` checked out."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, files: Mapping[str, bytes] = NOTES) -> None:
         self.root = folder / "notes"
         outer = ("GIT_", "GITHUB_", "CI_")  # The run around us must not choose this repository's base or settings.
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(outer)}
         self.env |= {"GIT_CONFIG_GLOBAL": os.devnull, "INTERFACE_SNAPSHOT_CACHE": str(folder / "cache")}
-        (self.root / SOURCE).parent.mkdir(parents=True)
-        for name, text in {"pyproject.toml": _PYPROJECT, "src/notes/__init__.py": "", SOURCE: _PROGRAM}.items():
-            (self.root / name).write_text(text, encoding="utf-8")
+        for name, content in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(content)
         self.git("init", "--initial-branch=main")
         self.commit()
         self.git("tag", "v1.0.0")
@@ -62,8 +64,8 @@ class Sample:
         author = ("-c", "user.name=Sample", "-c", "user.email=sample@example.com")
         subprocess.run(["git", *author, *arguments], cwd=self.root, env=self.env, check=True, capture_output=True)
 
-    def edit(self, old: str, new: str) -> None:
-        path = self.root / SOURCE
+    def edit(self, old: str, new: str, name: str = SOURCE) -> None:
+        path = self.root / name
         path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
     def append(self, name: str, text: str) -> None:
