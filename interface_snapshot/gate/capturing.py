@@ -203,7 +203,9 @@ class Capturer:
     def _failure(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> GateError:
         owner = self.policy_tree or tree
         policy = path_in(owner, POLICY)
-        if policy in owner.files():
+        if "`adapter` file" in str(error):
+            fix = f"Mend {cli.adapter} as {owner.label} has it. docs/adapters.md describes the protocol."
+        elif policy in owner.files():
             fix = _FIXES[role].format(table=f"its [[cli]] table in {policy}")
         else:
             table = f"its [[cli]] table in {policy} (`interface-snapshot init` writes one)"

@@ -187,7 +187,7 @@ def _scan_summary(listed: Sequence[Entry]) -> str:
 def _tally(listed: Sequence[Entry]) -> str:
     parts = []
     for level, noun in _NOUNS.items():
-        count = sum(1 + len(entry.also) for entry in listed if entry.level == level)
+        count = sum(entry.level == level for entry in listed)
         if count:
             parts.append(f"1 {noun}" if count == 1 else f"{count:,} {noun}s")
     return ", ".join(parts)

@@ -46,8 +46,15 @@ def test_a_change_cannot_blind_the_adapter_that_judges_it(shop):
         ("root = Command()", "root = Comand()", "NameError: name 'Comand' is not defined (line 19)"),
         ("module.Tiny,", "module.Tidy,", "Tidy"),
         ("class TinyAdapter(Adapter):", "class TinyAdapter(Adapter)", "SyntaxError"),
+        ("dest=key,", "dest=key, env='SHOP',", "a string as `env`"),
+        ('("shop.tiny",)', '("shop.tiny")', "a string as `modules`"),
         ("dest=key,", "dest=key, arity='many',", "arity"),
     ],
 )
 def test_a_fault_in_the_adapter_is_named(shop, old, new, message):
-    shop.edit(old, new, ADAPTER_FILE).run("generate").exits(2, message)
+    shop.edit(old, new, ADAPTER_FILE).run("generate").exits(2, message, f"Mend {ADAPTER_FILE}")
+
+
+def test_a_fault_in_its_replay_is_named_beside_the_finding(shop):
+    shop.edit("return Binding(", "return Bindng(", ADAPTER_FILE).merge()
+    shop.edit(", count=1", "").check().exits(1, "could not be replayed", "'Bindng' is not defined")

@@ -45,7 +45,7 @@ def test_the_text_report_says_what_broke_where_and_what_to_do(repo):
 def test_one_flag_lost_by_many_commands_is_one_entry(tmp_path):
     many = 'for n in range(7):\n    main.add_command(click.Command(f"c{n}", params=[click.Option(["--shared"])]))\n'
     repo = Repo(tmp_path, files={SOURCE: PROGRAM + many}).edit('click.Option(["--shared"])', "").commit()
-    out = repo.run("check").exits(1, "shop c4 and 2 more", "7 breaking changes").out
+    out = repo.run("check").exits(1, "shop c4 and 2 more", "1 breaking change").out
     assert out.count("BREAKS") == 1
 
 

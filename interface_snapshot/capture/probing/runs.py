@@ -127,7 +127,9 @@ def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task]) 
     try:
         answer = msgspec.json.decode(data, type=_Answer)
     except msgspec.DecodeError as error:
-        raise CaptureError(f"its parser holds something that a snapshot cannot express: {error}") from None
+        source = "its `adapter` file describes" if launch.adapter else "its parser holds"
+        cause = str(error).replace("$.outcomes[0].report.", "")
+        raise CaptureError(f"{source} something that a snapshot cannot express: {cause}") from None
     if answer.absent:
         raise Absent(answer.error)
     if answer.error:

@@ -73,10 +73,10 @@ def _removed(pair: Pair) -> Iterator[Hit]:
     remedy="Keep the old order, and add new variables at the end.",
 )
 def _reordered(pair: Pair) -> Iterator[Hit]:
-    was = [name for name in pair.old.env if name in pair.new.env]
-    now = [name for name in pair.new.env if name in pair.old.env]
+    was = [name for name in dict.fromkeys(pair.old.env) if name in pair.new.env]
+    now = [name for name in dict.fromkeys(pair.new.env) if name in pair.old.env]
     if was != now:
-        first, second = next(names for names in zip(was, now, strict=False) if names[0] != names[1])
+        first, second = next(names for names in zip(was, now, strict=True) if names[0] != names[1])
         yield Hit(", ".join(was), ", ".join(now), _lines_with_both(pair, first, second), "values")
 
 

@@ -21,7 +21,7 @@ from ..values.parameters import (
     mentions,
 )
 from . import places, stage_flags
-from .errors import ProbeError, unloadable
+from .errors import ProbeError, require_lists, unloadable
 from .stage_flags import Stages
 
 COMMAND_LEVELS = 32
@@ -95,6 +95,9 @@ class Description:
             )
 
     def _add(self, path: str, command: Command, own_early: list[Json], inherited_early: list[Json]) -> None:
+        require_lists(command, "aliases", "unknown")
+        for parameter in (*command.flags, *command.positionals):
+            require_lists(parameter, "spellings", "negations", "env", "unknown")
         declared = encode_flags([*command.flags, *command.inherited_flags])
         positionals = encode_positionals(command.positionals)
         encoded = dict(zip([*command.flags, *command.inherited_flags, *command.positionals], declared + positionals))

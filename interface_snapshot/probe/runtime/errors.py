@@ -24,6 +24,13 @@ def unloadable(path: str, cause: object) -> ProbeError:
     return ProbeError(f"its command `{path}` cannot be loaded: {cause}")
 
 
+def require_lists(subject: object, *fields: str) -> None:
+    """Where an adapter gives a lone string in place of a list, it would be read letter by letter."""
+    for field in fields:
+        if isinstance(getattr(subject, field, ()), str):
+            raise ProbeError(f"its `adapter` file gives a string as `{field}`, which must be a list of strings")
+
+
 def explain(error: BaseException) -> str:
     """The error's message, and for one of the program's own, where it was raised."""
     if isinstance(error, ProbeError):

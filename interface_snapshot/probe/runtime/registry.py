@@ -13,7 +13,7 @@ from typing import Any
 from ..adapter import Adapter, Hooks
 from ..frameworks import REGISTRY
 from . import places
-from .errors import OWN_ADAPTER, ProbeError
+from .errors import OWN_ADAPTER, ProbeError, require_lists
 
 _PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
 _PUBLIC_NAME = "interface_snapshot.probe"
@@ -82,6 +82,7 @@ class Registry:
     def _add(self, module: ModuleType) -> list[Adapter]:
         added = [kind() for kind in vars(module).values() if _is_adapter_of(module, kind)]
         for adapter in added:
+            require_lists(adapter, "modules", "packages")
             roots = {name.partition(".")[0] for name in adapter.modules}
             self._packages |= roots
             places.framework_packages.update(adapter.packages or roots - places.own_packages)

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Sequence
 
 from ..adapter import Binding, Rejected
+from ..runtime.errors import OWN_ADAPTER
 from ..search.finding import Found, Met
 from ..search.words import HELP
 from .custom_code import is_probe
@@ -28,7 +29,10 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
     except SystemExit as stop:
         return {"accepted": False} if stop.code else {"accepted": True, "exited": True}
     except Exception as error:
-        return {"accepted": False if _is_a_crash_of_the_program(error) else None}
+        *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+        if innermost.f_code.co_filename == OWN_ADAPTER:
+            raise
+        return {"accepted": None if is_probe(innermost) or _may_be_confinement(error) else False}
     if last is None:
         return {"accepted": None}
     values: dict[str, list[object]] = {}
@@ -54,9 +58,6 @@ def _bind(met: Met, armed: Sequence[str] | None) -> Binding | None:
     return met.adapter.replay(met.parser, words)
 
 
-def _is_a_crash_of_the_program(error: Exception) -> bool:
-    """Whether users would meet the error too. It may be an adapter's own, or one that confinement caused."""
-    if isinstance(error, OSError) and not isinstance(error, (FileNotFoundError, IsADirectoryError)):
-        return False
-    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
-    return not is_probe(innermost)
+def _may_be_confinement(error: Exception) -> bool:
+    """Users, who are not confined, might not meet such an error."""
+    return isinstance(error, OSError) and not isinstance(error, (FileNotFoundError, IsADirectoryError))
