@@ -9,9 +9,10 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
 from interface_snapshot import limits
 from interface_snapshot.capture.confinement.bounds import Bounds
@@ -20,6 +21,7 @@ from interface_snapshot.capture.confinement.sandbox import Sandbox
 from interface_snapshot.documents import check_size
 from interface_snapshot.errors import CaptureError, LimitError
 
+T = TypeVar("T")
 Argv = Sequence[str | Path]
 
 _SCRATCH_PREFIX = "interface-snapshot-run-"
@@ -213,3 +215,16 @@ def interrupt() -> None:
     _interrupted.set()
     for process in list(_running):
         kill(process)
+
+
+def in_parallel(jobs: Sequence[Callable[[], T]], workers: int = 4) -> list[T]:
+    """The result of each job. After an error no further job starts, and an interruption ends those that run."""
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = [pool.submit(job) for job in jobs]
+        return [future.result() for future in futures]
+    except KeyboardInterrupt:
+        interrupt()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -16,6 +16,7 @@ _MOST_CRASHES = 4  # For one set of variables.
 _NUMBER_TEXTS = ("1", "0")  # For a variable whose mark stops the program.
 _SEPARATED = ",1:2 3;4"  # After a mark, it shows where a list is split.
 
+Paths = tuple[str, ...]
 Key = tuple[str, str]  # A command's path and a parameter's key.
 Readings = dict[Key, dict[str, dict[str, Value]]]  # What each variable gives a parameter, by its text.
 
@@ -28,31 +29,36 @@ class Rerun(NamedTuple):
     failed: bool = False
 
 
+# Runs the program again. With some paths, only those commands need be described.
+Rerunner = Callable[[Launch, Paths], Rerun]
+
+
 def refined(
-    first: Rerun, launch: Launch, rerun: Callable[[Launch], Rerun], *, set_variables: Collection[str], may_vary: bool
+    first: Rerun, launch: Launch, rerun: Rerunner, *, set_variables: Collection[str], may_vary: bool
 ) -> tuple[Command, ...]:
     """The commands, with the variables behind their defaults, and without what differs from run to run."""
     commands = first.commands
     if may_vary:
-        commands = _steadied(commands, lambda conditions: rerun(launch._replace(conditions=conditions)))
+        commands = _steadied(commands, lambda conditions, only: rerun(launch._replace(conditions=conditions), only))
     unset = {name: texts for name, texts in sorted(first.env_reads.items()) if name not in set_variables}
     if not unset:
         return commands
     random = {key for key, parameter in _parameters(commands).items() if _omitted(parameter) == VARIES}
     search = _VariableSearch(
-        _parameters(first.commands), random, lambda env: rerun(launch._replace(env={**launch.env, **env}))
+        _parameters(first.commands), random, lambda env, only: rerun(launch._replace(env={**launch.env, **env}), only)
     )
     readings = search.readings(unset)
     return _each_parameter(commands, lambda key, parameter: _with_variables(parameter, readings.get(key)))
 
 
-def _steadied(commands: tuple[Command, ...], run_under: Callable[[str], Rerun]) -> tuple[Command, ...]:
+def _steadied(commands: tuple[Command, ...], run_under: Callable[[str, Paths], Rerun]) -> tuple[Command, ...]:
     """The commands with what depends on the clock or the host marked as pinned, and what depends on chance left out."""
-    elsewhere = run_under("elsewhere")
+    elsewhere = run_under("elsewhere", ())
     others = {command.path: command for command in elsewhere.commands}
-    if elsewhere.failed or all(_has_same_values(command, others.get(command.path, command)) for command in commands):
+    unsteady = [each.path for each in commands if not _has_same_values(each, others.get(each.path, each))]
+    if elsewhere.failed or not unsteady:
         return commands
-    reseeded = run_under("reseeded")
+    reseeded = run_under("reseeded", tuple(unsteady))
     agains = {command.path: command for command in reseeded.commands}
     other_parameters, again_parameters = _parameters(elsewhere.commands), _parameters(reseeded.commands)
 
@@ -134,7 +140,10 @@ class _VariableSearch:
     """
 
     def __init__(
-        self, usual: Mapping[Key, Parameter], random: Collection[Key], run_with: Callable[[Mapping[str, str]], Rerun]
+        self,
+        usual: Mapping[Key, Parameter],
+        random: Collection[Key],
+        run_with: Callable[[Mapping[str, str], Paths], Rerun],
     ) -> None:
         self._usual = usual
         self._random = random  # These differ anyway, so only a mark says anything of them.
@@ -146,7 +155,8 @@ class _VariableSearch:
     def readings(self, expected: Mapping[str, Sequence[str]]) -> Readings:
         """What each variable gives each parameter. `expected` has the texts to try after the marks."""
         self._try({name: _mark(name) for name in expected}, marked=True)
-        self._try({name: _mark(name) + _SEPARATED for name in self._read_as_lists()}, marked=True)
+        paths = tuple(sorted({path for path, _ in self._readings}))
+        self._try({name: _mark(name) + _SEPARATED for name in self._read_as_lists()}, paths, marked=True)
         texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
         for attempt in range(max(map(len, texts.values()))):
             found = {name for by_name in self._readings.values() for name in by_name}
@@ -159,10 +169,10 @@ class _VariableSearch:
             names.update(name for name, texts in by_name.items() if isinstance(texts.get(_mark(name)), list))
         return sorted(names)
 
-    def _try(self, env: dict[str, str], *, marked: bool = False) -> None:
-        env, changed = self._changes(env)
+    def _try(self, env: dict[str, str], only: Paths = (), *, marked: bool = False) -> None:
+        env, changed = self._changes(env, only)
         explained: set[str] = set()
-        unexplained = False
+        unexplained: set[str] = set()  # By command path.
         for key, twin in changed.items():
             shown = twin.default + ("" if _omitted(twin) is UNSET else show(_omitted(twin)))
             names = [name for name in env if marked and _mark(name) in shown]
@@ -173,20 +183,21 @@ class _VariableSearch:
             for name in names:
                 self._readings.setdefault(key, {}).setdefault(name, {})[env[name]] = _omitted(twin)
             explained.update(names)
-            unexplained = unexplained or not names
+            if not names:
+                unexplained.add(key[0])
         if unexplained:
             rest = [name for name in env if name not in explained]
             middle = len(rest) // 2
             for half in (rest[:middle], rest[middle:]):
-                self._try({name: env[name] for name in half}, marked=marked)
+                self._try({name: env[name] for name in half}, tuple(sorted(unexplained)), marked=marked)
 
-    def _changes(self, env: dict[str, str]) -> tuple[dict[str, str], dict[Key, Parameter]]:
+    def _changes(self, env: dict[str, str], only: Paths) -> tuple[dict[str, str], dict[Key, Parameter]]:
         """The variables that the program starts with, and the parameters whose default they change."""
         for _ in range(_MOST_CRASHES):
             if not env or self._runs >= _MOST_RUNS:
                 break
             self._runs += 1
-            run = self._run_with(env)
+            run = self._run_with(env, only)
             if not run.failed:
                 twins = _parameters(run.commands).items()
                 return env, {key: twin for key, twin in twins if _has_other_default(self._usual.get(key, twin), twin)}

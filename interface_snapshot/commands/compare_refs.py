@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.compare import LedgerPair, is_file, judge, read_surfaces
 from interface_snapshot.commands.refs import choose, policy_for, policy_tree_of
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.errors import GitError
-from interface_snapshot.gate.capturing import Capturer, capturer, in_parallel
+from interface_snapshot.gate.capturing import Capturer, capturer
 from interface_snapshot.gate.differences import Differences, View
 from interface_snapshot.gate.judging import differences_of
 from interface_snapshot.gate.locations import located

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from interface_snapshot.capture.examples import lines_of, run_example
+from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Example, Progress
 from interface_snapshot.commands.init.layout import choose_home
@@ -13,7 +14,7 @@ from interface_snapshot.commands.refs import choose, policy_for, working_tree
 from interface_snapshot.commands.scan import documents_of
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.files import read_file
-from interface_snapshot.gate.capturing import capturer, in_parallel
+from interface_snapshot.gate.capturing import capturer
 from interface_snapshot.gate.documents import scanner_for
 from interface_snapshot.policy.places import POLICY
 from interface_snapshot.report.escaping import plain

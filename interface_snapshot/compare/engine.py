@@ -141,6 +141,9 @@ class _Walk:
             if old_path and self._is_out_of_sight(branch, new_path):
                 continue
             path = f"{old_path} {branch.word}".lstrip()
+            if branch.old and branch.old.implied and not branch.new:  # Users lose the whole names below it.
+                self._compare_words(path, new_path, self.old.words(path), {})
+                continue
             for rule, hit in BRANCH_RULES.run(branch):
                 finding = Finding(rule.kind, path, before=hit.before, after=hit.after)
                 self._record(finding, search, branch.old, hit, branch.word)

@@ -1,11 +1,10 @@
 """Capture a CLI's revisions for the gate, and decide what it means when one lacks the CLI or cannot be captured."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -30,8 +29,6 @@ from interface_snapshot.surface.tree import Surface
 if TYPE_CHECKING:
     from interface_snapshot.gate.catalogs import PublishedCatalog
     from interface_snapshot.usage.examples.runs import Run
-
-T = TypeVar("T")
 
 _FAILURES = (CaptureError, InputError, LimitError)
 _FIXES = {
@@ -227,16 +224,6 @@ def capturer(
         yield Capturer(
             scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema, with_examples=with_examples
         )
-
-
-def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    with ThreadPoolExecutor(max_workers=4) as pool:
-        try:
-            futures = [pool.submit(job) for job in jobs]
-            return [future.result() for future in futures]
-        except KeyboardInterrupt:
-            processes.interrupt()
-            raise
 
 
 def _adapter_source(tree: CommitTree, cli: Cli) -> str:

@@ -8,11 +8,12 @@ from functools import partial
 
 from interface_snapshot import limits
 from interface_snapshot.capture.examples import FOLDER_BYTES, FOLDER_FILES, Inputs, cached_runs, lines_of
+from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import Cli, Example
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import InputError, LimitError, PolicyError
-from interface_snapshot.gate.capturing import CapturedCli, in_parallel
+from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.differences import Observed
 from interface_snapshot.gate.revisions import RevisionPair
 from interface_snapshot.git.trees import CommitTree

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.sources import Cli
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import CaptureError
-from interface_snapshot.gate.capturing import CapturedCli, Capturer, in_parallel
+from interface_snapshot.gate.capturing import CapturedCli, Capturer
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.allowances import Allow, Release, has_marks

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import gc
 import json
 import os
 import signal
@@ -12,14 +9,12 @@ import sys
 from typing import Any
 
 from .runtime import forks
+from .runtime.branching import perform_together
 from .runtime.errors import Absent, explain
 from .runtime.program import Program
 from .runtime.runs import Run
-from .search import words
 from .search.finding import Search
 from .values import conditions, variables
-
-_CANNOT_PRELOAD = 3
 
 
 def main(request_file: str) -> None:
@@ -40,39 +35,20 @@ def _answer(request: dict[str, Any]) -> None:
     search = Search(request["scratch"])
     program = Program(request)
     search.registry.watch_imports(request["adapter"])
-    runs = [Run(program, search, request, task) for task in request["tasks"]]
-    if len(runs) > 1 and forks.in_a_fork(functools.partial(_preload_and_run, program, search, runs, request)) == 0:
-        return
-    _run_each(runs, request["answer"])
-
-
-def _preload_and_run(program: Program, search: Search, runs: list[Run], request: dict[str, Any]) -> int:
-    """Import the program once for all runs, unless its import already depends on the command line."""
-
-    def give_up(*_: object) -> None:
-        forks.leave(_CANNOT_PRELOAD)
-
-    sys.argv.append(words.HELP)
-    search.begin((), give_up, give_up, most_stages=0)
-    with contextlib.suppress(BaseException):
-        program.preload()
-        search.end()
-    if search.active or search.candidate or words.seen.read_argv:
-        return _CANNOT_PRELOAD
-    gc.freeze()  # A fork that collects garbage would copy every page of memory.
-    _run_each(runs, request["answer"])
-    return 0
-
-
-def _run_each(runs: list[Run], answer_file: str) -> None:
+    runs = [Run(program, search, request, number) for number in range(len(request["tasks"]))]
     if not forks.CAN_FORK:
-        runs[0].perform_here(lambda outcome: _write([outcome], answer_file))
-    _write([run.perform_in_a_fork() for run in runs], answer_file)
+        runs[0].perform_here(then=lambda: _write(runs, request["answer"]))
+    if len(runs) > 1:
+        perform_together(program, search, runs)
+    for run in runs:
+        if not run.has_outcome():
+            run.perform_in_a_fork()
+    _write(runs, request["answer"])
 
 
-def _write(outcomes: list[str], answer_file: str) -> None:
+def _write(runs: list[Run], answer_file: str) -> None:
     with open(answer_file, "w", encoding="utf-8") as stream:
-        stream.write(f'{{"outcomes": [{", ".join(outcomes)}]}}')
+        stream.write(f'{{"outcomes": [{", ".join(run.outcome() for run in runs)}]}}')
 
 
 def _end_with_the_gate() -> None:

@@ -160,6 +160,7 @@ class Command(Part, frozen=True):
     experimental: bool = False
     unknown: tuple[Facet, ...] = ()
     from_help: bool = False  # No parser was in reach, so its help is the only source.
+    implied: bool = False  # It is only the first words of names that have several, as `volume` in `volume create`.
     help_page: Literal["", "works", "crashes"] = ""  # "" where it was not rendered.
 
     @property

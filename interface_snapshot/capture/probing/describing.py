@@ -13,7 +13,7 @@ from interface_snapshot.capture.probing import merging
 from interface_snapshot.capture.probing.exploring import ROOT_TASK, Explorer
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Places, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
-from interface_snapshot.capture.reruns import Rerun
+from interface_snapshot.capture.reruns import Paths, Rerun
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.formats.help.page import read_page
@@ -96,11 +96,13 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
     launch = explorer.launch
     reports = [visit.report for visit in explorer.described]
 
-    def rerun(changed: Launch) -> Rerun:
+    def rerun(changed: Launch, only: Paths) -> Rerun:
         variables = changed.env.keys() - launch.env.keys()
         affected = [visit for visit in explorer.described if _is_affected(visit.report, variables)]
+        if only:
+            affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
         progress(f"Capturing {launch.name} again, to see what its defaults depend on")
-        return _rerun(changed, scratch, affected)
+        return _rerun(changed, scratch, affected, only)
 
     return reruns.refined(
         Rerun(commands, _env_reads(reports)),
@@ -116,9 +118,9 @@ def _is_affected(report: Report, variables: set[str]) -> bool:
     return not variables.isdisjoint(report.env_reads) if variables else report.may_vary
 
 
-def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit]) -> Rerun:
+def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit], only: Paths) -> Rerun:
     """The same parsers again, under other conditions."""
-    tasks = [replace(visit.task, render=False) for visit in visits]
+    tasks = [replace(visit.task, render=False, only=tuple(visit.paths.intersection(only))) for visit in visits]
     try:
         outcomes = perform(launch, scratch, tasks)
     except CaptureError:

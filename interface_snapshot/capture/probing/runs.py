@@ -4,7 +4,6 @@ import functools
 import os
 import sys
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from interface_snapshot.capture.launching import Launch, run_probe
+from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions, Replay
@@ -39,6 +39,7 @@ class Task(Struct, frozen=True):
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
     render: bool = False  # The program prints its help, and that of each command is rendered.
     as_module: bool = False  # It is started as `python -m PACKAGE`, and only its root command is described.
+    only: Words = ()  # The paths of the commands that are wanted, if not all are.
     replay: bool = False
     armed: Words | None = None  # As in a `Trial`.
 
@@ -95,18 +96,12 @@ class _Answer(Struct):
 
 def perform(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
     """The outcome of each task."""
-
-    def perform_share(share: Sequence[Task]) -> list[Outcome]:
-        return _perform_in_one_probe(launch, scratch, share)
-
     _compile_the_probe()
     workers = os.cpu_count() or 1
     size = min(max(-(-len(tasks) // workers), _SMALLEST_SHARE), _LARGEST_SHARE) if hasattr(os, "fork") else 1
     shares = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    if len(shares) <= 1:
-        return perform_share(tasks) if tasks else []
-    with ThreadPoolExecutor(workers) as pool:
-        return [outcome for outcomes in pool.map(perform_share, shares) for outcome in outcomes]
+    jobs = [functools.partial(_perform_in_one_probe, launch, scratch, share) for share in shares]
+    return [outcome for outcomes in in_parallel(jobs, workers) for outcome in outcomes]
 
 
 @functools.cache

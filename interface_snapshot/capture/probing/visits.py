@@ -23,11 +23,16 @@ class Visit:
     outcome: Outcome
     commands: Commands = ()  # As the page's own parser has them, the command at `path` first.
     parent_again: Command | None = None  # Its parent, if that parser reads the whole line again.
+    is_declared: bool = False  # Its parent's parser holds all that this run showed.
     control: Outcome | None = None  # What the program made of a further word that is no command.
 
     @property
     def report(self) -> Report:
         return self.outcome.report
+
+    @property
+    def paths(self) -> set[str]:
+        return {command.path for command in self.commands}
 
     @property
     def text(self) -> str:
@@ -44,7 +49,7 @@ class Visit:
 
     @property
     def reached_parents_parser(self) -> bool:
-        return self.report.has_parser and not self.report.ended and not self.commands
+        return self.is_declared or (self.report.has_parser and not self.report.ended and not self.commands)
 
     @property
     def needs_control(self) -> bool:
@@ -60,7 +65,8 @@ class Visit:
     def suggested(self) -> set[str]:
         """All the words that the program's code suggests as commands."""
         nearby = {*self.report.nearby, *(self.control.report.nearby if self.control else ())}
-        return {*self.report.choices, *self.compared(), *nearby}
+        aliases = {alias for command in self.commands if command.parent == self.path for alias in command.aliases}
+        return {*self.report.choices, *self.compared(), *nearby} - aliases
 
     def stubs(self) -> list[Command]:
         """The parser's own subcommands that the program may give a fuller parser, once they are named."""
@@ -75,11 +81,20 @@ def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) ->
     described = [_with_labels(command, outcome.report) for command in outcome.report.commands]
     own = tuple(command for command in described if is_at_or_below(command.path, path))
     above = [command for command in described if path.startswith(f"{command.path} ")]
+    # A parser of its own that has nothing may still lead on by hand.
+    is_the_end = above or len(own) > 1 or any(command.local_flags or command.positionals for command in own)
+    if own and parent and is_the_end and _declares_all(parent.commands, own):
+        return Visit(path, task, outcome, is_declared=True)
     if own or not above:
         return Visit(path, task, outcome, own, above[-1] if above else None)
     if parent and parent.commands and _keys(above[-1]) <= _keys(parent.commands[0]):
         return Visit(path, task, outcome)
     return Visit(path, task, outcome, (replace(merging.without_command_word(above[-1]), path=path),))
+
+
+def _declares_all(parents: Commands, own: Commands) -> bool:
+    declared = {command.path: _keys(command) for command in parents}
+    return all(command.path in declared and _keys(command) <= declared[command.path] for command in own)
 
 
 def path_of(name: str, route: Words) -> str:

@@ -30,20 +30,26 @@ COMMANDS = 200_000
 _LABEL = re.compile("deprecated|experimental", re.IGNORECASE)
 
 
+class _ImpliedGroup(Command):
+    """The first words of a name that has several."""
+
+
 class Description:
     """The commands of one parser, with what travels beside a snapshot."""
 
-    def __init__(self, exclude: Sequence[str] = (), *, render: bool = False) -> None:
+    def __init__(self, exclude: Sequence[str] = (), only: Sequence[str] = (), *, render: bool = False) -> None:
+        """With some paths in `only`, no other command is wanted than they and their ancestors."""
         self.commands: list[Json] = []
         self.places: dict[str, dict[str, places.Place]] = {}  # By path, then by parameter; "" is the command itself.
         self.pages: dict[str, str] = {}  # The rendered help, by path.
         self.mentions: dict[str, dict[str, list[str]]] = {}  # Sample words, by path and then by parameter.
         self.subjects: list[Subject] = []  # The commands whose values are still to be observed.
-        self.only = ""  # If set, just this command, its ancestors and its descendants are wanted.
+        self.subtree = ""  # If set, just this command, its ancestors and its descendants are wanted.
         self.root_only = False
         self.labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
         self._exclude = set(exclude)
         self._excluded: set[str] = set()  # Those that the program has.
+        self._only = {path.rsplit(" ", up)[0] for path in only for up in range(path.count(" ") + 1)}
         self._render = render
         self._keys: dict[Parameter, str] = {}  # How groups and resets name each parameter.
         self._early_flags: list[Json] = []
@@ -52,7 +58,9 @@ class Description:
         if path in self._exclude:
             self._excluded.add(path)
             return False
-        return not self.only or f"{path} ".startswith(f"{self.only} ") or self.only.startswith(f"{path} ")
+        if self._only and path not in self._only:
+            return False
+        return not self.subtree or f"{path} ".startswith(f"{self.subtree} ") or self.subtree.startswith(f"{path} ")
 
     def add_tree(self, path: str, root: Command, own: Stages = (), inherited: Stages = ()) -> None:
         """`own` are the flags of the root's earlier stages, and `inherited` those of its ancestors' stages."""
@@ -77,7 +85,7 @@ class Description:
             named[(name,) if isinstance(name, str) else tuple(name)] = subcommand
         for words in list(named):
             for length in range(1, len(words)):
-                named.setdefault(words[:length], Command(settings=parent.settings, runnable=False))
+                named.setdefault(words[:length], _ImpliedGroup(settings=parent.settings, runnable=False))
         for words, subcommand in named.items():
             paths = [path_below(path, words[:length]) for length in range(1, len(words) + 1)]
             if all(map(self.wants, paths)):
@@ -139,6 +147,7 @@ class Description:
         return {
             "aliases": sorted(map(one_word, command.aliases)),
             "runnable": not command.subcommands if command.runnable is None else bool(command.runnable),
+            "implied": isinstance(command, _ImpliedGroup),
             "hidden": bool(command.hidden),
             "deprecated": deprecation(command.deprecated),
             "experimental": bool(command.experimental),

@@ -21,14 +21,14 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
     facts = {"asked": HELP in parser.words, "stages": len(found.stages)}
     if NO_COMMAND in found.route:
         return facts
-    description = Description(request["exclude"], render=task["render"])
+    description = Description(request["exclude"], task["only"], render=task["render"])
     description.root_only = task["as_module"]
     taken = _words_above(found)
     main, stages = _main_and_early(found)
     name = request["name"]
     main.parser.wants = lambda words: description.wants(path_below(name or program_name, [*taken, *words]))
     if len(taken) < len(found.route):
-        description.only = path_below(name, found.route)
+        description.subtree = path_below(name, found.route)
     command = main.adapter.describe(main.parser)
     if not name and command.name != "main" and " " not in command.name:
         name = command.name

@@ -57,11 +57,11 @@ class Program:
             _import_file(self._module, self._file)
         return functools.reduce(getattr, self._attribute.split("."), importlib.import_module(self._module))
 
-    def run_as_module(self) -> None:
-        """Do what `python -m PACKAGE` does."""
+    def load_as_module(self) -> Any:
+        """What to call, in order to do what `python -m PACKAGE` does."""
         if self._file or self._script:
             raise ImportError("it is in no package")
-        runpy.run_module(self.package, run_name="__main__", alter_sys=True)
+        return self._run_the_package
 
     def source_roots(self) -> list[str]:
         package = sys.modules.get(self.package)
@@ -88,6 +88,9 @@ class Program:
                     f"its module {name} came from {file}, which is not part of that revision. "
                     'Commit the module, or set environment = "isolated" so that each revision is installed'
                 )
+
+    def _run_the_package(self) -> None:
+        runpy.run_module(self.package, run_name="__main__", alter_sys=True)
 
     def _run_the_script(self) -> None:
         runpy.run_path(self._script, run_name="__main__")

@@ -31,37 +31,57 @@ class Run:
     The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser.
     """
 
-    def __init__(self, program: Program, search: Search, request: Json, task: Json) -> None:
+    def __init__(self, program: Program, search: Search, request: Json, number: int) -> None:
+        self.task: Json = request["tasks"][number]
         self._program = program
         self._search = search
         self._request = request
-        self._task = task
         self._report_file = os.path.join(request["scratch"], "report.json")
+        self._outcome_file = os.path.join(request["scratch"], f"outcome-{number}.json")
         self._reported = False
         self._before_leaving: Callable[[int], None] = lambda _: None
 
-    def perform_in_a_fork(self) -> str:
-        output = forks.Output()
-        return self._outcome(forks.in_a_fork(self._perform), output)
+    def has_outcome(self) -> bool:
+        return os.path.exists(self._outcome_file)
 
-    def perform_here(self, deliver: Callable[[str], None]) -> NoReturn:
+    def outcome(self) -> str:
+        with open(self._outcome_file, encoding="utf-8") as stream:
+            return stream.read()
+
+    def perform_in_a_fork(self) -> None:
+        output = forks.Output()
+        self.save_outcome(forks.in_a_fork(self._perform), output)
+
+    def perform_here(self, then: Callable[[], None]) -> NoReturn:
         """For a platform without `fork`."""
         output = forks.Output()
-        self._before_leaving = lambda status: deliver(self._outcome(status, output))
+
+        def save(status: int) -> None:
+            self.save_outcome(status, output)
+            then()
+
+        self._before_leaving = save
         self._perform()
 
-    def _outcome(self, status: int, output: forks.Output) -> str:
+    def save_outcome(self, status: int, output: forks.Output) -> None:
         report = "{}"
         with contextlib.suppress(FileNotFoundError):
             with open(self._report_file, encoding="utf-8") as stream:
                 report = stream.read()
             os.remove(self._report_file)
         self._learn_paths()
-        out, err = (json.dumps(redaction.scrub(output.take(stream))) for stream in (1, 2))
-        return f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report}}}'
+        out, err = (json.dumps(redaction.scrub(text)) for text in output.take())
+        with open(self._outcome_file, "w", encoding="utf-8") as stream:
+            stream.write(f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report}}}')
 
     def _perform(self) -> NoReturn:
-        task, search = self._task, self._search
+        self.begin()
+        load = self._program.load_as_module if self.task["as_module"] else self._program.load
+        self.end(*run_to_its_end(load, self._search))
+
+    def begin(self) -> None:
+        """Give the program its command line, and follow what it does with it."""
+        task, search = self.task, self._search
         sys.argv[1:] = self._marked_words()
         if words.NO_COMMAND in task["route"]:
             words.watch_lookups()
@@ -69,42 +89,20 @@ class Run:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
         on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
-        crash = ""
-        try:
-            status = _exit_status(self._call_the_entry_point())
-        except SystemExit as stop:
-            status = _exit_status(stop.code)
-        except BaseException as error:
-            status, crash = 1, explain(error)
-        vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
-        self._end(status, crash)
 
     def _marked_words(self) -> list[str]:
         """The word after the route stands where the name of a further command would."""
-        marked = list(self._task["argv"])
+        marked = list(self.task["argv"])
         for index, word in enumerate(marked):
-            if word == words.NO_COMMAND or (word == words.HELP and index == len(self._task["route"])):
+            if word == words.NO_COMMAND or (word == words.HELP and index == len(self.task["route"])):
                 marked[index] = words.WatchedWord(word)
             elif word == words.HELP:
                 marked[index] = words.Word(word)
         return marked
 
-    def _call_the_entry_point(self) -> object:
-        """A parser, or a function that returns one, will do as the entry point too."""
-        entry = self._program.run_as_module if self._task["as_module"] else self._program.load()
-        self._start_if_a_parser(entry)
-        returned = entry() if callable(entry) else entry
-        self._start_if_a_parser(returned)
-        return returned
-
-    def _start_if_a_parser(self, target: object) -> None:
-        if target is not None and self._search.active:
-            for adapter in reversed(self._search.registry.adapters):
-                adapter.start(target)
-
     def _on_found(self, found: Found) -> None:
         """Report on the parser. Returning lets the program go on, to print its help as it would for a user."""
-        if self._task["replay"] or not self._task["render"] or not forks.CAN_FORK or self._search.on_trial:
+        if self.task["replay"] or not self.task["render"] or not forks.CAN_FORK or self._search.on_trial:
             self._report(found, on_trial=self._search.on_trial)
             self._leave(0)
         status = forks.in_a_fork(lambda: self._report_quietly(found))
@@ -118,12 +116,12 @@ class Run:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         commands = self._report(found).get("commands")
         has_help = commands and words.HELP in commands[0]["settings"].get("help", ())
-        return _PRINT_THE_HELP if has_help else 0
+        return _PRINT_THE_HELP if has_help or not found.parses else 0
 
     def _cut_short(self) -> NoReturn:
-        self._end(_CUT_SHORT, "", cut_short=True)
+        self.end(_CUT_SHORT, "", cut_short=True)
 
-    def _end(self, status: int, crash: str, *, cut_short: bool = False) -> NoReturn:
+    def end(self, status: int, crash: str, *, cut_short: bool = False) -> NoReturn:
         self._report_the_end(crash=crash, cut_short=cut_short, started_a_program=self._search.started_a_program)
         self._leave(status)
 
@@ -134,7 +132,7 @@ class Run:
         if not self._reported:
             self._reported = True
             forks.flush()
-            versions = redaction.own_versions() if self._task["render"] else []
+            versions = redaction.own_versions() if self.task["render"] else []
             self._report(search.candidate, ended=True, on_trial=search.on_trial, versions=versions, **facts)
 
     def _report(self, found: Found | None, **facts: object) -> Json:
@@ -145,7 +143,7 @@ class Run:
             self._program.prove_origin()
         except BaseException as error:
             report["error"] = explain(error)
-        if not self._task["replay"]:
+        if not self.task["replay"]:
             seen = words.seen
             report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
             report.update(may_vary=conditions.were_consulted(), borrowed=self._program.borrowed_files())
@@ -156,12 +154,12 @@ class Run:
 
     def _about(self, found: Found) -> Json:
         parser = found.final.parser
-        if not self._task["replay"]:
-            return describe_page(found, self._request, self._task, self._program.name)
+        if not self.task["replay"]:
+            return describe_page(found, self._request, self.task, self._program.name)
         if not found.parses:
             return {}
         may_hand_on = parser.lenient or parser.dispatches
-        return {"replay": replay(found, self._task["argv"][:-1], self._task["armed"]), "may_hand_on": may_hand_on}
+        return {"replay": replay(found, self.task["argv"][:-1], self.task["armed"]), "may_hand_on": may_hand_on}
 
     def _learn_paths(self) -> None:
         redaction.learn_paths(self._program.source_roots(), self._request["checkout"])
@@ -170,6 +168,32 @@ class Run:
         forks.flush()
         self._before_leaving(status)
         forks.leave(status)
+
+
+def run_to_its_end(load: Callable[[], Any], search: Search) -> tuple[int, str]:
+    """The program's exit status, and the exception that ended it, if any. `load` gives its entry point."""
+    try:
+        return _exit_status(_call(load(), search)), ""
+    except SystemExit as stop:
+        return _exit_status(stop.code), ""
+    except BaseException as error:
+        return 1, explain(error)
+    finally:
+        vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
+
+
+def _call(entry: Any, search: Search) -> object:
+    """A parser, or a function that returns one, will do as the entry point too."""
+    _start_if_a_parser(entry, search)
+    returned = entry() if callable(entry) else entry
+    _start_if_a_parser(returned, search)
+    return returned
+
+
+def _start_if_a_parser(target: object, search: Search) -> None:
+    if target is not None and search.active:
+        for adapter in reversed(search.registry.adapters):
+            adapter.start(target)
 
 
 def _exit_status(code: Any) -> int:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -111,7 +112,7 @@ class Search:
     def show_help(self, adapter: Adapter, parser: Parser) -> None:
         if self.candidate and self.candidate.final.parser.target is parser.target:
             self._finish(self.candidate)
-        elif self._is_for(adapter, parser):
+        elif self._is_for(adapter, parser) and not _is_importing():
             self._finish(self._found(adapter, parser)._replace(parses=False))
 
     def refuse_rest(self, target: object) -> None:
@@ -196,6 +197,12 @@ class AdapterHooks:
 
     def refuse_rest(self, target: object) -> None:
         self._search.refuse_rest(target)
+
+
+def _is_importing() -> bool:
+    """A module may format a parser's help for a docstring. That is no answer to the command line."""
+    frames = places.frames_of(sys._getframe())
+    return any(frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__" for frame in frames)
 
 
 def _with_own_words(parser: Parser) -> Parser:

@@ -10,7 +10,7 @@ import builtins
 import contextlib
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
@@ -104,24 +104,42 @@ class Argv(list[str]):
     """`sys.argv`, which notes that it is read, and marks a word that is taken without the rest."""
 
     def __getitem__(self, index: Any) -> Any:
-        part = super().__getitem__(index)
         if index != 0:
             _note_a_reader()
+        part = super().__getitem__(index)
         if not isinstance(index, slice):
             return _cut(part)
         return Argv(part if index.stop is None else map(_cut, part))
 
-    def __iter__(self) -> Iterator[str]:
-        _note_a_reader()
-        return super().__iter__()
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if index != 0:
+            _note_a_reader()
+        super().__setitem__(index, value)
 
-    def __contains__(self, word: object) -> bool:
+    def __radd__(self, other: list[str]) -> list[str]:
         _note_a_reader()
-        return super().__contains__(word)
+        return [*other, *self]
 
-    def __len__(self) -> int:
+
+def _noting_its_reader(method: Any) -> Any:
+    def noting(*arguments: Any) -> Any:
         _note_a_reader()
-        return super().__len__()
+        return method(*arguments)
+
+    return noting
+
+
+_READING = "__add__ __contains__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ copy count index"
+_CHANGING = "__delitem__ __iadd__ append clear extend insert pop remove reverse"
+for _name in (*_READING.split(), *_CHANGING.split()):
+    setattr(Argv, _name, _noting_its_reader(getattr(list, _name)))
+
+_waiting_for_a_read: list[Callable[[], None]] = []
+
+
+def before_the_first_read(action: Callable[[], None]) -> None:
+    """Do this just before anybody next uses more of `sys.argv` than the program's name."""
+    _waiting_for_a_read.append(action)
 
 
 def is_cut(words: Sequence[str]) -> bool:
@@ -209,5 +227,7 @@ def _cut(word: str) -> str:
 
 def _note_a_reader() -> None:
     """Libraries often glance at the line while they are imported. Only the program's own code counts."""
+    if _waiting_for_a_read:
+        _waiting_for_a_read.pop()()
     if str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0] in places.own_packages:
         seen.read_argv = True
