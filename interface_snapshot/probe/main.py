@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import signal
@@ -14,15 +15,17 @@ from .runtime.errors import Absent, explain
 from .runtime.program import Program
 from .runtime.runs import Run
 from .search.finding import Search
-from .values import conditions, variables
+from .values import conditions, rendering, variables
 
 
 def main(request_file: str) -> None:
     with open(request_file, encoding="utf-8") as stream:
         request = json.load(stream)
     _end_with_the_gate()
+    gc.set_threshold(1_000_000)  # A large parser is many objects, and frequent collections free none of them.
     conditions.pin(request["conditions"])
     variables.watch()
+    rendering.remember_translations()
     try:
         _answer(request)
     except BaseException as error:

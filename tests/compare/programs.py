@@ -30,7 +30,7 @@ from interface_snapshot.surface.tree import Surface
 SEVERITY = {rule.kind: rule.severity for rule in RULES}
 
 ADAPTERS = {"argparse": ArgparseAdapter(), "click": ClickAdapter(), "optparse": OptparseAdapter()}
-places.framework_packages.update(name for adapter in ADAPTERS.values() for name in adapter.packages or adapter.modules)
+places.add_framework(name for adapter in ADAPTERS.values() for name in adapter.packages or adapter.modules)
 
 SHORTHAND = Path(__file__).with_name("shorthand.py").read_text(encoding="utf-8")
 _START = compile(SHORTHAND, "<shorthand>", "exec")

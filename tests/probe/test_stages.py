@@ -8,7 +8,7 @@ from interface_snapshot.capture import probing
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.replays import Trial
 from tests.probe.interpreters import pythons
-from tests.support import capture, launch_of
+from tests.support import capture, launch_of, save
 
 START = """
 import argparse, sys
@@ -259,3 +259,33 @@ def main():
     surface = capture(tmp_path, START + source)
     assert [(flag.computed_default, flag.env) for flag in surface.root.flags] == [(True, ()), (False, ("SHOP_PORT",))]
     assert surface.commands["shop run"].inherited_flags == surface.root.local_flags
+
+
+@pytest.mark.parametrize("trigger", ["early.upgrade", "os.environ.get('SHOP_UPGRADE')"], ids=["a switch", "a variable"])
+def test_an_action_that_a_trial_sets_off_is_stopped_before_it_gets_far(tmp_path, trigger):
+    log = save(tmp_path / "granted/log", "")
+    source = f"""
+import os, subprocess
+def main():
+    subprocess.run(["git", "--version"], capture_output=True)
+    first = parser(add_help=False); first.add_argument("--upgrade", action="store_true")
+    early, rest = first.parse_known_args()
+    for _ in range(50 if {trigger} else 0):
+        with open("{log}", "a") as log: log.write(".")
+    parser("--late").parse_args(rest)
+"""
+    launch = launch_of(tmp_path, START + source)
+    launch = launch._replace(bounds=launch.bounds.with_writable(log))
+    [root] = probing.describe(launch, tmp_path).commands
+    assert [flag.name for flag in root.flags] == ["late", "upgrade"]
+    assert 0 < len(log.read_text()) < 10
+
+
+def test_a_later_stage_is_tried_with_each_choice_of_the_earlier_one(tmp_path):
+    source = """
+def main():
+    p = parser(add_help=False); p.add_argument("--store", choices=["disk", "cloud"], default="disk")
+    early, rest = p.parse_known_args()
+    parser({"disk": "--folder", "cloud": "--bucket"}[early.store]).parse_args(rest)
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": ["bucket", "folder", "store"]}

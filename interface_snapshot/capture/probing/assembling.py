@@ -28,7 +28,12 @@ def assembled(crawled: Sequence[Command], visits: Mapping[Words, Visit]) -> tupl
         for child in _commands_without_a_page(visit, below):
             if child.path not in found and child.path not in aliases:
                 found[child.path] = _known_by_path(child)
-    return tuple(found.values())
+    # The help may list an alias as it lists a command.
+    return tuple(command for command in found.values() if aliases.isdisjoint(_way_to(command.path)))
+
+
+def _way_to(path: str) -> list[str]:
+    return [path.rsplit(" ", up)[0] for up in range(path.count(" "))]
 
 
 def _with_what_follows(command: Command, visit: Visit, below: Mapping[str, Visit]) -> Command:

@@ -120,7 +120,7 @@ def _is_affected(report: Report, variables: set[str]) -> bool:
 
 def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit], only: Paths) -> Rerun:
     """The same parsers again, under other conditions."""
-    tasks = [replace(visit.task, render=False, only=tuple(visit.paths.intersection(only))) for visit in visits]
+    tasks = [replace(visit.varied(), only=tuple(visit.paths.intersection(only))) for visit in visits]
     try:
         outcomes = perform(launch, scratch, tasks)
     except CaptureError:

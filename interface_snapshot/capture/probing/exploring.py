@@ -85,6 +85,7 @@ class Explorer:
         visits = dict(zip(new, self._visit(new), strict=True))
         visits |= self._with_topics({task: visit for task, visit in visits.items() if _is_usual(task)})
         self._record([visit for task, visit in visits.items() if _is_usual(task)])
+        self.described += [visit for task, visit in visits.items() if visit.commands and not _is_usual(task)]
         return [self._page_for(words, task, visits) for words, task in zip(arguments, tasks, strict=True)]
 
     def _task(self, arguments: Words) -> Task | None:
@@ -126,7 +127,8 @@ class Explorer:
             route = visit.task.route
             self.visits[route] = visit
             if visit.commands:
-                trials += [Task((*route, *words, HELP), route) for words in visit.report.early_choices]
+                self.described.append(visit)
+                trials += [visit.varied(*words) for words in visit.report.early_choices]
             if visit.needs_control:
                 trials.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
         for task, outcome in zip(trials, self._perform(trials), strict=True):
@@ -134,8 +136,15 @@ class Explorer:
                 route = task.route[:-1]
                 self.visits[route] = dataclasses.replace(self.visits[route], control=outcome)
             elif not outcome.report.error:
-                commands = merging.union(self.visits[task.route].commands, self._read(task, outcome).commands)
-                self.visits[task.route] = dataclasses.replace(self.visits[task.route], commands=commands)
+                self._add_choice(self._read(task, outcome))
+
+    def _add_choice(self, choice: Visit) -> None:
+        """Take in what another choice of an earlier stage adds."""
+        visit = self.visits[choice.task.route]
+        commands = merging.union(visit.commands, choice.commands)
+        if commands != visit.commands:
+            self.described.append(choice)
+            self.visits[visit.task.route] = dataclasses.replace(visit, commands=commands)
 
     def _page_for(self, arguments: Words, task: Task | None, new: dict[Task, Visit]) -> Page:
         if task is None:
@@ -169,10 +178,7 @@ class Explorer:
         if outcome.report.error and outcome.report.has_parser:
             raise CaptureError(outcome.report.error)
         parent = self.visits.get(task.route[:-1]) if task.route else None
-        visit = read_visit(self.launch.name, task, outcome, parent)
-        if visit.commands:
-            self.described.append(visit)
-        return visit
+        return read_visit(self.launch.name, task, outcome, parent)
 
     def _perform(self, tasks: Sequence[Task]) -> list[Outcome]:
         return perform(self.launch, self._scratch, tasks)

@@ -37,6 +37,7 @@ class Task(Struct, frozen=True):
     argv: Words
     route: Words = ()  # The words that name commands with parsers of their own.
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
+    most_side_effects: int | None = None  # With more, it has begun some action and is stopped.
     render: bool = False  # The program prints its help, and that of each command is rendered.
     as_module: bool = False  # It is started as `python -m PACKAGE`, and only its root command is described.
     only: Words = ()  # The paths of the commands that are wanted, if not all are.
@@ -54,6 +55,7 @@ class Report(Struct):
     cut_short: bool = False  # It began to work or to wait, and was stopped.
     on_trial: bool = False  # It was let past a parser that would have answered the request for help.
     started_a_program: bool = False
+    side_effects: int = 0  # Programs started, connections, and writes outside its scratch folder.
     versions: Words = ()  # The program's own, which its help may show.
 
     has_parser: bool = False

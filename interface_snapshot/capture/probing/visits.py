@@ -15,6 +15,8 @@ from interface_snapshot.surface.model import Command, Flag
 
 Commands = tuple[Command, ...]
 
+_SPARE_SIDE_EFFECTS = 2  # Another choice may take a little more setting up.
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -58,6 +60,12 @@ class Visit:
             return False
         return self.report.examined or (self.report.dispatches and bool(self.commands))
 
+    def varied(self, *flags: str) -> Task:
+        """This run again, with flags or variables that may set off an action. That must not get far."""
+        *words, last = self.task.argv
+        allowed = self.report.side_effects + _SPARE_SIDE_EFFECTS
+        return replace(self.task, argv=(*words, *flags, last), render=False, most_side_effects=allowed)
+
     def compared(self) -> set[str]:
         """The names that the program compares its next word with."""
         return {*self.report.compared, *(self.control.report.compared if self.control else ())}
@@ -78,6 +86,9 @@ def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) ->
     path = path_of(name, task.route)
     if not _describes_a_final_parser(task, outcome):
         return Visit(path, task, outcome)
+    only_formats_help = not outcome.report.asked
+    if parent and only_formats_help and _outline(outcome.report.commands) == _outline(parent.report.commands):
+        return Visit(path, task, outcome, is_declared=True)
     described = [_with_labels(command, outcome.report) for command in outcome.report.commands]
     own = tuple(command for command in described if is_at_or_below(command.path, path))
     above = [command for command in described if path.startswith(f"{command.path} ")]
@@ -90,6 +101,14 @@ def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) ->
     if parent and parent.commands and _keys(above[-1]) <= _keys(parent.commands[0]):
         return Visit(path, task, outcome)
     return Visit(path, task, outcome, (replace(merging.without_command_word(above[-1]), path=path),))
+
+
+def _outline(commands: Commands) -> dict[str, set[str]]:
+    """The commands of one parser and their own parameters, whatever path they were found at."""
+    return {
+        command.path.removeprefix(commands[0].path): {each.key for each in (*command.local_flags, *command.positionals)}
+        for command in commands
+    }
 
 
 def _declares_all(parents: Commands, own: Commands) -> bool:

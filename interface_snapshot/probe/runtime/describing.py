@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
-import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ..adapter import Command, Parameter, Subcommand
 from ..values import redaction, text
-from ..values.observing import Subject, needs_observing
+from ..values.observing import Subject
 from ..values.parameters import (
     Json,
     deprecation,
@@ -37,20 +35,20 @@ class _ImpliedGroup(Command):
 class Description:
     """The commands of one parser, with what travels beside a snapshot."""
 
-    def __init__(self, exclude: Sequence[str] = (), only: Sequence[str] = (), *, render: bool = False) -> None:
+    def __init__(
+        self, exclude: Sequence[str] = (), only: Sequence[str] = (), observe: Callable[[Subject], None] = lambda _: None
+    ) -> None:
         """With some paths in `only`, no other command is wanted than they and their ancestors."""
         self.commands: list[Json] = []
         self.places: dict[str, dict[str, places.Place]] = {}  # By path, then by parameter; "" is the command itself.
-        self.pages: dict[str, str] = {}  # The rendered help, by path.
         self.mentions: dict[str, dict[str, list[str]]] = {}  # Sample words, by path and then by parameter.
-        self.subjects: list[Subject] = []  # The commands whose values are still to be observed.
         self.subtree = ""  # If set, just this command, its ancestors and its descendants are wanted.
         self.root_only = False
         self.labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
         self._exclude = set(exclude)
         self._excluded: set[str] = set()  # Those that the program has.
         self._only = {path.rsplit(" ", up)[0] for path in only for up in range(path.count(" ") + 1)}
-        self._render = render
+        self._observe = observe
         self._keys: dict[Parameter, str] = {}  # How groups and resets name each parameter.
         self._early_flags: list[Json] = []
 
@@ -113,8 +111,6 @@ class Description:
             self._keys[parameter] = _key(fields)
             if fields["code"]:
                 self.mentions.setdefault(path, {})[_key(fields)] = mentions(parameter)
-        if needs_observing(command):
-            self.subjects.append(Subject(command, list(encoded.items())))
         groups = _groups(command, encoded)
 
         flags, inherited = declared[: len(command.flags)], declared[len(command.flags) :]
@@ -132,13 +128,13 @@ class Description:
             {
                 "path": path,
                 **self._fields(command),
-                "help_page": self._render_help(path, command.render_help),
                 "groups": groups,
                 "local_flags": sorted(flags, key=_key),
                 "inherited_flags": sorted(inherited, key=_key),
                 "positionals": positionals,
             }
         )
+        self._observe(Subject(command, self.commands[-1], list(encoded.items())))
 
     def _fields(self, command: Command) -> Json:
         reset_values = {
@@ -173,24 +169,6 @@ class Description:
         found = {_key(fields): fields.pop("place") for fields in parameters}
         found[""] = places.of(command.source)
         self.places[path] = {key: place for key, place in found.items() if place}
-
-    def _render_help(self, path: str, render: Callable[[], object] | None) -> str:
-        """Whether the command's help "works" or "crashes"; "" if it was not tried."""
-        if render is None or not self._render:
-            return ""
-        printed = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace", write_through=True)
-        returned = None
-        try:
-            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
-                returned = render()
-        except SystemExit as stop:
-            if stop.code:
-                return "crashes"
-        except Exception:
-            return "crashes"
-        printed.seek(0)
-        self.pages[path] = redaction.scrub(printed.read() + (returned if isinstance(returned, str) else ""))
-        return "works"
 
 
 def path_below(path: str, words: Sequence[str]) -> str:

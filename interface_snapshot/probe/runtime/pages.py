@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from ..adapter import Flag
 from ..search.finding import Found, Met
 from ..search.words import HELP, NO_COMMAND
-from ..values.observing import observe
-from ..values.parameters import Json, encode_flags
+from ..values.observing import Observer
+from ..values.parameters import Json, encode_flags, without_blanks
 from . import places
 from .describing import Description, path_below
 
@@ -21,7 +21,8 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
     facts = {"asked": HELP in parser.words, "stages": len(found.stages)}
     if NO_COMMAND in found.route:
         return facts
-    description = Description(request["exclude"], task["only"], render=task["render"])
+    observer = Observer(render=task["render"])
+    description = Description(request["exclude"], task["only"], observer.add)
     description.root_only = task["as_module"]
     taken = _words_above(found)
     main, stages = _main_and_early(found)
@@ -43,13 +44,13 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
         else:
             own.append(flags)
     description.add_tree(path_below(name or program_name, taken), command, own, inherited)
-    observe(description.subjects)
+    observer.finish()
     return {
         **facts,
-        "commands": description.commands,
+        "commands": [without_blanks(command) for command in description.commands],
         "places": description.places,
         "mentions": description.mentions,
-        "pages": description.pages,
+        "pages": observer.pages,
         "labelled": description.labelled,
         "dispatches": parser.dispatches,
         "choices": sorted(parser.commands),

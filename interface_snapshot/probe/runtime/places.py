@@ -6,7 +6,7 @@ import functools
 import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any
 
@@ -15,7 +15,7 @@ Place = tuple[str, int]
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
-framework_packages: set[str] = set()  # As the loaded adapters declare them.
+_framework_packages: set[str] = set()  # As the loaded adapters declare them.
 own_packages: set[str] = set()  # The entry point's, and those that declare a parameter.
 files: set[str] = set()  # Those that declare a parameter.
 _places: dict[int, tuple[object, Place]] = {}  # Holding the object keeps its id from being reused.
@@ -29,13 +29,19 @@ def is_plumbing(filename: str) -> bool:
     return filename.startswith(_STANDARD_LIBRARY) and "site-packages" not in filename
 
 
+@functools.cache
 def in_framework(module: object) -> bool:
     """Whether this is the name of a framework's module, vendored or not."""
-    return not framework_packages.isdisjoint(str(module).split("."))
+    return not _framework_packages.isdisjoint(str(module).split("."))
+
+
+def add_framework(packages: Iterable[str]) -> None:
+    _framework_packages.update(packages)
+    in_framework.cache_clear()
 
 
 def is_program_code(frame: FrameType) -> bool:
-    return not is_plumbing(frame.f_code.co_filename) and not in_framework(frame.f_globals.get("__name__"))
+    return not in_framework(frame.f_globals.get("__name__")) and not is_plumbing(frame.f_code.co_filename)
 
 
 def frames_of(frame: FrameType | None) -> Iterator[FrameType]:

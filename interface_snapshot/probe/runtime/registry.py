@@ -85,7 +85,7 @@ class Registry:
             require_lists(adapter, "modules", "packages")
             roots = {name.partition(".")[0] for name in adapter.modules}
             self._packages |= roots
-            places.framework_packages.update(adapter.packages or roots - places.own_packages)
+            places.add_framework(adapter.packages or roots - places.own_packages)
         self.adapters += added
         return added
 

@@ -85,7 +85,10 @@ class Run:
         sys.argv[1:] = self._marked_words()
         if words.NO_COMMAND in task["route"]:
             words.watch_lookups()
-        if task["route"] or task["replay"] or task["as_module"]:
+        is_an_experiment = task["most_side_effects"] is not None
+        if is_an_experiment:
+            search.alarm.limit_side_effects(self._cut_short, task["most_side_effects"])
+        if is_an_experiment or task["route"] or task["replay"] or task["as_module"]:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
         on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
@@ -137,6 +140,7 @@ class Run:
 
     def _report(self, found: Found | None, **facts: object) -> Json:
         report: Json = {**facts, "package": self._program.package, "has_parser": found is not None}
+        report["side_effects"] = self._search.alarm.side_effects
         self._learn_paths()
         try:
             report.update(self._about(found) if found else {})

@@ -29,16 +29,20 @@ _BUSY_CPU_SECONDS = 20
 class Alarm:
     def __init__(self, scratch: str) -> None:
         self._scratch = os.path.join(os.path.realpath(scratch), "")
+        self.side_effects = 0  # How many the program has had so far.
         self._ring: Callable[[], None] | None = None
-        self._listening = False
+        self._allowed = 0
+        sys.addaudithook(self._audit)
 
     def arm(self, ring: Callable[[], None]) -> None:
         """Call `ring` just before the program's next side effect, or once it waits or computes for long."""
-        if not self._listening:
-            self._listening = True
-            sys.addaudithook(self._audit)
-        self._ring = ring
+        self.limit_side_effects(ring, self.side_effects)
         self.limit_time(ring)
+
+    def limit_side_effects(self, ring: Callable[[], None], allowed: int) -> None:
+        """Call `ring` just before the program has more than so many in all."""
+        self._ring = ring
+        self._allowed = allowed
 
     def limit_time(self, ring: Callable[[], None], idle_checks: int = _IDLE_CHECKS) -> None:
         """Call `ring` once the program waits or computes for long."""
@@ -66,8 +70,11 @@ class Alarm:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self._is_work(event, arguments):
+            return
+        self.side_effects += 1
         ring = self._ring
-        if ring is not None and self._is_work(event, arguments):
+        if ring is not None and self.side_effects > self._allowed:
             self.disarm()
             ring()
 

@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from types import FrameType
+from typing import Any
 
 from ..runtime import places
 from . import text
@@ -42,13 +43,19 @@ def is_probe(frame: FrameType) -> bool:
 
 def overrides(subject: object, *methods: str) -> bool:
     """Whether a class from outside the frameworks defines one of these methods for it."""
-    return any(is_foreign(base) and not vars(base).keys().isdisjoint(methods) for base in type(subject).__mro__)
+    kind: object = type(subject)
+    return _defines(kind, methods)
+
+
+@functools.cache
+def _defines(kind: Any, methods: tuple[str, ...]) -> bool:
+    return any(is_foreign(base) and not vars(base).keys().isdisjoint(methods) for base in kind.__mro__)
 
 
 def arguments_of(*subjects: object) -> str:
     """The plain values that they were made with, such as `1, 100` for `bounded(1, 100)`."""
     values = [value for subject in subjects for name, value in _arguments(subject) if "version" not in name]
-    return text.abridged(", ".join(_words(values, _DEPTH)))
+    return text.abridged(", ".join(_words(values, _DEPTH))) if values else ""
 
 
 def is_foreign(owner: object) -> bool:
@@ -68,8 +75,8 @@ def _arguments(subject: object) -> Iterator[tuple[str, object]]:
                     yield name, cell.cell_contents
     else:
         kind: object = type(subject)
-        attributes = (attribute for name in own_constructor_parameters(kind) for attribute in (name, f"_{name}"))
-        yield from ((name, getattr(subject, name, None)) for name in attributes)
+        for name in own_constructor_parameters(kind):
+            yield from ((attribute, getattr(subject, attribute, None)) for attribute in (name, f"_{name}"))
 
 
 @functools.cache

@@ -6,6 +6,7 @@ import json
 import os
 import select
 import signal
+import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,40 +16,62 @@ _MOST_HANGS = 3  # After this many, the remaining questions are not asked.
 Question = Callable[[], Any]
 
 
-def answer_all(questions: Sequence[Question]) -> list[Any]:
-    """Each question's JSON answer, or None where it gave none. They share one process for as long as it lives."""
-    answers: list[Any] = []
-    hangs = 0
-    while len(answers) < len(questions) and hangs < _MOST_HANGS:
-        given, hung = _in_a_fork(questions[len(answers) :])
-        answers += given
-        hangs += hung
-        if len(answers) < len(questions):
+class Inquiry:
+    """Questions that a fork answers while this process goes on. They share that fork for as long as it lives."""
+
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self._questions = questions
+        self._fork = _Fork(questions) if questions and hasattr(os, "fork") else None
+
+    def answers(self) -> list[Any]:
+        """Each question's JSON answer, or None where it gave none."""
+        if self._fork is None:
+            return [_answer(question) for question in self._questions]
+        answers, hangs = self._fork.wait()
+        while len(answers) + 1 < len(self._questions) and hangs < _MOST_HANGS:
             answers.append(None)
-    return answers + [None] * (len(questions) - len(answers))
+            given, hung = _Fork(self._questions[len(answers) :]).wait()
+            answers += given
+            hangs += hung
+        return answers + [None] * (len(self._questions) - len(answers))
 
 
-def _in_a_fork(questions: Sequence[Question]) -> tuple[list[Any], bool]:
-    """The answers that a child process gave before it ended, and whether it had to be stopped."""
-    if not hasattr(os, "fork"):
-        return [_answer(question) for question in questions], False
-    reading, writing = os.pipe()
-    child = os.fork()
-    if not child:
-        try:
-            for stream in (1, 2):  # What a callback prints is no part of the program's help.
-                os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-            with open(writing, "w", encoding="ascii", buffering=1) as pipe:
+class _Fork:
+    """Writes one line for each answer to a file, so that it never waits for a reader, and then closes a pipe."""
+
+    def __init__(self, questions: Sequence[Question]) -> None:
+        self._lines = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self._ended, ending = os.pipe()
+        self._process = os.fork()
+        if not self._process:
+            try:
+                for stream in (1, 2):  # What a callback prints is no part of the program's help.
+                    os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
                 for question in questions:
-                    pipe.write(json.dumps(_answer(question)) + "\n")
-        finally:
-            os._exit(0)
-    os.close(writing)
-    received, hung = _receive(reading, len(questions))
-    os.close(reading)
-    os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
-    return json.loads(b"[" + b",".join(received.split(b"\n")[:-1]) + b"]"), hung
+                    self._lines.write(f"{json.dumps(_answer(question))}\n".encode())
+                os.write(ending, b".")  # A process that the program forked may hold the pipe open.
+            finally:
+                os._exit(0)
+        os.close(ending)
+
+    def wait(self) -> tuple[list[Any], int]:
+        """The answers that it gave before it ended, and 1 if it had to be stopped."""
+        hung = self._falls_silent()
+        os.close(self._ended)
+        os.kill(self._process, signal.SIGKILL)
+        os.waitpid(self._process, 0)
+        with self._lines:
+            self._lines.seek(0)
+            whole_lines = self._lines.read().split(b"\n")[:-1]
+        return json.loads(b"[" + b",".join(whole_lines) + b"]"), int(hung)
+
+    def _falls_silent(self) -> bool:
+        while True:
+            size = os.fstat(self._lines.fileno()).st_size
+            if select.select([self._ended], [], [], _SECONDS)[0]:
+                return False
+            if os.fstat(self._lines.fileno()).st_size == size:
+                return True
 
 
 def _answer(question: Question) -> Any:
@@ -56,16 +79,3 @@ def _answer(question: Question) -> Any:
         return question()
     except BaseException:  # The program's code may raise anything.
         return None
-
-
-def _receive(pipe: int, lines: int) -> tuple[bytes, bool]:
-    """What comes through the pipe, up to so many lines, and whether it fell silent."""
-    chunks: list[bytes] = []
-    while lines > 0:
-        if not select.select([pipe], [], [], _SECONDS)[0]:
-            return b"".join(chunks), True
-        chunks.append(os.read(pipe, 1 << 16))
-        if not chunks[-1]:
-            break
-        lines -= chunks[-1].count(b"\n")
-    return b"".join(chunks), False

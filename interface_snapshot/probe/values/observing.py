@@ -1,17 +1,22 @@
-"""Ask each command's real parser what an empty line, a bare flag and a set variable bind."""
+"""Ask each command's real parser for its help, and what an empty line, a bare flag and a set variable bind."""
 
 from __future__ import annotations
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..adapter import Command, Flag, Parameter, Rejected
-from . import conditions, fingerprints, isolation, variables
+from . import conditions, fingerprints, variables
 from .encoding import REFUSED, encode
+from .isolation import Inquiry, Question
 from .parameters import Json
+from .rendering import rendered
 
+_BATCH_SIZE = 300  # Commands.
+_MOST_BATCHES = 3  # At one time.
 _TRUTH_TEXTS = ("true", "false", "1", "0")
 _SEPARATORS = (" ", ":", ",")
 
@@ -21,32 +26,81 @@ Observation = list[tuple[int, Json]]
 
 
 class Subject(NamedTuple):
-    """A command, and each of its parameters with the fields that stand for it in the snapshot."""
+    """A command and its parameters, each with the fields that stand for it in the snapshot."""
 
     command: Command
+    fields: Json
     parameters: list[tuple[Parameter, Json]]
 
 
-def observe(subjects: Sequence[Subject]) -> None:
-    """Fill in the `binds` of the subjects' parameters."""
-    # Every empty line comes first, since a flag's callback may leave something behind that changes a default.
-    questions: list[tuple[Subject, Callable[[], Observation]]]
-    questions = [(subject, functools.partial(_omitted, subject)) for subject in subjects]
-    questions += [(subject, question) for subject in subjects for question in _further_questions(subject)]
-    answers = isolation.answer_all([functools.partial(_with_reads, question) for _, question in questions])
-    for (subject, _), answer in zip(questions, answers):
-        observation, reads, consulted = answer or ([], {}, False)
-        variables.add(reads)
-        if consulted:
-            conditions.note_consultation()
-        for index, binds in observation:
-            fields = subject.parameters[index][1]
-            fields["binds"].update(_members_as_choices(binds, fields.get("accepts", {}).get("choices", ())))
-    for subject in subjects:
-        _note_unobserved_defaults(subject)
+class Observer:
+    """Fills in the `binds` and the `help_page` of commands. It asks in batches, while further ones are described."""
+
+    def __init__(self, *, render: bool) -> None:
+        self.pages: dict[str, str] = {}  # The rendered help, by path.
+        self._render = render
+        self._waiting: list[Subject] = []
+        self._started: deque[_Batch] = deque()
+
+    def add(self, subject: Subject) -> None:
+        self._waiting.append(subject)
+        if len(self._waiting) > _BATCH_SIZE * 1.5:
+            self._start(_BATCH_SIZE)
+        if len(self._started) > _MOST_BATCHES:
+            self._started.popleft().finish(self.pages)
+
+    def finish(self) -> None:
+        if len(self._waiting) > _BATCH_SIZE // 4:  # Nothing else is left to do, so two forks share the rest.
+            self._start(len(self._waiting) // 2)
+        self._start(len(self._waiting))
+        while self._started:
+            self._started.popleft().finish(self.pages)
+
+    def _start(self, count: int) -> None:
+        self._started.append(_Batch(self._waiting[:count], render=self._render))
+        del self._waiting[:count]
 
 
-def needs_observing(command: Command) -> bool:
+class _Batch:
+    def __init__(self, subjects: Sequence[Subject], *, render: bool) -> None:
+        self._with_pages = [subject for subject in subjects if render and subject.command.render_help]
+        self._with_values = [subject for subject in subjects if _needs_observing(subject.command)]
+        # Pages and empty lines come first, since a flag's callback may leave something behind that changes them.
+        asked: list[tuple[Subject, Callable[[], Observation]]]
+        asked = [(subject, functools.partial(_omitted, subject)) for subject in self._with_values]
+        asked += [(subject, question) for subject in self._with_values for question in _further_questions(subject)]
+        self._asked = [subject for subject, _ in asked]
+        questions: list[Question] = [functools.partial(_page, subject.command) for subject in self._with_pages]
+        questions += [functools.partial(_with_reads, question) for _, question in asked]
+        self._inquiry = Inquiry(questions)
+
+    def finish(self, pages: dict[str, str]) -> None:
+        answers = self._inquiry.answers()
+        for subject, answer in zip(self._with_pages, answers):
+            subject.fields["help_page"], page = answer or ("", "")
+            if page:
+                pages[subject.fields["path"]] = page
+        for subject, answer in zip(self._asked, answers[len(self._with_pages) :]):
+            if answer:
+                _take_over(subject, *answer)
+        for subject in self._with_values:
+            _note_unobserved_defaults(subject)
+
+
+def _page(command: Any) -> tuple[str, str]:
+    return rendered(command.render_help)
+
+
+def _take_over(subject: Subject, observation: Observation, reads: dict[str, list[str]], consulted: bool) -> None:
+    variables.add(reads)
+    if consulted:
+        conditions.note_consultation()
+    for index, binds in observation:
+        fields = subject.parameters[index][1]
+        fields["binds"].update(_members_as_choices(binds, fields.get("accepts", {}).get("choices", ())))
+
+
+def _needs_observing(command: Command) -> bool:
     if command.ask is not None:
         return bool(command.flags or command.positionals)
     return any(callable(parameter.default) for parameter in (*command.flags, *command.positionals))

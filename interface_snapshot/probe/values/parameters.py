@@ -44,6 +44,15 @@ def drop_blanks(parameter: Json) -> None:
         parameter["accepts"] = stated
 
 
+def without_blanks(command: Json) -> Json:
+    """The command with no empty or false field in its flags. They would be most of a large answer."""
+    shorter = dict(command)
+    for scope in ("local_flags", "inherited_flags"):
+        flags = command.get(scope, ())
+        shorter[scope] = [{key: value for key, value in flag.items() if value or key == "binds"} for flag in flags]
+    return shorter
+
+
 def encode_injected(values: Mapping[str, object]) -> dict[str, Json] | None:
     """The data among what a command hands to the program. A function or other object is the program's own affair."""
     data = {name: value for name, value in values.items() if is_plain(value) and not isinstance(value, bool)}

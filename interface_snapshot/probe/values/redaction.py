@@ -67,7 +67,8 @@ def names_scratch_folder(text: str) -> bool:
 
 def is_secret(text: str) -> bool:
     """Whether the text holds a value that the program loaded into its environment."""
-    return any(value == text or (len(value) > 7 and value in text) for value in _loaded_values())
+    loaded = _loaded_values()
+    return bool(loaded) and any(value == text or (len(value) > 7 and value in text) for value in loaded)
 
 
 def _real_home() -> str:

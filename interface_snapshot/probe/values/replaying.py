@@ -21,6 +21,7 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
     """
     sharing = found.sharing_the_line()
     stages = [stage for stage in found.stages if stage in sharing or stage.depth < found.final.depth]
+    stages = [stage for stage in stages if stage.parser.target is not found.final.parser.target]
     try:
         early = [_bind(stage, armed) for stage in stages]
         last = _bind(found.final, armed)

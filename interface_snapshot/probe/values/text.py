@@ -16,6 +16,7 @@ from .encoding import ADDRESS
 from .redaction import is_secret, names_scratch_folder, scrub, without_version
 
 _SUMMARY_LENGTH = 200
+_SCALARS = (str, int, float, bool)
 
 Word = Callable[[object], str]
 
@@ -26,8 +27,11 @@ class Computed(Exception):
 
 def summary(help_text: object) -> str:
     """The first paragraph."""
-    if not isinstance(help_text, str):
-        return ""
+    return _first_paragraph(str.__str__(help_text)) if isinstance(help_text, str) else ""
+
+
+@functools.cache  # Many commands share their flags.
+def _first_paragraph(help_text: str) -> str:
     paragraph = " ".join(re.split(r"\n\s*\n|\f", help_text.replace("\b", "").strip())[0].split())
     paragraph = scrub(without_version(paragraph))
     return "" if _is_private(paragraph) else ADDRESS.sub("...", paragraph)[:_SUMMARY_LENGTH]
@@ -42,7 +46,9 @@ def abridged(text: str) -> str:
 
 def default_fields(value: object, word: Word) -> dict[str, object]:
     """A default as `default`, or else `computed_default`. `word` spells one item."""
-    if any(value is kind for kind in (list, tuple, set)):
+    if value is None:
+        return {"default": ""}
+    if value is list or value is tuple or value is set:
         value = ()  # As a factory, each gives nothing.
     if callable(value) and not isinstance(value, enum.Enum):
         return {"computed_default": True}
@@ -64,6 +70,8 @@ def constant(value: object, word: Word) -> str:
 
 def as_text(value: object, word: Word) -> str:
     """A value with its items spelled by `word`: `[a,b]` for a list, `{a=b}` for a mapping."""
+    if type(value) in _SCALARS:
+        return word(value)
     if isinstance(value, Mapping):
         return "{" + ",".join(sorted(f"{plain(key)}={as_text(item, plain)}" for key, item in value.items())) + "}"
     if isinstance(value, (list, tuple, set, frozenset)):
@@ -74,6 +82,10 @@ def as_text(value: object, word: Word) -> str:
 
 def plain(value: object) -> str:
     """One value as a word. Raises `Computed` for an object that only prints its address."""
+    if type(value) is int:
+        return str(value)
+    if type(value) is str:
+        return scrub(value)
     if isinstance(value, enum.Enum):
         return plain(value.value) if isinstance(value.value, (str, int, float)) else value.name
     if isinstance(value, bool):

@@ -123,3 +123,67 @@ def test_python_m_is_promised_only_where_it_worked(tmp_path):
     assert shop.edit("shop.cli", "shop.app", module).check().exits(1).kinds()["base"] == ["module_entry_removed"]
     shop.merge("v2.0.0").git("rm", module)
     shop.check().exits(0)
+
+
+def test_help_that_a_module_formats_for_a_docstring_is_not_the_programs(tmp_path):
+    source = """
+import argparse
+helper = argparse.ArgumentParser(add_help=False); helper.add_argument("--magic")
+__doc__ = helper.format_help()
+def main():
+    parser = argparse.ArgumentParser(); parser.add_argument("--all"); parser.parse_args()
+"""
+    assert flags(capture(tmp_path, source)) == {"shop": ["all"]}
+
+
+def test_commands_that_may_follow_each_other_are_not_each_others_subcommands(tmp_path):
+    source = """
+import argparse, sys
+def main():
+    parser = argparse.ArgumentParser()
+    commands = parser.add_subparsers()
+    commands.add_parser("pull", aliases=["get"]).add_argument("--all", action="store_true")
+    commands.add_parser("push").add_argument("--force", action="store_true")
+    parsers = commands.choices
+    for word in sys.argv[1:]:
+        if parsers.get(word): parsers[word].parse_known_args(sys.argv[1:])
+    parser.print_help()
+"""
+    assert flags(capture(tmp_path, source)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "def main():\n    print('Welcome'); name = sys.argv.copy()[1]",
+        "def main():\n    name = ([] + sys.argv)[1]",
+        "def main():\n    name = sys.argv.pop(1); sys.argv.insert(1, name)",
+        "name = sys.argv[1]\ndef main():",
+        """import queue, threading
+def main():
+    asked, told = queue.Queue(), queue.Queue()
+    threading.Thread(target=lambda: told.put(asked.get()), daemon=True).start()
+    asked.put(sys.argv[1]); name = told.get()""",
+    ],
+    ids=["copied", "added", "popped", "at import", "beside a thread"],
+)
+def test_pages_share_a_start_only_up_to_where_the_line_matters(tmp_path, start):
+    dispatch = '\n    {"pull": pull, "push": push}.get(name, lambda: usage("pull", "push"))()'
+    surface = capture(tmp_path, LEAVES + start + dispatch)
+    assert flags(surface) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
+
+
+def test_every_command_of_a_large_parser_is_asked_and_rendered(tmp_path):
+    source = """
+import argparse
+def main():
+    parser = argparse.ArgumentParser()
+    commands = parser.add_subparsers()
+    for number in range(1300):
+        hint = "100% of it" if number == 700 else "All"
+        commands.add_parser(f"c{number}").add_argument("--n", type=int, default=str(number), help=hint)
+    parser.parse_args()
+"""
+    _, *commands = capture(tmp_path, source).commands.values()
+    assert {each.name: each.flags[0].binds.omitted for each in commands} == {f"c{n}": n for n in range(1300)}
+    assert [each.name for each in commands if each.help_page != "works"] == ["c700"]

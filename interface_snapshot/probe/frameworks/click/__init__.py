@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import sys
 from types import ModuleType
 from typing import Any
 
@@ -26,6 +28,7 @@ class ClickAdapter(Adapter):
             hooks.wrap(owner, "make_context", make_context)
             hooks.track(module.Command, "__init__")
             hooks.track(module.Parameter, "__init__")
+            _remember_wrapping(module)
 
     def start(self, target: object) -> None:
         if callable(target) and (hasattr(target, "make_context") or hasattr(target, "registered_commands")):
@@ -36,3 +39,10 @@ class ClickAdapter(Adapter):
 
     def replay(self, parser: Parser, words: list[str]) -> Binding:
         return bind(parser.target, words, parser.context, parser.armed)
+
+
+def _remember_wrapping(core: ModuleType) -> None:
+    """Wrapping text is most of the cost of a help page, and pages share most of their text."""
+    formatting: Any = sys.modules.get(f"{core.__package__}.formatting")
+    if hasattr(formatting, "wrap_text"):
+        formatting.wrap_text = functools.cache(formatting.wrap_text)

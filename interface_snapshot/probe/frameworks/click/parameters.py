@@ -123,6 +123,8 @@ class Parameters:
 
     def _shared_domain(self, option: Any, owner: Any) -> Domain:
         """Every option of a destination converts its value, whichever spelling gave it."""
+        if len(self._by_dest[option.name]) == 1:
+            return domain_of(option, self._ctx)
         namesakes = (other for other in self._by_dest[option.name] if not other.is_flag)
         found = [domain_of(each, self._ctx) for each in dict.fromkeys((option, owner, *namesakes))]
         return next((domain for domain in found if domain.type != "string" or any(domain.accepts.values())), found[0])

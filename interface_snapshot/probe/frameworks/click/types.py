@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 import enum
+import functools
 import pathlib
 import sys
 import types
@@ -71,8 +72,13 @@ def runs_foreign_code(param: Any) -> bool:
     return any(not is_framework(type(kind).convert) or {"File", "FuncParamType"} & _lineage(kind) for kind in kinds)
 
 
-def _lineage(kind: object) -> set[str]:
-    return {base.__name__ for base in type(kind).__mro__}
+def _lineage(kind: object) -> frozenset[str]:
+    return _names_of(type(kind).__mro__)
+
+
+@functools.cache
+def _names_of(classes: tuple[type, ...]) -> frozenset[str]:
+    return frozenset(each.__name__ for each in classes)
 
 
 def _of_type(kind: Any, ctx: Any) -> Domain:
@@ -89,7 +95,7 @@ def _of_type(kind: Any, ctx: Any) -> Domain:
     return domain
 
 
-def _builtin(kind: Any, lineage: set[str]) -> Domain:
+def _builtin(kind: Any, lineage: frozenset[str]) -> Domain:
     if hasattr(kind, "choices") and hasattr(kind, "case_sensitive"):
         exact = copy.copy(kind)
         exact.case_sensitive = True

@@ -63,7 +63,7 @@ def cross_checked(commands: Sequence[Command], pages: Mapping[str, str]) -> tupl
     checked = []
     for command in commands:
         text = pages.get(command.path, "")
-        if not _may_declare_more(command, text):
+        if not _may_declare_more(command, text, reachable):
             checked.append(command)
             continue
         page = read_page(text, command.path)
@@ -94,11 +94,13 @@ def _from_help_alone(flag: Flag, taken_names: set[str]) -> Flag:
     return replace(flag, name=name, from_help=True, unknown=tuple(sorted((*flag.unknown, *_UNKNOWN_OF_FLAG))))
 
 
-def _may_declare_more(command: Command, text: str) -> bool:
+def _may_declare_more(command: Command, text: str, reachable: set[str]) -> bool:
     """A quick look that spares nearly every page a reading."""
     text = f"\n{unstyled(text)}"
-    if _COMMAND_HEADING.search(text.lower()):
-        return True
+    if heading := _COMMAND_HEADING.search(text.lower()):
+        rows = text[heading.end() :].strip(":\n").splitlines()
+        if not all(f"{command.path} {row.strip().partition('  ')[0]}" in reachable for row in rows):
+            return True
     return not _spellings(command).issuperset(_LEADING_SPELLING.findall(text))
 
 

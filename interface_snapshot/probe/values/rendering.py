@@ -1,0 +1,39 @@
+"""Have a parser render a command's help page."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import gettext
+import io
+from collections.abc import Callable
+from typing import Any
+
+from . import redaction
+
+
+def remember_translations() -> None:
+    """gettext searches the disk for each word that a parser translates, and most pages have several."""
+    find: Any = gettext.find
+    remembered = functools.cache(find)
+
+    def find_once(domain: str, localedir: Any = None, languages: Any = None, all: bool = False) -> Any:
+        return find(domain, localedir, languages, all) if languages else remembered(domain, localedir, None, all)
+
+    gettext.find = find_once
+
+
+def rendered(render: Callable[[], object]) -> tuple[str, str]:
+    """Whether the page "works" or "crashes", and what it returned or printed."""
+    printed = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", errors="replace", write_through=True)
+    returned = None
+    try:
+        with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+            returned = render()
+    except SystemExit as stop:
+        if stop.code:
+            return "crashes", ""
+    except Exception:
+        return "crashes", ""
+    printed.seek(0)
+    return "works", redaction.scrub(printed.read() + (returned if isinstance(returned, str) else ""))
