@@ -31,7 +31,8 @@ from interface_snapshot.surface.model import Command
 
 __all__ = ["TIMED_OUT", "NoHelp", "Page", "crawl"]
 
-_BATCH_SIZE = 256
+_SMALLEST_BATCH = 256
+_MOST_BATCHES = 12  # Each starts the program anew, and is one step of progress.
 _FULL_HELP = re.compile(r"(?<![\w-])(--help[ =-](?:all|full)|--(?:full|long|all)-help|--helpfull)(?![\w-])")
 
 
@@ -170,8 +171,9 @@ class _Crawler:
 
     def _ask(self, arguments: Sequence[tuple[str, ...]]) -> list[Page]:
         answers: list[Page] = []
-        for start in range(0, len(arguments), _BATCH_SIZE):
-            batch = arguments[start : start + _BATCH_SIZE]
+        size = max(_SMALLEST_BATCH, len(arguments) // _MOST_BATCHES)
+        for start in range(0, len(arguments), size):
+            batch = arguments[start : start + size]
             total = self.pages_read + len(arguments) - start
             self.progress(f"Reading the help of {self.name}: page {self.pages_read + 1:,} of {total:,}")
             answers += self.fetch(batch)

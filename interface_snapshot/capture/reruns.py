@@ -55,7 +55,7 @@ def _steadied(commands: tuple[Command, ...], run_under: Callable[[str, Paths], R
     """The commands with what depends on the clock or the host marked as pinned, and what depends on chance left out."""
     elsewhere = run_under("elsewhere", ())
     others = {command.path: command for command in elsewhere.commands}
-    unsteady = [each.path for each in commands if not _has_same_values(each, others.get(each.path, each))]
+    unsteady = [each.path for each in commands if not has_same_values(each, others.get(each.path, each))]
     if elsewhere.failed or not unsteady:
         return commands
     reseeded = run_under("reseeded", tuple(unsteady))
@@ -73,7 +73,7 @@ def _steadied(commands: tuple[Command, ...], run_under: Callable[[str, Paths], R
     return tuple(steadied)
 
 
-def _has_same_values(command: Command, other: Command) -> bool:
+def has_same_values(command: Command, other: Command) -> bool:
     others = _parameters([other])
     same_parameters = all(others.get(key, each) == each for key, each in _parameters([command]).items())
     return same_parameters and _own_values(command) == _own_values(other)

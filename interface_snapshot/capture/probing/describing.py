@@ -22,6 +22,8 @@ from interface_snapshot.surface.replays import Mentions
 
 T = TypeVar("T")
 
+_MOST_WITHOUT_A_SAMPLE = 300  # Commands with parsers of their own, each of which costs a run.
+_SAMPLE_SIZE = 24
 _MODULE_TASK = Task((HELP,), as_module=True)
 
 
@@ -98,10 +100,14 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
 
     def rerun(changed: Launch, only: Paths) -> Rerun:
         variables = changed.env.keys() - launch.env.keys()
-        affected = [visit for visit in explorer.described if _is_affected(visit.report, variables)]
+        affected = [visit for visit in explorer.described if _consulted(visit.report, variables)]
         if only:
             affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
         progress(f"Capturing {launch.name} again, to see what its defaults depend on")
+        if sample := _sample_of(affected, explorer.visits, variables):
+            sampled = _rerun(changed, scratch, sample, only)
+            if sampled.failed or not _differ_below_the_root(sampled.commands, sample):
+                return sampled
         return _rerun(changed, scratch, affected, only)
 
     return reruns.refined(
@@ -113,9 +119,30 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
     )
 
 
-def _is_affected(report: Report, variables: set[str]) -> bool:
-    """Whether a run read one of these variables. With none, whether it consulted the clock, the host or chance."""
-    return not variables.isdisjoint(report.env_reads) if variables else report.may_vary
+def _consulted(report: Report, variables: set[str]) -> set[str]:
+    """Those of these variables that a run read. With none, whether it consulted the clock, the host or chance."""
+    if variables:
+        return variables.intersection(report.env_reads)
+    return {"conditions"} if report.may_vary else set()
+
+
+def _sample_of(affected: Sequence[Visit], visits: Mapping[Words, Visit], variables: set[str]) -> list[Visit]:
+    """Of very many runs, each that consulted more than its parent did, and a few of the others. Otherwise none."""
+    if len(affected) <= _MOST_WITHOUT_A_SAMPLE:
+        return []
+    step = len(affected) // _SAMPLE_SIZE
+    sample = []
+    for index, visit in enumerate(affected):
+        parent = visits[visit.task.route[:-1]]
+        if index % step == 0 or _consulted(visit.report, variables) - _consulted(parent.report, variables):
+            sample.append(visit)
+    return sample
+
+
+def _differ_below_the_root(again: Commands, visits: Sequence[Visit]) -> bool:
+    first = {command.path: command for visit in visits for command in visit.commands}
+    below = [command for command in again if command.parent and command.path in first]
+    return not all(reruns.has_same_values(first[command.path], command) for command in below)
 
 
 def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit], only: Paths) -> Rerun:

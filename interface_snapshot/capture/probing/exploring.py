@@ -99,7 +99,8 @@ class Explorer:
             return None
         if not self._wanted(tuple(word for word in route if word != NO_COMMAND)):
             return None
-        return Task(argv, route, render=True)
+        is_a_choice = bool(parent and route[-1] in parent.report.choices)
+        return Task(argv, route, is_a_choice, render=True)
 
     def _is_done(self, task: Task) -> bool:
         if _is_usual(task):

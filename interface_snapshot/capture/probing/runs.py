@@ -1,6 +1,7 @@
 """Have the probe run a program with several command lines, and read what it reports of each."""
 
 import functools
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -24,7 +25,8 @@ Words = tuple[str, ...]
 Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
 
 _SMALLEST_SHARE = 8  # Fewer runs than this are not worth another import of the program.
-_LARGEST_SHARE = 128  # The time limit is for one share.
+_LARGEST_SHARE = 1024
+_RUNS_IN_ONE_TIME_LIMIT = 32
 
 
 class Absent(CaptureError):
@@ -36,6 +38,7 @@ class Task(Struct, frozen=True):
 
     argv: Words
     route: Words = ()  # The words that name commands with parsers of their own.
+    is_a_choice: bool = False  # The last of them is among the choices of its parent's parser.
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
     most_side_effects: int | None = None  # With more, it has begun some action and is stopped.
     render: bool = False  # The program prints its help, and that of each command is rendered.
@@ -100,7 +103,9 @@ def perform(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcom
     """The outcome of each task."""
     _compile_the_probe()
     workers = os.cpu_count() or 1
-    size = min(max(-(-len(tasks) // workers), _SMALLEST_SHARE), _LARGEST_SHARE) if hasattr(os, "fork") else 1
+    size = 1
+    if hasattr(os, "fork"):
+        size = min(max(math.ceil(len(tasks) / workers), _SMALLEST_SHARE), _LARGEST_SHARE)
     shares = [tasks[start : start + size] for start in range(0, len(tasks), size)]
     jobs = [functools.partial(_perform_in_one_probe, launch, scratch, share) for share in shares]
     return [outcome for outcomes in in_parallel(jobs, workers) for outcome in outcomes]
@@ -117,7 +122,8 @@ def _compile_the_probe() -> None:
 
 
 def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
-    data, done = run_probe(launch, scratch, {"tasks": tasks})
+    seconds = launch.seconds * math.ceil(len(tasks) / _RUNS_IN_ONE_TIME_LIMIT)
+    data, done = run_probe(launch._replace(seconds=seconds), scratch, {"tasks": tasks})
     if data is None:
         cause = f"it ended its process (status {done.code}) before it reached a parser. {done.complaints}"
         raise CaptureError(cause.strip())

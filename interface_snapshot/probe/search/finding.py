@@ -16,7 +16,7 @@ from ..adapter import Adapter, Flag, Parser
 from ..runtime import places
 from ..runtime.registry import Registry
 from .alarm import Alarm, on_starting_a_program
-from .words import HELP, NO_COMMAND, is_left_over
+from .words import HELP, NO_COMMAND, STAND_IN, is_left_over
 
 
 class Met(NamedTuple):
@@ -65,6 +65,8 @@ class Search:
         self.candidate: Found | None = None  # The last parser that was let through and might have been the final one.
         self.started_a_program = False  # Since it met that candidate.
         self.on_trial = False  # The program was let past a point where it would have stopped for a user.
+        # Gives the word for a stand-in at the end of the route, when a parser is about to choose a command by it.
+        self.name_the_command: Callable[[], str] | None = None
         self._route: Sequence[str] = ()
         self._depth = 0
         self._stages: list[Met] = []
@@ -81,6 +83,8 @@ class Search:
         self._on_work = on_work
         self._most_stages = most_stages
         self.active = True
+        if self.on_trial:
+            self._go_on_trial()
 
     def stop(self, adapter: Adapter, parser: Parser) -> None:
         if self._is_for(adapter, parser):
@@ -89,6 +93,8 @@ class Search:
     def meet(self, adapter: Adapter, parser: Parser) -> bool:
         if not self._is_for(adapter, parser):
             return False
+        if self.name_the_command and parser.commands and STAND_IN in map(str, parser.words):
+            self._replace_the_stand_in(parser, self.name_the_command)
         asked = HELP in parser.words
         taken = self._words_taken_by(parser)
         if taken:
@@ -129,6 +135,12 @@ class Search:
         if adapter.owns(parser.target):
             return self.active
         return self.active and not any(other.owns(parser.target) for other in others)
+
+    def _replace_the_stand_in(self, parser: Parser, name_the_command: Callable[[], str]) -> None:
+        if self._depth == len(self._route) - 1:
+            self.name_the_command = None
+            name = name_the_command()
+            parser.words = [name if str(word) == STAND_IN else word for word in parser.words]
 
     def _words_taken_by(self, parser: Parser) -> int:
         """How many words of the route are behind the program after this parser, if it dispatches on one of them."""

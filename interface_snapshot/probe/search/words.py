@@ -18,6 +18,7 @@ from ..runtime import places
 
 HELP = "--help"
 NO_COMMAND = "no-such-command"
+STAND_IN = "stand-in-for-a-command"
 
 _COMMAND_NAME = re.compile(r"[^\W_][\w.:-]{0,60}")
 
@@ -27,9 +28,14 @@ class Observations:
 
     def __init__(self) -> None:
         self.read_argv = False
-        self.examined = False  # It looked at a watched word as it would at a command's name.
+        self.looked = False  # It looked a watched word up, or at its letters.
         self.compared: set[str] = set()  # The names that it compared one with.
         self.nearby: set[str] = set()  # The keys of the tables in which it may have looked one up.
+
+    @property
+    def examined(self) -> bool:
+        """Whether it treated a watched word as it would a command's name. Any program may look for `help`."""
+        return self.looked or bool(self.compared - {"help"})
 
 
 seen = Observations()
@@ -50,23 +56,21 @@ class Word(str):
 class WatchedWord(Word):
     """A word that stands where the name of a command would."""
 
+    notes = seen
+
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(1)):
-            seen.examined = True
-            seen.compared.add(str.__str__(other))
+        self._note_a_comparison(other)
         return str.__eq__(self, other)
 
     def __ne__(self, other: object) -> bool:
-        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(1)):
-            seen.examined = True
-            seen.compared.add(str.__str__(other))
+        self._note_a_comparison(other)
         return str.__ne__(self, other)
 
     def __hash__(self) -> int:
         frame = sys._getframe(1)
         if places.is_program_code(frame):
-            seen.examined = True
-            seen.nearby.update(str(key) for key in _keys_in_reach(frame) if _is_name(key))
+            self.notes.looked = True
+            self.notes.nearby.update(str(key) for key in _keys_in_reach(frame) if _is_name(key))
         return str.__hash__(self)
 
     def startswith(self, *arguments: Any) -> bool:
@@ -92,12 +96,26 @@ class WatchedWord(Word):
 
     def _if_unchanged(self, changed: str) -> str:
         """A word stays watched through the ways in which programs tidy one."""
-        return self if str.__eq__(self, changed) else WatchedWord(changed)
+        return self if str.__eq__(self, changed) else type(self)(changed)
 
-    @staticmethod
-    def _note_a_look() -> None:
+    def _note_a_comparison(self, other: object) -> None:
+        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(2)):
+            self.notes.compared.add(str.__str__(other))
+
+    def _note_a_look(self) -> None:
         if places.is_program_code(sys._getframe(2)):
-            seen.examined = True
+            self.notes.looked = True
+
+
+class StandIn(WatchedWord):
+    """Holds the place of a command's name until a parser comes to read it."""
+
+    notes = Observations()
+
+    @classmethod
+    def may_matter(cls, name: str) -> bool:
+        """Whether the program might have gone another way if it had had that name in its place."""
+        return cls.notes.looked or name in cls.notes.compared
 
 
 class Argv(list[str]):

@@ -23,7 +23,8 @@ _tokens: dict[str, str] = {}
 _first_environment = dict(os.environ)
 
 
-def learn_paths(source_roots: list[str], checkout: str) -> None:
+@functools.cache
+def learn_paths(source_roots: tuple[str, ...], checkout: str, import_path: tuple[str, ...]) -> None:
     """Give each path of this machine a token. Where two tokens name one path, the later one wins."""
     first = _first_environment
     parents = (os.path.dirname(root) for root in source_roots)
@@ -32,7 +33,7 @@ def learn_paths(source_roots: list[str], checkout: str) -> None:
         known[first.get(name, "")] = f"<{name.lower()}>"
     known.update({sys.base_prefix: "<prefix>", sys.prefix: "<prefix>", sys.executable: "<python>"})
     known[checkout] = "<project>"
-    for root in (*source_roots, *(path for path in sys.path if "site-packages" in path)):
+    for root in (*source_roots, *(path for path in import_path if "site-packages" in path)):
         known[root] = "<source>"
     working_directory = os.path.join(os.path.dirname(first["HOME"]), "work")
     known.update({_real_home(): "~", first["HOME"]: "~", first["TMPDIR"]: "<tmp>", working_directory: "<cwd>"})
@@ -82,23 +83,35 @@ def _real_home() -> str:
         return ""
 
 
+def read_ahead() -> None:
+    """Read the files that each fork would otherwise read for itself."""
+    _loaded_values.__wrapped__()
+    _visible_distributions()
+
+
 @functools.cache
 def _loaded_values() -> list[str]:
     """What the program put into its environment without its source spelling it out: perhaps a file of secrets."""
     changed = [value for name, value in os.environ.items() if _first_environment.get(name) != value and name != "TZ"]
     telling = [value for value in changed if value.lower() not in ("0", "1", "true", "false")]
-    return [value for value in telling if value not in _own_source()]
+    return [value for value in telling if not any(value in source for source in _own_sources())]
+
+
+def _own_sources() -> Iterator[str]:
+    files = (file for name, file in places.imported_files().items() if name.partition(".")[0] in places.own_packages)
+    return map(_source_in, {*files, *places.files})
 
 
 @functools.cache
-def _own_source() -> str:
-    files = (file for name, file in places.imported_files().items() if name.partition(".")[0] in places.own_packages)
-    return "".join(line for file in sorted({*files, *places.files}) for line in linecache.getlines(file))
+def _source_in(file: str) -> str:
+    return "".join(linecache.getlines(file))
 
 
+@functools.cache
 def _is_literal(text: str) -> bool:
     """Whether the source has this string elsewhere than in the line that sets the version. Then they only coincide."""
-    lines = re.finditer(rf"""(?m)^(.*?)(["']){re.escape(text)}\2""", _own_source())
+    pattern = re.compile(rf"""(?m)^(.*?)(["']){re.escape(text)}\2""")
+    lines = (line for source in _own_sources() if text in source for line in pattern.finditer(source))
     return any(not _VERSION_ASSIGNMENT.search(line[1]) for line in lines)
 
 
@@ -123,15 +136,27 @@ def _versions_in_modules() -> Iterator[str]:
                 yield value
 
 
-def _installed_versions() -> Iterator[str]:
-    """The versions of the distributions that hold the program, if it had a way to look them up."""
+def _installed_versions() -> list[str]:
+    """The versions of the distributions that hold the program."""
+    return [version for version, packages in _visible_distributions() if not packages.isdisjoint(places.own_packages)]
+
+
+def _visible_distributions() -> list[tuple[str, set[str]]]:
+    """The version and the packages of each, if the program has a way to look them up."""
     if sys.modules.keys().isdisjoint(("importlib.metadata", "importlib_metadata", "pkg_resources")):
-        return
+        return []
+    return _distributions()
+
+
+@functools.cache
+def _distributions() -> list[tuple[str, set[str]]]:
     from importlib import metadata
 
+    found = []
     for distribution in metadata.distributions():
         scripts = (entry.value for entry in distribution.entry_points if entry.group == "console_scripts")
         packages = {re.split(r"[.:]", target)[0] for target in scripts}
         packages.update((distribution.read_text("top_level.txt") or "").split())
-        if not packages.isdisjoint(places.own_packages):
-            yield distribution.version
+        if packages:
+            found.append((distribution.version, packages))
+    return found

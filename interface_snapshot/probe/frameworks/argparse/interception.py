@@ -11,6 +11,7 @@ from typing import Any
 
 from ...adapter import Hooks, Parser
 from ...search.words import HELP, is_cut, left_over
+from .traits import traits
 from .tree import subparsers_of
 
 _PARSING_METHODS = ("parse_args", "parse_known_args", "parse_intermixed_args", "parse_known_intermixed_args")
@@ -36,8 +37,12 @@ class Interception:
         returns_rest = "known" in parse.__name__
         lenient = returns_rest and not _is_inside_parse_args(real, sys._getframe(2))
         parser = as_parser(real, words, lenient=lenient, intermixed="intermixed" in parse.__name__)
+        if parser.commands:
+            with self._letting_through(real):
+                traits()  # Found once here, and not again in the fork of each command.
         with _defaults_from(namespace, real):
             goes_on = self._hooks.meet(parser)
+        words = list(parser.words)
         if not goes_on:
             return parse(real, words, namespace)
         if not returns_rest:

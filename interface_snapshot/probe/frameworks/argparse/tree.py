@@ -51,7 +51,7 @@ def describe_parser(
         settings=_settings(parser, helps, lenient=lenient, intermixed=intermixed),
         runnable=not (subparsers and subparsers.required),
         help=parser.description,
-        render_help=parser.format_help,
+        render_help=parser.format_help if helps else None,
         name=str(parser.prog),
         source=parser,
         constants={dest: value for dest, value in unowned.items() if type(value) is bool},
