@@ -61,7 +61,8 @@ class _Crawler:
         self.pages_read = 0
 
     def commands(self) -> tuple[Command, ...]:
-        level = [self._root()]
+        root = self._root()
+        level = [root]
         while level:
             self._read_full_help(level)
             for visit in level:
@@ -69,7 +70,10 @@ class _Crawler:
             candidates = [child for visit in level for child in self._candidates(visit)]
             self._check_limits(candidates)
             level = self._commands_among(candidates)
-        return tuple(self.found[path] for path in sorted(self.found))
+        first, *others = (self.found[path] for path in sorted(self.found))
+        if first.from_help and not first.flags and not others:  # Nothing could be compared.
+            raise NoHelp(_no_help(root.answer or Page("")))
+        return (first, *others)
 
     def _root(self) -> Visit:
         root = Visit(self.name, Listed(self.name), None, [])
@@ -217,7 +221,7 @@ def _no_help(answer: Page) -> str:
     lines = [line for line in unstyled(answer.text).splitlines() if line.strip() and not line.startswith("Traceback")]
     said = "\n".join(lines[-12:])[-2000:]
     if answer.status == 0:
-        cause = "`--help` and `help` print no usage line, flag or command"
+        cause = "`--help` and `help` declare no flag and no command"
     else:
         cause = f"`--help` ended with status {answer.status}"
     return f"it shows neither a parser nor usable help: {cause}.\n{said}".strip()

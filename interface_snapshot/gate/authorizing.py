@@ -99,6 +99,11 @@ class Authorizer:
         approved, proposed = self.approved.without(records), self.proposed.without(records)
         return Authorizer(self.differences, approved, proposed, self.terms, self.allowances, self._check_renames)
 
+    def with_ledger_unchanged(self) -> "Authorizer":
+        """As if the change left the merge-base's records alone."""
+        approved = self.approved
+        return Authorizer(self.differences, approved, approved, self.terms, self.allowances, self._check_renames)
+
     def prospective_grants(self) -> list[Grant]:
         """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
         return [*self._prospective_record_grants(), *self.allowed_aliases]

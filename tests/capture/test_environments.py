@@ -83,8 +83,8 @@ def test_an_editable_install_never_stands_in_for_a_revision(repo, tmp_path):
     ("code", "cause"),
     [
         ("import not_there", "No module named 'not_there' (cli.py, line"),
-        ("raise SystemExit(0)", "exited (0) before it reached a parser"),
-        ("import os; os._exit(0)", "ended its process"),
+        ("raise SystemExit(0)", "neither a parser nor usable help"),
+        ("import os; os._exit(0)", "neither a parser nor usable help"),
         ("def broken(:", "SyntaxError"),
         ("import time; time.sleep(60)", "time limit of 2 s"),
         ('main.add_command(main, "again")', "32 levels"),

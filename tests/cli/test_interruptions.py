@@ -88,7 +88,7 @@ def test_a_full_disk_gives_no_verdict_and_no_half_written_ledger(tmp_path, room)
     argv = ("ledger", "propose", "--reason", "Agreed" + "." * 30_000)
     repo.run(*argv, preexec_fn=fill_the_disk).exits(2)
     assert (repo.read(FLAGS), repo.git("status", "--porcelain")) == before
-    repo.run(*argv).exits(0, "flag_rename")
+    repo.run(*argv).exits(0, "pending  rename of")
 
 
 def test_no_file_is_replaced_unless_all_can_be_written(tmp_path):

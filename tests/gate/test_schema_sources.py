@@ -88,8 +88,8 @@ def test_a_catalog_comes_from_a_file_or_a_command(tmp_path, source):
 
 def test_only_picks_one_surface(tmp_path):
     repo = rename(Repo(tmp_path, CURRENT + "schema = { derived = true }\n"))
-    for only in ("interface", "schema"):
-        assert {each["surface"] for each in repo.check(f"--only={only}").exits(1).json["comparisons"]} == {only}
+    for only, surfaces in (("interface", {"interface", "docs"}), ("schema", {"schema"})):
+        assert {each["surface"] for each in repo.check(f"--only={only}").exits(1).json["comparisons"]} == surfaces
 
 
 def test_a_schema_must_be_declared_and_is_new_to_the_release_that_lacks_it(repo):

@@ -283,3 +283,11 @@ TestFollowingAdvice = FollowingAdvice.TestCase
 TestFollowingAdvice.settings = settings(max_examples=100, stateful_step_count=12)
 TestHistory = History.TestCase
 TestHistory.settings = settings(max_examples=120, stateful_step_count=20)
+
+
+def test_a_proposal_brings_back_a_receipt_that_only_its_change_makes_needless():
+    history = FollowingAdvice()
+    history.start(keep_stale=False, same_change=False, lenient=False)
+    history.advice_leads_to_a_passing_check(("remove", 0, 0))
+    history.advice_leads_to_a_passing_check(("drop", 0, 0))
+    assert [(record.kind, record.state) for record in history.records] == [("command_removed", "consumed")]

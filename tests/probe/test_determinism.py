@@ -47,7 +47,7 @@ class Mode(enum.Enum):
 main = typer.Typer(add_completion=False)
 @main.command()
 def sync(source: pathlib.Path = typer.Argument(..., exists=True), mode: Mode = "fast", force: bool = False,
-         jobs: int = typer.Option(1, "--jobs", "-j", min=1, envvar="JOBS"), tag: typing.List[str] = typer.Option(None),
+         jobs: int = typer.Option(1, "--jobs", "-j", min=1, envvar="JOBS"), tag: typing.List[str] = typer.Option(["a"]),
          verbose: int = typer.Option(0, count=True), at: typing.Tuple[str, int] = typer.Option(("a", 1))): ...
 """
 ARGPARSE = """

@@ -62,7 +62,7 @@ def test_an_installed_copy_does_the_same_job(own, repo, tmp_path, source):
 
 def test_the_demo_stops_a_break_and_walks_a_rename(tmp_path):
     execute(sys.executable, ROOT / "scripts/demo.py", cwd=tmp_path).exits(
-        0, "--force was removed", "deleted  flag_rename"
+        0, "--force was removed", "deleted  rename of", "$.notes[].title is gone"
     )
 
 

@@ -17,6 +17,7 @@ from .argparse.tree import describe_parser
 # The root takes out the flags that it knows, and leaves the other words in their order.
 _ROOT_SETTINGS = {
     "framework": "cliff",
+    "interspersed": True,
     "unknown_options": True,
     "command_matching": ["prefix"],
     "short_equals": True,
