@@ -146,3 +146,8 @@ def test_a_real_parser_is_read_exactly_at_any_width(format_help):
 def test_labels(text, marks):
     flag = labelled(Flag("a", "bool"), text)
     assert [mark for mark in ("deprecated", "experimental") if getattr(flag, mark)] == marks.split()
+
+
+def test_a_spelling_that_was_cut_off_to_fit_is_no_flag():
+    page = read_page("Options:\n  --forwarded-allo…  TEXT  Whom to trust\n  -v…  Say more\n  --port N  Where\n")
+    assert sorted(flag.name for flag in page.flags) == ["port", "v"]

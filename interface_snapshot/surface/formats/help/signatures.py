@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 _SPELLING = r"(?:--(?:\[no-?\])?[A-Za-z0-9](?:[\w.+-]*[\w+])?|-[A-Za-z0-9](?:[\w.-]*\w)?|-[?#@])"
-_PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|…).*)?")
+# A long spelling that runs into "…" was cut off to fit its column, so it declares nothing.
+_PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|(?<=^-\w)…).*)?")
 _SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])")
 _SHORT_BEFORE_LONG = re.compile(r"^(-\w(?: ?[A-Z<]\S*(?<!,))?) (?=--\w)")  # As in docopt's `-o FILE --output=FILE`.
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
