@@ -130,7 +130,7 @@ class RevisionCapture:
             except CaptureError:
                 raise CaptureError(f"{error}\n{self._failed_retry()}") from None
         return Captured(
-            encode_commands(answer.commands, answer.module_entry),
+            encode_commands(answer.commands, answer.module_entries),
             self._in_repository(answer.places),
             self._dated,
             _stamps(answer.borrowed),
@@ -232,5 +232,5 @@ class RevisionCapture:
         return (program and os.stat(program).st_mtime_ns, time.strftime("%F"), env)
 
 
-def encode_commands(commands: Sequence[Command], module_entry: str | None = None) -> bytes:
-    return msgspec.json.encode(Snapshot(format=FORMAT, module_entry=module_entry, commands=tuple(commands)))
+def encode_commands(commands: Sequence[Command], module_entries: tuple[str, ...] | None = None) -> bytes:
+    return msgspec.json.encode(Snapshot(format=FORMAT, module_entries=module_entries, commands=tuple(commands)))

@@ -88,7 +88,7 @@ def _of_installed(
             ) from None
         except CaptureError as error:
             raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
-    return SnapshotReader().read(encode_commands(answer.commands, answer.module_entry), f"The snapshot of {target}")
+    return SnapshotReader().read(encode_commands(answer.commands, answer.module_entries), f"The snapshot of {target}")
 
 
 def _describe(

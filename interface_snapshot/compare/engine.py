@@ -69,8 +69,9 @@ def _snapshot_findings(old: Snapshot, new: Snapshot) -> Iterator[Finding]:
     same_format = set(old.unknown) == set(new.unknown)
     if same_format and old.rules != new.rules:
         yield Finding(tree_rules.RULES_CHANGED.kind, root)
-    if old.module_entry and new.module_entry not in (None, old.module_entry):
-        yield Finding(tree_rules.MODULE_ENTRY_REMOVED.kind, root, before=old.module_entry)
+    for package in old.module_entries or ():
+        if new.module_entries is not None and package not in new.module_entries:
+            yield Finding(tree_rules.MODULE_ENTRY_REMOVED.kind, root, before=package)
 
 
 def _hits(pair: CommandPair) -> Iterator[tuple[Rule, Hit]]:

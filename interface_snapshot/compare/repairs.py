@@ -41,7 +41,7 @@ def _state(surface: Surface, finding: Finding) -> object:
     if finding.kind == RULES_CHANGED.kind:
         return surface.snapshot.rules
     if finding.kind == MODULE_ENTRY_REMOVED.kind:
-        return surface.snapshot.module_entry
+        return surface.snapshot.module_entries
     path, name = _subject(finding)
     command = surface.resolve(path)
     if command is None:

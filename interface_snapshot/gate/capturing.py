@@ -20,7 +20,7 @@ from interface_snapshot.gate.differences import View
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.discovery import scripts_of
 from interface_snapshot.policy.file import read_policy
-from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
 from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -202,6 +202,8 @@ class Capturer:
         policy = path_in(owner, POLICY)
         if "`adapter` file" in str(error):
             fix = f"Mend {cli.adapter} as {owner.label} has it. docs/adapters.md describes the protocol."
+        elif "package discovery" in str(error) and POLICY in tree.files():
+            fix = f"setuptools may take policy/ and ledgers/ for packages. If so, move both into {HIDDEN_FOLDER}."
         elif policy in owner.files():
             fix = _FIXES[role].format(table=f"its [[cli]] table in {policy}")
         else:

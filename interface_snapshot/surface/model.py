@@ -188,5 +188,5 @@ class Snapshot(Part, frozen=True, kw_only=True):
     format: Literal["interface-snapshot/2"]
     unknown: tuple[Facet, ...] = ()
     rules: Rules = Rules()
-    module_entry: str | None = None  # The package that `python -m` runs as this CLI; "" for none, None if not tried.
+    module_entries: tuple[str, ...] | None = None  # The packages that `python -m` runs as this CLI. None if not tried.
     commands: tuple[Command, ...]

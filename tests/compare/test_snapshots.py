@@ -53,10 +53,10 @@ WHOLE_SNAPSHOT_RULES = {
         cobra(LIST | {"aliases": ["ls", "l"]}, excluded_flags=["help"]),
     ),
     "module_entry_removed": (
-        surface(page("shop"), module_entry="shop"),
-        surface(page("shop"), module_entry=""),
+        surface(page("shop"), module_entries=("shop",)),
+        surface(page("shop"), module_entries=()),
         "shop",
-        surface(page("shop"), module_entry=None),
+        surface(page("shop"), module_entries=None),
     ),
     "help_broken": (
         surface(page("shop", help_page="works")),
@@ -92,7 +92,7 @@ def test_help_that_was_broken_already_is_no_finding_and_a_crash_shows_its_line()
 
 
 def test_a_module_entry_that_moves_is_removed_unless_it_moves_back_to_the_release():
-    stable, base = (surface(page("shop"), module_entry=name) for name in ("shop", "store"))
+    stable, base = (surface(page("shop"), module_entries=(name,)) for name in ("shop", "store"))
     assert found(stable, base) == ["module_entry_removed shop: shop =>"]
     assert len(repairs(compare(base, stable), lambda: compare(stable, base), stable, stable)) == 1
 

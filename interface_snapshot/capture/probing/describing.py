@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from interface_snapshot.capture import help_scrubbing, reruns
 from interface_snapshot.capture.launching import Launch, environment
 from interface_snapshot.capture.probing import merging
-from interface_snapshot.capture.probing.exploring import ROOT_TASK, Explorer
+from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Places, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
 from interface_snapshot.capture.reruns import Paths, Rerun
@@ -24,7 +24,6 @@ T = TypeVar("T")
 
 _MOST_WITHOUT_A_SAMPLE = 300  # Commands with parsers of their own, each of which costs a run.
 _SAMPLE_SIZE = 24
-_MODULE_TASK = Task((HELP,), as_module=True)
 
 
 class Answer(Struct, frozen=True):
@@ -34,14 +33,12 @@ class Answer(Struct, frozen=True):
     places: Places = {}
     borrowed: Sequence[str] = ()  # Imported files that are no part of the revision.
     mentions: Mentions = {}
-    module_entry: str | None = None  # As in a snapshot.
+    module_entries: Words | None = None  # As in a snapshot.
 
 
 def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None) -> Answer:
-    is_a_file = any(".py:" in target for target in launch.targets)
-    first, *as_module = perform(launch, scratch, [ROOT_TASK] if is_a_file else [ROOT_TASK, _MODULE_TASK])
     explorer = Explorer(launch, scratch, progress)
-    commands = explorer.commands(first)
+    commands = explorer.commands()
     commands = _with_steady_help(commands, explorer, scratch)
     commands = _with_observed_dependencies(commands, explorer, scratch, progress)
     reports = [visit.report for visit in explorer.described]
@@ -50,14 +47,18 @@ def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None)
         places=_joined([report.places for report in reports]),
         borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
         mentions=_joined([report.mentions for report in reports]),
-        module_entry=_module_entry(explorer.visits[()], as_module[0]) if as_module else None,
+        module_entries=_module_entries(launch, scratch, explorer.visits[()]),
     )
 
 
-def _module_entry(root: Visit, as_module: Outcome) -> str:
-    """The package, if `python -m` reaches the same parser through it or prints the same help."""
-    reaches_it = _has_same_parser(root, as_module) if root.commands else _has_same_help(root, as_module)
-    return root.report.package if reaches_it else ""
+def _module_entries(launch: Launch, scratch: Path, root: Visit) -> Words | None:
+    """The packages through which `python -m` reaches the same parser, or prints the same help."""
+    if any(".py:" in target for target in launch.targets):
+        return None
+    packages = root.report.runnable_packages
+    outcomes = perform(launch, scratch, [Task((HELP,), as_module=package) for package in packages])
+    is_the_same = _has_same_parser if root.commands else _has_same_help
+    return tuple(package for package, outcome in zip(packages, outcomes, strict=True) if is_the_same(root, outcome))
 
 
 def _has_same_parser(root: Visit, other: Outcome) -> bool:

@@ -17,7 +17,7 @@ from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.formats.help.commands import cross_checked
 
-ROOT_TASK = Task((HELP,), render=True)
+_ROOT_TASK = Task((HELP,), render=True)
 
 _NO_PAGE = Page("", status=2)
 _FIX = (
@@ -43,9 +43,8 @@ class Explorer:
         self._progress = progress
         self._wanted = wanted
 
-    def commands(self, first: Outcome | None = None) -> Commands:
-        """`first` is the outcome of `ROOT_TASK`, if that has been performed already."""
-        root = self._visit_root(first or self._perform([ROOT_TASK])[0])
+    def commands(self) -> Commands:
+        root = self._visit_root(self._perform([_ROOT_TASK])[0])
         commands = assembled(self._crawl(root), self.visits) if root.may_dispatch else root.commands
         return cross_checked(commands, self._unchecked_pages())
 
@@ -56,7 +55,7 @@ class Explorer:
             raise CaptureError(f"{failure}\n{outcome.refusal}".strip())
         name = report.commands[0].path if report.commands else self.launch.name or report.package
         self.launch = self.launch._replace(name=name)
-        self._record([self._read(ROOT_TASK, outcome)])
+        self._record([self._read(_ROOT_TASK, outcome)])
         return self.visits[()]
 
     def _crawl(self, root: Visit) -> Commands:
@@ -73,7 +72,7 @@ class Explorer:
         page = Page(f"Usage: {self.launch.name} COMMAND\n", words=tuple(sorted(root.suggested())))
 
         def fetch(arguments: Sequence[Words]) -> list[Page]:
-            return [page] if list(arguments) == [ROOT_TASK.argv] else self._fetch(arguments)
+            return [page] if list(arguments) == [_ROOT_TASK.argv] else self._fetch(arguments)
 
         own, *below = crawl(self.launch.name, fetch, exclude=self.launch.exclude, progress=self._progress)
         return (replace(own, help_page=""), *below)

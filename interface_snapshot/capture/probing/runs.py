@@ -42,7 +42,7 @@ class Task(Struct, frozen=True):
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
     most_side_effects: int | None = None  # With more, it has begun some action and is stopped.
     render: bool = False  # The program prints its help, and that of each command is rendered.
-    as_module: bool = False  # It is started as `python -m PACKAGE`, and only its root command is described.
+    as_module: str = ""  # It is started by `python -m` with this package, and only its root command is described.
     only: Words = ()  # The paths of the commands that are wanted, if not all are.
     replay: bool = False
     armed: Words | None = None  # As in a `Trial`.
@@ -52,6 +52,7 @@ class Report(Struct):
     """What the probe saw during one run."""
 
     package: str = ""  # That of the entry point.
+    runnable_packages: Words = ()  # Those of the program that `python -m` may run.
     error: str = ""  # Why the parser could not be described.
     crash: str = ""  # The exception that ended the program.
     ended: bool = False  # The program ended without reaching a final parser. The last one that it met is described.

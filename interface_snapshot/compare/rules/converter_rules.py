@@ -45,7 +45,7 @@ def _converter_changed(pair: Pair) -> Iterator[Hit]:
     yield from declared
     if not declared and pair.old.code and pair.new.code:
         name = pair.new.accepts.converter or CUSTOM_CODE
-        yield Hit(name, f"{name}, edited")
+        yield Hit(name, "an edited version")
 
 
 def _declared_changes(pair: Pair) -> Iterator[Hit]:

@@ -23,7 +23,7 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
         return facts
     observer = Observer(render=task["render"])
     description = Description(request["exclude"], task["only"], observer.add)
-    description.root_only = task["as_module"]
+    description.root_only = bool(task["as_module"])
     taken = _words_above(found)
     main, stages = _main_and_early(found)
     name = request["name"]

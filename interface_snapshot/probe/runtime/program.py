@@ -57,11 +57,13 @@ class Program:
             _import_file(self._module, self._file)
         return functools.reduce(getattr, self._attribute.split("."), importlib.import_module(self._module))
 
-    def load_as_module(self) -> Any:
-        """What to call, in order to do what `python -m PACKAGE` does."""
+    def runnable_packages(self) -> list[str]:
+        """The program's own packages, and the one of its name, as far as `python -m` would have something to run."""
         if self._file or self._script:
-            raise ImportError("it is in no package")
-        return self._run_the_package
+            return []
+        names = {*places.own_packages, self.name.replace("-", "_")}
+        is_one_module = self._module == self.package and not hasattr(sys.modules.get(self.package), "__path__")
+        return sorted(name for name in names if _has_main(name) or (is_one_module and name == self.package))
 
     def source_roots(self) -> list[str]:
         package = sys.modules.get(self.package)
@@ -89,9 +91,6 @@ class Program:
                     'Commit the module, or set environment = "isolated" so that each revision is installed'
                 )
 
-    def _run_the_package(self) -> None:
-        runpy.run_module(self.package, run_name="__main__", alter_sys=True)
-
     def _run_the_script(self) -> None:
         runpy.run_path(self._script, run_name="__main__")
 
@@ -108,6 +107,24 @@ class Program:
         if any(_within(path, home) for home in homes if _within(home, self._repository)):
             return path
         return os.path.join(self._checkout, os.path.relpath(os.path.realpath(path), self._repository))
+
+
+def as_module(package: str) -> Any:
+    """What to call, in order to do what `python -m PACKAGE` does."""
+
+    def run() -> None:
+        runpy.run_module(package, run_name="__main__", alter_sys=True)
+
+    return run
+
+
+def _has_main(package: str) -> bool:
+    try:
+        spec = importlib.util.find_spec(package) if package.isidentifier() else None
+    except (ImportError, ValueError):
+        return False
+    folders = (spec and spec.submodule_search_locations) or ()
+    return any(os.path.exists(os.path.join(folder, "__main__.py")) for folder in folders)
 
 
 def _within(path: str, folder: str) -> bool:

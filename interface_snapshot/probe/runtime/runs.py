@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import os
 import sys
@@ -18,7 +19,7 @@ from ..values.replaying import replay
 from . import forks
 from .errors import explain
 from .pages import describe_page
-from .program import Program
+from .program import Program, as_module
 
 _PRINT_THE_HELP = 7  # With this exit status, the fork that describes a parser lets the program go on.
 _CUT_SHORT = 124
@@ -80,7 +81,8 @@ class Run:
 
     def _perform(self) -> NoReturn:
         self.begin()
-        load = self._program.load_as_module if self.task["as_module"] else self._program.load
+        package = self.task["as_module"]
+        load = functools.partial(as_module, package) if package else self._program.load
         self.end(*run_to_its_end(load, self._search))
 
     def begin(self) -> None:
@@ -170,6 +172,8 @@ class Run:
             seen = words.seen
             report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
             report.update(may_vary=conditions.were_consulted(), borrowed=self._program.borrowed_files())
+        if self.task["render"] and not self.task["route"]:
+            report["runnable_packages"] = self._program.runnable_packages()
         report["env_reads"] = variables.read()
         with open(self._report_file, "w", encoding="utf-8") as stream:
             stream.write(json.dumps(report))

@@ -15,7 +15,7 @@ class ProgramNames(NamedTuple):
 def program_names(snapshot: Snapshot, script: str = "") -> ProgramNames:
     root = next(command for command in snapshot.commands if not command.parent)
     commands = (root.path, *root.aliases, script or root.path)
-    modules = (root.path.replace("-", "_"), snapshot.module_entry or root.path)
+    modules = (root.path.replace("-", "_"), root.path, *(snapshot.module_entries or ()))
     return ProgramNames(tuple(dict.fromkeys(commands)), tuple(dict.fromkeys(modules)))
 
 

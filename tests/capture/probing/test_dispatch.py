@@ -119,8 +119,10 @@ def test_a_subcommands_help_that_now_crashes_blocks_and_a_rewording_does_not(tmp
 def test_python_m_is_promised_only_where_it_worked(tmp_path):
     module = "src/shop/__main__.py"
     shop = Repo(tmp_path, files={module: "from shop.cli import main\n\nmain()\n"})
-    assert shop.run("generate").json["module_entry"] == "shop"
+    assert shop.run("generate").json["module_entries"] == ["shop"]
     shop.edit("main()", 'main(prog_name="shop")', module).check().exits(0)
+    shop.write("src/store/__init__.py", "from shop.cli import main\n")
+    shop.edit("shop.cli:main", "store:main", "pyproject.toml").check().exits(0)
     assert shop.edit("shop.cli", "shop.app", module).check().exits(1).kinds()["base"] == ["module_entry_removed"]
     shop.merge("v2.0.0").git("rm", module)
     shop.check().exits(0)
