@@ -10,6 +10,7 @@ import msgspec
 
 from interface_snapshot import limits
 from interface_snapshot.capture import processes
+from interface_snapshot.capture.cache import digest
 from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.files import read_file
 
@@ -60,9 +61,11 @@ class Context(NamedTuple):
 def run_probe(launch: Launch, scratch: Path, question: Mapping[str, object]) -> tuple[bytes | None, processes.Finished]:
     """The probe's answer, if it gave one, and how its process ended."""
     folder = Path(tempfile.mkdtemp(prefix="probe-", dir=scratch))
-    context = scratch_context(folder, environment(launch, folder), launch.bounds)
+    bytecode = scratch / f"bytecode-{digest(launch.python, launch.checkout)[:16]}"  # No other revision may write it.
+    bytecode.mkdir(exist_ok=True)
+    context = scratch_context(folder, environment(launch, folder), launch.bounds.with_writable(bytecode))
     request, answer = folder / "request.json", folder / "answer.json"
-    fields = {**launch._asdict(), **question, "scratch": str(folder), "answer": str(answer)}
+    fields = {**launch._asdict(), **question, "scratch": str(folder), "answer": str(answer), "bytecode": str(bytecode)}
     del fields["env"], fields["bounds"]
     request.write_bytes(msgspec.json.encode(fields))
     argv: processes.Argv = [launch.python, "-c", _BOOTSTRAP, _PROBE, request]

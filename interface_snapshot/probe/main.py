@@ -9,7 +9,7 @@ import signal
 import sys
 from typing import Any
 
-from .runtime import forks
+from .runtime import bytecode, forks
 from .runtime.branching import perform_together
 from .runtime.errors import Absent, explain
 from .runtime.program import Program
@@ -23,6 +23,7 @@ def main(request_file: str) -> None:
         request = json.load(stream)
     _end_with_the_gate()
     gc.set_threshold(1_000_000)  # A large parser is many objects, and frequent collections free none of them.
+    bytecode.keep_in(request["bytecode"])
     conditions.pin(request["conditions"])
     variables.watch()
     rendering.remember_translations()
@@ -35,7 +36,7 @@ def main(request_file: str) -> None:
 
 
 def _answer(request: dict[str, Any]) -> None:
-    search = Search(request["scratch"])
+    search = Search([request["scratch"], request["bytecode"]])
     program = Program(request)
     search.registry.watch_imports(request["adapter"])
     runs = [Run(program, search, request, number) for number in range(len(request["tasks"]))]

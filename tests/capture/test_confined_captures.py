@@ -10,7 +10,7 @@ import pytest
 from interface_snapshot.capture.confinement.bounds import Bounds
 from interface_snapshot.capture.confinement.mechanisms import CEILING_VARIABLE
 from interface_snapshot.capture.confinement.toolchains import toolchain_variables
-from tests.support import CURRENT, POLICY, SOURCE, Repo, run, save
+from tests.support import CURRENT, POLICY, SOURCE, Repo, capture, run, save
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It forces Linux's mechanisms")
 
@@ -113,3 +113,10 @@ def test_a_build_cache_is_the_users_own_only_where_it_is_granted(tmp_path, monke
     monkeypatch.setenv("GOCACHE", str(own))
     assert toolchain_variables(tmp_path / "scratch", Bounds())["GOCACHE"].startswith(str(tmp_path / "scratch"))
     assert toolchain_variables(tmp_path / "scratch", Bounds(writable=(own,)))["GOCACHE"] == str(own)
+
+
+def test_a_module_that_is_kept_compiled_never_stands_in_for_its_edited_source(tmp_path):
+    source = "import argparse\nmain = argparse.ArgumentParser()\nmain.add_argument('--{}')\n"
+    names = [capture(tmp_path, source.format(name)).root.flags[0].name for name in ("old", "new", "old")]
+    assert names == ["old", "new", "old"]
+    assert list(tmp_path.glob("bytecode-*/*"))

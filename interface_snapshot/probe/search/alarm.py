@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
@@ -27,8 +27,8 @@ _BUSY_CPU_SECONDS = 20
 
 
 class Alarm:
-    def __init__(self, scratch: str) -> None:
-        self._scratch = os.path.join(os.path.realpath(scratch), "")
+    def __init__(self, scratch: Sequence[str]) -> None:
+        self._scratch = tuple(os.path.join(os.path.realpath(folder), "") for folder in scratch)
         self.side_effects = 0  # How many the program has had so far.
         self._ring: Callable[[], None] | None = None
         self._allowed = 0

@@ -58,7 +58,7 @@ class Found(NamedTuple):
 class Search:
     """Follows one run of the program. Adapters reach it through `AdapterHooks`."""
 
-    def __init__(self, scratch: str) -> None:
+    def __init__(self, scratch: Sequence[str]) -> None:
         self.registry = Registry(lambda adapter: AdapterHooks(self, adapter))
         self.alarm = Alarm(scratch)
         self.active = False
