@@ -44,9 +44,11 @@ def refined(
     if not unset:
         return commands
     random = {key for key, parameter in _parameters(commands).items() if _omitted(parameter) == VARIES}
-    search = _VariableSearch(
-        _parameters(first.commands), random, lambda env, only: rerun(launch._replace(env={**launch.env, **env}), only)
-    )
+
+    def run_with(env: Mapping[str, str], only: Paths) -> Rerun:
+        return rerun(launch._replace(env={**launch.env, **env}), only)
+
+    search = _VariableSearch(_parameters(first.commands), random, run_with, may_vary=may_vary)
     readings = search.readings(unset)
     return _each_parameter(commands, lambda key, parameter: _with_variables(parameter, readings.get(key)))
 
@@ -142,9 +144,12 @@ class _VariableSearch:
     def __init__(
         self,
         usual: Mapping[Key, Parameter],
-        random: Collection[Key],
+        random: set[Key],
         run_with: Callable[[Mapping[str, str], Paths], Rerun],
+        *,
+        may_vary: bool,
     ) -> None:
+        self._may_vary = may_vary
         self._usual = usual
         self._random = random  # These differ anyway, so only a mark says anything of them.
         self._run_with = run_with
@@ -173,6 +178,7 @@ class _VariableSearch:
         env, changed = self._changes(env, only)
         explained: set[str] = set()
         unexplained: set[str] = set()  # By command path.
+        by_chance = self._random | self._unrepeatable(env, changed)
         for key, twin in changed.items():
             shown = twin.default + ("" if _omitted(twin) is UNSET else show(_omitted(twin)))
             names = [name for name in env if marked and _mark(name) in shown]
@@ -180,8 +186,9 @@ class _VariableSearch:
                 continue
             if len(env) == 1:
                 names = list(env)
+            value = VARIES if key in by_chance else _omitted(twin)
             for name in names:
-                self._readings.setdefault(key, {}).setdefault(name, {})[env[name]] = _omitted(twin)
+                self._readings.setdefault(key, {}).setdefault(name, {})[env[name]] = value
             explained.update(names)
             if not names:
                 unexplained.add(key[0])
@@ -190,6 +197,13 @@ class _VariableSearch:
             middle = len(rest) // 2
             for half in (rest[:middle], rest[middle:]):
                 self._try({name: env[name] for name in half}, tuple(sorted(unexplained)), marked=marked)
+
+    def _unrepeatable(self, env: dict[str, str], changed: Mapping[Key, Parameter]) -> set[Key]:
+        """The parameters to which one variable gives another value on every run, such as a temporary folder."""
+        if len(env) != 1 or not changed or not self._may_vary:
+            return set()
+        again = _parameters(self._run_with(env, tuple({path for path, _ in changed})).commands)
+        return {key for key, twin in changed.items() if _has_other_default(twin, again.get(key, twin))}
 
     def _changes(self, env: dict[str, str], only: Paths) -> tuple[dict[str, str], dict[Key, Parameter]]:
         """The variables that the program starts with, and the parameters whose default they change."""

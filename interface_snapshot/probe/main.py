@@ -7,6 +7,7 @@ import json
 import os
 import signal
 import sys
+import warnings
 from typing import Any
 
 from .runtime import bytecode, forks
@@ -24,6 +25,7 @@ def main(request_file: str) -> None:
     _end_with_the_gate()
     gc.set_threshold(1_000_000)  # A large parser is many objects, and frequent collections free none of them.
     bytecode.keep_in(request["bytecode"])
+    warnings.simplefilter("ignore")  # They are no part of a page, and some only come while a module is compiled.
     conditions.pin(request["conditions"])
     variables.watch()
     rendering.remember_translations()

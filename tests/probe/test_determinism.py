@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.probe.interpreters import pythons
-from tests.support import run, save
+from tests.support import capture, run, save
 
 VOLATILE = """
 import argparse, datetime, getpass, os, pathlib, random, secrets, socket, sys, tempfile, time, uuid
@@ -165,3 +165,17 @@ def test_extensions_of_the_frameworks_are_read(tmp_path):
 def test_a_target_that_is_not_there_is_explained(tmp_path, arguments, cause):
     run("generate", *arguments, "--output=out.json", cwd=tmp_path).exits(2, cause)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_what_a_variable_makes_random_is_left_out(tmp_path):
+    source = """
+import argparse, os, tempfile, time, uuid
+def main():
+    p = argparse.ArgumentParser(epilog=str(time.time()))
+    p.add_argument("--home", default=tempfile.mkdtemp() if os.environ.get("SHOP_FRESH") else "here")
+    p.add_argument("--run", default=f"{os.environ.get('SHOP_JOB')}-{uuid.uuid4()}")
+    p.parse_args()
+"""
+    first, second = (capture(tmp_path, source).root for _ in range(2))
+    assert first == second
+    assert [flag.env for flag in first.flags] == [("SHOP_FRESH",), ("SHOP_JOB",)]

@@ -30,6 +30,7 @@ def perform_together(program: Program, search: Search, runs: Sequence[Run]) -> N
 
 
 def _share_the_import(program: Program, search: Search, runs: Sequence[Run]) -> int:
+    output = forks.Output()
     sys.argv.append(words.HELP)
     search.begin((), give_up, give_up, most_stages=0)
     with contextlib.suppress(BaseException):
@@ -38,22 +39,23 @@ def _share_the_import(program: Program, search: Search, runs: Sequence[Run]) -> 
     if search.active or search.candidate or words.seen.read_argv:  # Its import already depends on the line.
         give_up()
     gc.freeze()  # A fork that collects garbage would copy every page of memory.
+    printed = output.take()
     of_the_entry_point = [run for run in runs if not run.task["as_module"]]
     if len(of_the_entry_point) > 1:
-        forks.in_a_fork(_SharedStart(program, search, of_the_entry_point).perform)
+        forks.in_a_fork(_SharedStart(program, search, of_the_entry_point, output).perform)
     for run in runs:
         if not run.has_outcome():
-            run.perform_in_a_fork()
+            run.perform_in_a_fork(printed)
     return 0
 
 
 class _SharedStart:
-    def __init__(self, program: Program, search: Search, runs: Sequence[Run]) -> None:
+    def __init__(self, program: Program, search: Search, runs: Sequence[Run], output: forks.Output) -> None:
         self._program = program
         self._search = search
         self._runs = runs
         self._argv = sys.argv
-        self._output = forks.Output()
+        self._output = output
         self._chosen: Run | None = None  # The run that this process has become.
 
     def perform(self) -> NoReturn:

@@ -50,8 +50,9 @@ class Run:
         with open(self._outcome_file, encoding="utf-8") as stream:
             return stream.read()
 
-    def perform_in_a_fork(self) -> None:
-        output = forks.Output()
+    def perform_in_a_fork(self, printed: tuple[str, str] = ("", "")) -> None:
+        """`printed` is what the program has printed already, while it was imported."""
+        output = forks.Output(printed)
         self.save_outcome(forks.in_a_fork(self._perform), output)
 
     def perform_here(self, then: Callable[[], None]) -> NoReturn:

@@ -247,3 +247,14 @@ def main():
         *["SHOP_REGION"] * 12,
         "SHOP_ZONE",
     ]
+
+
+def test_a_command_whose_page_is_a_topic_of_the_help_is_found_although_the_import_prints(tmp_path):
+    source = """
+print("Shop 1.0", file=sys.stderr)
+def main():
+    topic = {"pull": "--all", "push": "--force"}.get(sys.argv[-1])
+    if not topic: return usage("pull", "push")
+    parser = argparse.ArgumentParser(prog=sys.argv[-1]); parser.add_argument(topic); parser.parse_args(sys.argv[1:2])
+"""
+    assert flags(capture(tmp_path, LEAVES + source)) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
