@@ -19,6 +19,7 @@ from interface_snapshot.capture.help_visits import (
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError, LimitError
 from interface_snapshot.surface.formats.help.commands import (
+    as_group,
     command_from_listing,
     command_from_page,
     with_declared_flags,
@@ -70,7 +71,8 @@ class _Crawler:
             candidates = [child for visit in level for child in self._candidates(visit)]
             self._check_limits(candidates)
             level = self._commands_among(candidates)
-        first, *others = (self.found[path] for path in sorted(self.found))
+        groups = {command.parent for command in self.found.values()}
+        first, *others = (as_group(each) if path in groups else each for path, each in sorted(self.found.items()))
         if first.from_help and not first.flags and not others:  # Nothing could be compared.
             raise NoHelp(_no_help(root.answer or Page("")))
         return (first, *others)

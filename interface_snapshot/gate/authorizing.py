@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from interface_snapshot.compare.findings import Finding, Identity
 from interface_snapshot.compare.relaxed import formerly_blocking
 from interface_snapshot.errors import LifecycleError
-from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants
+from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants, why_no_alias
 from interface_snapshot.gate.differences import Differences, Findings
 from interface_snapshot.ledger.entries import Record, ReviewedChange
 from interface_snapshot.ledger.flag_rename import FlagRename
@@ -248,7 +248,9 @@ class Authorizer:
             return finding
         if (finding.kind, finding.path, finding.flag) in self._alias_effects:
             return replace(finding, advice=ALIAS_ADVICE)
-        return self.allowances.advised(reference, finding)
+        advised = self.allowances.advised(reference, finding)
+        obstacle = why_no_alias(self.differences.surfaces.get(reference), self.surfaces.candidate, finding)
+        return replace(advised, advice=f"{obstacle} {advised.advice}".strip())
 
     @cached_property
     def _alias_effects(self) -> set[Excuse]:

@@ -125,7 +125,7 @@ def advice(change: Change, announced: Announcements, allow: Allow) -> str:
 def _deprecation_advice(change: Change, announced: Announcements, allow: Allow) -> str:
     remaining = allow.deprecated - marking_releases(change, announced)
     releases = "1 more release" if remaining == 1 else f"{remaining} more releases"
-    return f"Keep it, marked as deprecated, for {releases}. After that it can go with no record."
+    return f"Or mark it as deprecated for {releases}, after which it can go with no record."
 
 
 def is_retirement(change: Change) -> bool:

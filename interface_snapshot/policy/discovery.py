@@ -22,7 +22,8 @@ def discover(trees: Sequence[Tree], *, everywhere: bool = False) -> tuple[Cli, .
         return found
     raise PolicyError(
         "No pyproject.toml, setup.cfg or setup.py here declares a console script. Add one under "
-        f"[project.scripts], or write {POLICY} with a [[cli]] table that has a `target`, `command` or `file`."
+        f"[project.scripts], or write {POLICY} with a [[cli]] table that has an `executable`, `target`, "
+        "`command` or `file`."
     )
 
 

@@ -39,7 +39,7 @@ class Entry(NamedTuple):
         """The cheapest honest way out."""
         if self.finding.inherited:
             return "This change did not cause it. Undo it, or record it, before the next release."
-        return f"{self.finding.advice} {rulebook.RULES[self.finding.kind].remedy}".strip()
+        return f"{rulebook.RULES[self.finding.kind].remedy} {self.finding.advice}".strip()
 
     @property
     def others(self) -> str:

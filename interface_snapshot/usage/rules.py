@@ -17,7 +17,8 @@ LINE_LEGACY = Rule(
     "a documented line has the {after} spelling {before}",
     "The line works, but it teaches a spelling that is on its way out.",
     "The README says `acme recall --msg-id 7`, and `--msg-id` is a hidden alias of `--message-id`.",
-    "Use today's spelling. `interface-snapshot scan --fix` rewrites those that have a proved replacement.",
+    "Use today's spelling, or drop it if there is none. "
+    "`interface-snapshot scan --fix` rewrites those that have a proved replacement.",
 )
 LINE_BROKEN = Rule(
     "documented_line_broken",

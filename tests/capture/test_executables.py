@@ -95,3 +95,9 @@ def test_a_program_is_confined_while_it_is_asked(tmp_path):
 def test_a_program_without_help_fails(tmp_path):
     env = program_in(tmp_path, "#!/bin/sh\necho Done.\n")
     run("generate", "shop", cwd=tmp_path, env=env).exits(2, "neither a parser nor usable help")
+
+
+def test_a_subcommands_lost_flag_has_a_witness_and_advice_that_fits_a_help_page(shop):
+    [finding, _] = shop.edit("--count <N>", "--total <N>", "shop.sh").check().exits(1).findings()
+    assert finding["witness"]["argv"][:2] == ["order", "--count"]
+    assert "a hidden one counts as removed" in finding["advice"]

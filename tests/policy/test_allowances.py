@@ -24,7 +24,7 @@ def reasons(result):
 def test_a_flag_goes_once_enough_releases_have_deprecated_it(tmp_path):
     repo = allowing(tmp_path, "deprecated = 2", DERIVED).edit(RUSH, DEPRECATED).merge()
     repo.edit(DEPRECATED, "").check().exits(1, "for 2 more releases")
-    repo.branch().merge("v1.1.0").edit(DEPRECATED, "").check().exits(1, "for 1 more release.")
+    repo.branch().merge("v1.1.0").edit(DEPRECATED, "").check().exits(1, "for 1 more release,")
     result = repo.branch().merge("v1.2.0").edit(DEPRECATED, "").check()
     assert reasons(result) == {"Allowed by `deprecated`: it was deprecated, or a hidden alias, in v1.2.0 and v1.1.0."}
     assert set(result.kinds("authorized")["stable"]) == {"flag_removed", "parameter_removed"}
@@ -134,3 +134,12 @@ def test_an_inherited_break_fails_only_the_base_branch_and_releases(tmp_path):
 def test_propose_writes_nothing_for_an_allowed_change(tmp_path):
     repo = rename(allowing(tmp_path, "aliases = true\ndeprecated = 1", program=PROGRAM.replace(RUSH, DEPRECATED)))
     repo.edit(DEPRECATED, "").run("ledger", "propose", "--reason", "Agreed.").exits(0, "Nothing to propose")
+
+
+def test_a_rename_that_moves_the_shorthand_says_so(tmp_path):
+    old = '@click.option("--time", "-t", "minutes")\n'
+    new = '@click.option("--spent", "-t", "minutes")\n'
+    new += '@click.option("--time", "minutes", hidden=True, expose_value=False)\n'
+    source = f"import click\n@click.command()\n{old}def main(minutes): ...\n"
+    repo = Repo(tmp_path, f"{CURRENT}[allow]\naliases = true\n", files={SOURCE: source})
+    repo.edit(old, new).check().exits(1, "the hidden --time must keep its shorthand")

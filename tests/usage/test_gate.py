@@ -104,3 +104,13 @@ def test_an_executable_has_examples_too(tmp_path):
     policy = '[[cli]]\nname = "shop"\nexecutable = ["sh", "shop.sh"]\n[[cli.example]]\nrun = "shop --json"\n'
     repo = Repo(tmp_path, policy, files={"shop.sh": TOOL}).edit('"id": 1', '"id": "1"', "shop.sh")
     assert described(repo.check().exits(1)) == [("example_output_changed", "$.id", "is a string, and was a number")]
+
+
+def test_removing_a_flag_that_an_example_needs_hides_nothing_in_its_later_lines(tmp_path):
+    old = '@click.option("--old", is_flag=True, help="Deprecated: does nothing")\n'
+    source = f"{LISTING}\n\n@main.command()\n{old}def prepare(**_): ...\n"
+    policy = CURRENT + SHOW.replace('"shop show"', '["shop prepare --old", "shop show"]') + "[allow]\ndeprecated = 1\n"
+    repo = Repo(tmp_path, policy, files={SOURCE: source, "data/stock.json": {"id": 1}})
+    repo.check().exits(0, "uses --old, and will stop guarding")
+    result = repo.edit(old, "").edit('"items"', '"rows"').check().exits(0, "the lines after it only warn")
+    assert described(result, "warnings") == [("example_text_changed", "$.items", "is gone")]

@@ -123,7 +123,7 @@ def _mentions(text: str, word: str) -> bool:
     headline="{subject} no longer has the default {before}",
     why="Every line that leaves it out now binds nothing, and the help no longer promises the old value.",
     example="`default=True` becomes `default=None`, which turns the check off.",
-    remedy="Keep the default. If the program now supplies it later, state it in the help: `(default: 30)`.",
+    remedy="Keep the default. If the program now supplies it later, state it in the help, as `(default: VALUE)`.",
 )
 def _default_dropped(pair: Pair) -> Iterator[Hit]:
     if _is_dropped(pair) and _has_other_default(pair) and not _may_be_supplied_later(pair):

@@ -3,8 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.examples.output import Steps, Strictness, output_changes
 from interface_snapshot.usage.examples.runs import Run, Step, split_line
@@ -14,6 +17,7 @@ from interface_snapshot.usage.rules import OUTPUT_CHANGED, STATUS_CHANGED, TEXT_
 
 _MOST_CHANGES = 50  # For one line.
 _ERROR_LINES = 3
+_UPDATE_IT = "Update it in the policy, unless that is what it is for."
 
 
 class Plan(NamedTuple):
@@ -39,22 +43,47 @@ class Result(NamedTuple):
 
 
 def compare_example(plan: Plan, old: Program, old_runs: Sequence[Run], new: Program, new_run: Run) -> Result:
-    """Lines after one whose status differs are not compared, since they merely follow from it."""
+    """What follows a line whose status differs cannot block, since it may merely follow from that."""
     for line, step in zip(plan.lines, old_runs[0], strict=False):
         if step.code and _parser_refuses(old, plan, line) and not _parser_refuses(new, plan, line):
             return Result([], f"its parser refuses `{line}`, so the example is too new for it and was skipped.")
     findings: list[Finding] = []
     remark = ""
+    refused = ""  # A line that the candidate's parser no longer takes. That may be allowed, so what follows is shown.
     for line, first, second, candidate in zip(plan.lines, old_runs[0], old_runs[1], new_run, strict=False):
         if first.code is None:
             return Result(findings, f"`{line}` ends with {first.status}, so it promises nothing. {first.advice}")
         if first.status != second.status:
             return Result(findings, f"`{line}` ends with {first.status} or {second.status}, so it promises nothing.")
         remark = remark or _remark_on_failure(old, plan, line, first)
-        findings += _line_findings(plan, old, line, Steps(first, second, candidate))
+        found = _line_findings(plan, old, line, Steps(first, second, candidate))
+        if refused:
+            findings += map(_as_warning, found)
+            remark = f"`{refused}` is refused now, so the lines after it only warn. {_UPDATE_IT}"
+            continue
+        findings += found
         if candidate.status != first.status:
-            break
+            if not _parser_refuses(new, plan, line):
+                break
+            refused = line
     return Result(findings, remark)
+
+
+def _as_warning(finding: Finding) -> Finding:
+    if finding.kind == STATUS_CHANGED.kind:
+        finding = replace(finding, before="the run", after=f"ends with {finding.after}, and not with {finding.before}")
+    return replace(finding, kind=TEXT_CHANGED.kind)
+
+
+def outgoing_flag(program: Program, plan: Plan) -> str:
+    """A deprecated flag or hidden alias that the example uses, or ""."""
+    for text in plan.lines:
+        line = split_line(text)
+        levels = bind(program.surface, line.argv).levels if line.program in program.names else []
+        for flag in (use.parameter for level in levels for use in level.uses):
+            if isinstance(flag, Flag) and (flag.deprecated or flag.alias_of):
+                return flag.spelling
+    return ""
 
 
 def _parser_refuses(program: Program, plan: Plan, text: str) -> bool:
@@ -70,7 +99,7 @@ def _remark_on_failure(program: Program, plan: Plan, line: str, step: Step) -> s
     if not step.code:
         return ""
     if _parser_refuses(program, plan, line):
-        return f"its parser refuses `{line}`, so the example only promises that refusal."
+        return f"its parser refuses `{line}`, so the example only promises that refusal. {_UPDATE_IT}"
     if step.advice:
         return f"`{line}` fails, so the example only promises that failure. {' '.join(step.advice.split())}"
     return ""

@@ -151,3 +151,8 @@ def test_labels(text, marks):
 def test_a_spelling_that_was_cut_off_to_fit_is_no_flag():
     page = read_page("Options:\n  --forwarded-allo…  TEXT  Whom to trust\n  -v…  Say more\n  --port N  Where\n")
     assert sorted(flag.name for flag in page.flags) == ["port", "v"]
+
+
+def test_one_word_in_braces_is_a_choice_unless_it_names_one():
+    page = read_page("Options:\n  --as {tar}  How\n  --to {file}  Where\n  --in {format}  How\n")
+    assert {flag.name: flag.accepts.choices for flag in page.flags} == {"as": ("tar",), "to": None, "in": None}

@@ -31,6 +31,8 @@ _CHOICES = re.compile(
 )
 _BULLET = re.compile(r"- ([^\s:]+(?::[^\s:]+)*)(?::|$)")
 _VALUE_CHOICES = re.compile(r"[ =\[]*[\[<{(]?([a-z0-9][\w.+-]*(?: ?[|,] ?[a-z0-9][\w.+-]*)+)[\]>})]*(?: ?\.\.\.)?")
+_LONE_CHOICE = re.compile(r"[ =\[]*\{([a-z0-9][\w.+-]*)\}\]?")
+_NAMES_OF_A_CHOICE = {"choice", "format", "kind", "level", "mode", "option", "style", "type"}
 # A placeholder such as `<file|url>` lists kinds of value, and no values.
 _KINDS_OF_VALUE = {
     *("data", "dir", "directory", "file", "filename", "glob", "host", "id", "int", "name", "num", "number"),
@@ -128,6 +130,8 @@ def _listed_choices(description: Sequence[str], text: str) -> list[str]:
 
 
 def _placeholder_choices(value: str) -> list[str]:
+    if lone := _LONE_CHOICE.fullmatch(value):
+        return [] if lone[1] in _NAMES_OF_A_CHOICE else _unless_kinds([lone[1]])
     found = _VALUE_CHOICES.fullmatch(value)
     if found is None or "..." in found[1]:
         return []

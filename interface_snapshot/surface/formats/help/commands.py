@@ -56,6 +56,11 @@ def command_from_listing(path: str, listed: Listed) -> Command:
     return labelled(command, listed.summary)
 
 
+def as_group(command: Command) -> Command:
+    """A command that turned out to have subcommands. The flags after one's name are taken to be that one's."""
+    return replace(command, settings=replace(command.settings, interspersed=False)) if command.from_help else command
+
+
 def cross_checked(commands: Sequence[Command], pages: Mapping[str, str]) -> tuple[Command, ...]:
     """The commands with each flag and subcommand that their pages, given by path, declare and they lack."""
     reachable = {command.path for command in commands}
