@@ -15,7 +15,7 @@ from interface_snapshot.capture import environments, launching
 from interface_snapshot.capture.confinement.privacy import private_bounds, repository_around
 from interface_snapshot.capture.confinement.toolchains import toolchain_variables
 from interface_snapshot.capture.environments import Interpreter
-from interface_snapshot.capture.executables import Program
+from interface_snapshot.capture.help.executables import Program
 from interface_snapshot.capture.launching import Context, Launch
 
 _FIRST_LINE_BYTES = 256

@@ -13,10 +13,11 @@ import msgspec
 from msgspec import Struct
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, executables, probing, processes
+from interface_snapshot.capture import environments, probing, processes
 from interface_snapshot.capture.cache import capturer_version, digest
 from interface_snapshot.capture.contexts import Runner, uses_python
-from interface_snapshot.capture.help_crawler import NoHelp
+from interface_snapshot.capture.help import executables
+from interface_snapshot.capture.help.crawler import NoHelp
 from interface_snapshot.capture.probing import Absent, Places
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli, Progress, SchemaSource

@@ -15,7 +15,7 @@ from interface_snapshot.commands.scan import documents_of
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.capturing import capturer
-from interface_snapshot.gate.documents import scanner_for
+from interface_snapshot.gate.surfaces.documents import scanner_for
 from interface_snapshot.policy.places import POLICY
 from interface_snapshot.report.escaping import plain
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES

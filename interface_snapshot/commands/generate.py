@@ -6,8 +6,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, executables, installed, probing, processes
-from interface_snapshot.capture.help_crawler import NoHelp
+from interface_snapshot.capture import environments, installed, probing, processes
+from interface_snapshot.capture.help import executables
+from interface_snapshot.capture.help.crawler import NoHelp
 from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.capture.sources import Progress

@@ -78,8 +78,8 @@ def _project_jobs(named: list[str] | None, progress: Progress) -> list[_Job]:
     """One for each of the project's CLIs, as it is in the working tree."""
     from interface_snapshot.commands.refs import policy_for, working_tree
     from interface_snapshot.gate.capturing import capturer
-    from interface_snapshot.gate.documents import scanner_for
     from interface_snapshot.gate.governance import ledger_of
+    from interface_snapshot.gate.surfaces.documents import scanner_for
 
     tree = working_tree()
     ledger = ledger_of(tree)

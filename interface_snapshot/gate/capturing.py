@@ -27,7 +27,7 @@ from interface_snapshot.surface.model import FORMAT, Command, Snapshot
 from interface_snapshot.surface.tree import Surface
 
 if TYPE_CHECKING:
-    from interface_snapshot.gate.catalogs import PublishedCatalog
+    from interface_snapshot.gate.surfaces.catalogs import PublishedCatalog
     from interface_snapshot.usage.examples.runs import Run
 
 _FAILURES = (CaptureError, InputError, LimitError)
@@ -163,7 +163,7 @@ class Capturer:
             catalog = self._catalog(capture, tree, surface, cli.schema, is_reference=is_reference)
         examples: Sequence[list[Run]] = ()
         if cli.example and self._with_examples:
-            from interface_snapshot.gate.examples import run_examples
+            from interface_snapshot.gate.surfaces.examples import run_examples
 
             self._progress(f"Running the examples of {cli.name} at {tree.label}")
             examples = run_examples(cli, capture, self.policy_tree or tree, is_reference=is_reference)
@@ -183,7 +183,7 @@ class Capturer:
     def _catalog(
         self, capture: RevisionCapture, tree: CommitTree, surface: Surface, source: SchemaSource, *, is_reference: bool
     ) -> "PublishedCatalog | None":
-        from interface_snapshot.gate.catalogs import PublishedCatalog
+        from interface_snapshot.gate.surfaces.catalogs import PublishedCatalog
 
         try:
             # A release from before the overlay was written borrows the policy's.

@@ -6,7 +6,6 @@ from typing import TypeVar
 
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.gate import documents, replays
 from interface_snapshot.gate.allowing import Allowances
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.candidate_policy import policy_findings
@@ -14,6 +13,7 @@ from interface_snapshot.gate.differences import Differences, Observed, Observer
 from interface_snapshot.gate.governance import Governance, ledger_of
 from interface_snapshot.gate.receipts import moves_ever_made
 from interface_snapshot.gate.revisions import CapturedRevisions, RevisionPair
+from interface_snapshot.gate.surfaces import documents, replays
 from interface_snapshot.ledger.entries import Record
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.policy.allowances import Announcements, has_marks
@@ -61,7 +61,7 @@ def _stages(revisions: CapturedRevisions) -> dict[SurfaceName, Stage]:
     if revisions.cli.has_command_line and revisions.cli.docs != ():
         stages["docs"] = documents.document_findings
     if revisions.candidate.examples or any(reference.examples for reference in revisions.references.values()):
-        from interface_snapshot.gate.examples import example_findings
+        from interface_snapshot.gate.surfaces.examples import example_findings
 
         stages["examples"] = example_findings
     return stages

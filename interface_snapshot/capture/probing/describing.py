@@ -7,13 +7,13 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from interface_snapshot.capture import help_scrubbing, reruns
+from interface_snapshot.capture.help import scrubbing
 from interface_snapshot.capture.launching import Launch, environment
-from interface_snapshot.capture.probing import merging
+from interface_snapshot.capture.probing import merging, reruns
 from interface_snapshot.capture.probing.exploring import Explorer
+from interface_snapshot.capture.probing.reruns import Paths, Rerun
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Places, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
-from interface_snapshot.capture.reruns import Paths, Rerun
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.formats.help.page import read_page
@@ -90,7 +90,7 @@ def _with_steady_help(commands: Commands, explorer: Explorer, scratch: Path) -> 
 
         elsewhere = explorer.launch._replace(conditions="elsewhere")
         again = [each for each in Explorer(elsewhere, scratch, wanted=leads_to_a_default).commands() if each.flags]
-    steady = {command.path: command for command in help_scrubbing.without_the_volatile(from_help, again)}
+    steady = {command.path: command for command in scrubbing.without_the_volatile(from_help, again)}
     return tuple(steady.get(command.path, command) for command in commands)
 
 

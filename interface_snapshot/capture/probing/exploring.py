@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.help_crawler import NoHelp, Page, crawl
+from interface_snapshot.capture.help.crawler import NoHelp, Page, crawl
 from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing import merging
 from interface_snapshot.capture.probing.assembling import assembled

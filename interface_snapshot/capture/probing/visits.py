@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture import help_scrubbing
-from interface_snapshot.capture.help_crawler import Page
+from interface_snapshot.capture.help import scrubbing
+from interface_snapshot.capture.help.crawler import Page
 from interface_snapshot.capture.probing import merging
 from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, Task, Words
 from interface_snapshot.surface.formats.help.labels import labelled, with_labels
@@ -129,7 +129,7 @@ def printed_page(outcome: Outcome, unknown_word: str = NO_COMMAND) -> Page:
     text = outcome.out + outcome.err
     if outcome.report.crash:
         text += f"\nTraceback (most recent call last):\n{outcome.report.crash}"
-    text = help_scrubbing.scrubbed(text, dict.fromkeys(outcome.report.versions, help_scrubbing.VERSION))
+    text = scrubbing.scrubbed(text, dict.fromkeys(outcome.report.versions, scrubbing.VERSION))
     return Page(text.replace(NO_COMMAND, unknown_word), outcome.status)
 
 

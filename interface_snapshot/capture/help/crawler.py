@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture.help_visits import (
+from interface_snapshot.capture.help.visits import (
     NO_COMMAND,
     TIMED_OUT,
     Page,

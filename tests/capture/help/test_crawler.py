@@ -2,7 +2,7 @@
 
 import pytest
 
-from interface_snapshot.capture.help_crawler import TIMED_OUT, NoHelp, Page, crawl
+from interface_snapshot.capture.help.crawler import TIMED_OUT, NoHelp, Page, crawl
 from interface_snapshot.errors import LimitError
 from interface_snapshot.surface.model import Command, Flag
 

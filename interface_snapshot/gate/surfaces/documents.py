@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from interface_snapshot.capture.sources import Cli
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import InputError, LimitError
-from interface_snapshot.gate import replays
 from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.differences import Observed
 from interface_snapshot.gate.revisions import RevisionPair
+from interface_snapshot.gate.surfaces import replays
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.surface.tree import Surface

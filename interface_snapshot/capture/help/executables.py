@@ -9,8 +9,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from interface_snapshot.capture import help_scrubbing, processes
-from interface_snapshot.capture.help_crawler import TIMED_OUT, Page, crawl
+from interface_snapshot.capture import processes
+from interface_snapshot.capture.help import scrubbing
+from interface_snapshot.capture.help.crawler import TIMED_OUT, Page, crawl
 from interface_snapshot.capture.launching import Context
 from interface_snapshot.capture.sources import Progress
 from interface_snapshot.limits import MIB
@@ -47,10 +48,10 @@ def describe(
     # A default may be the time, a random number or the number of processors. A second look shows which are.
     stating = {command.path for command in commands if any(flag.default for flag in command.flags)}
     if not stating:
-        return help_scrubbing.without_the_volatile(commands, commands)
+        return scrubbing.without_the_volatile(commands, commands)
     second = _Runs(name, program, scratch, seconds, project, elsewhere=True)
     second.take_over(first, but_for=stating)
-    return help_scrubbing.without_the_volatile(commands, crawl(name, second.pages, exclude=exclude, progress=progress))
+    return scrubbing.without_the_volatile(commands, crawl(name, second.pages, exclude=exclude, progress=progress))
 
 
 class _Runs:
@@ -69,7 +70,7 @@ class _Runs:
         self._elsewhere = elsewhere
         self._seconds = seconds
         self._subcommand_seconds = seconds
-        self._tokens = help_scrubbing.path_tokens(self._argv[0], self._context, scratch, project)
+        self._tokens = scrubbing.path_tokens(self._argv[0], self._context, scratch, project)
         self._answers: dict[tuple[str, ...], Page] = {}
 
     def learn_version(self) -> None:
@@ -81,9 +82,9 @@ class _Runs:
         if arguments := _version_request(root.text, self._name):
             answer = self._run(arguments)
             if answer.status == 0 and (version := _VERSION.search(answer.text)):
-                self._tokens[version[0]] = help_scrubbing.VERSION
-                self._tokens[re.split(r"[-+]", version[0])[0]] = help_scrubbing.VERSION
-        self._answers["--help",] = root._replace(text=help_scrubbing.scrubbed(root.text, self._tokens))
+                self._tokens[version[0]] = scrubbing.VERSION
+                self._tokens[re.split(r"[-+]", version[0])[0]] = scrubbing.VERSION
+        self._answers["--help",] = root._replace(text=scrubbing.scrubbed(root.text, self._tokens))
 
     def take_over(self, other: "_Runs", but_for: set[str]) -> None:
         """Reuse what other runs have learned, except for the pages of these command paths."""
@@ -134,7 +135,7 @@ class _Runs:
         text = b"\n\n".join((done.output, done.errors)).decode(errors="replace")
         if done.code:
             text += f"\n{done.refusal}"
-        return Page(help_scrubbing.scrubbed(text, self._tokens), done.code)
+        return Page(scrubbing.scrubbed(text, self._tokens), done.code)
 
 
 def _version_request(root_help: str, name: str) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""Read a program from its help pages."""

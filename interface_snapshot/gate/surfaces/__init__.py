@@ -1,0 +1,1 @@
+"""What the gate observes beside two snapshots: replays, documented lines, examples and tool catalogs."""
