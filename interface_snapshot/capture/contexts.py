@@ -92,6 +92,12 @@ class Runner:
             tools = self._tools_folder()
             env |= toolchain_variables(tools / "home", bounds)
             bounds = bounds.with_writable(tools)
+        else:  # It is started many times, and cannot keep its modules compiled beside their source.
+            bytecode = launching.bytecode_folder(
+                self._workspace.scratch, self._python(), str(self._workspace.checkout())
+            )
+            env |= {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
+            bounds = bounds.with_writable(bytecode)
         return argv, launching.scratch_context(folder, env | self._cli.env, bounds)
 
     def _build(self) -> None:

@@ -61,8 +61,7 @@ class Context(NamedTuple):
 def run_probe(launch: Launch, scratch: Path, question: Mapping[str, object]) -> tuple[bytes | None, processes.Finished]:
     """The probe's answer, if it gave one, and how its process ended."""
     folder = Path(tempfile.mkdtemp(prefix="probe-", dir=scratch))
-    bytecode = scratch / f"bytecode-{digest(launch.python, launch.checkout)[:16]}"  # No other revision may write it.
-    bytecode.mkdir(exist_ok=True)
+    bytecode = bytecode_folder(scratch, launch.python, launch.checkout)
     context = scratch_context(folder, environment(launch, folder), launch.bounds.with_writable(bytecode))
     request, answer = folder / "request.json", folder / "answer.json"
     fields = {**launch._asdict(), **question, "scratch": str(folder), "answer": str(answer), "bytecode": str(bytecode)}
@@ -74,6 +73,13 @@ def run_probe(launch: Launch, scratch: Path, question: Mapping[str, object]) -> 
     if not answer.exists():
         return None, done
     return read_file(answer, limits.SNAPSHOT_BYTES), done
+
+
+def bytecode_folder(scratch: Path, python: str, checkout: str) -> Path:
+    """Where one revision keeps its compiled modules. No other revision may write there."""
+    folder = scratch / f"bytecode-{digest(python, checkout)[:16]}"
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 def scratch_context(folder: Path, env: Mapping[str, str], bounds: Bounds) -> Context:
