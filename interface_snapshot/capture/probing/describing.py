@@ -1,5 +1,6 @@
 """Capture a Python program: explore it, then run it again to see what its values depend on."""
 
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -23,7 +24,7 @@ from interface_snapshot.surface.replays import Mentions
 T = TypeVar("T")
 
 _MOST_WITHOUT_A_SAMPLE = 300  # Commands with parsers of their own, each of which costs a run.
-_SAMPLE_SIZE = 24
+_SAMPLE_SIZE = 16
 
 
 class Answer(Struct, frozen=True):
@@ -105,7 +106,7 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
         if only:
             affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
         progress(f"Capturing {launch.name} again, to see what its defaults depend on")
-        if sample := _sample_of(affected, explorer.visits, variables):
+        if sample := _sample_of(affected, variables):
             sampled = _rerun(changed, scratch, sample, only)
             if sampled.failed or not _differ_below_the_root(sampled.commands, sample):
                 return sampled
@@ -127,17 +128,14 @@ def _consulted(report: Report, variables: set[str]) -> set[str]:
     return {"conditions"} if report.may_vary else set()
 
 
-def _sample_of(affected: Sequence[Visit], visits: Mapping[Words, Visit], variables: set[str]) -> list[Visit]:
-    """Of very many runs, each that consulted more than its parent did, and a few of the others. Otherwise none."""
+def _sample_of(affected: Sequence[Visit], variables: set[str]) -> list[Visit]:
+    """Of very many runs, a few of each kind that consulted the same things. Otherwise none."""
     if len(affected) <= _MOST_WITHOUT_A_SAMPLE:
         return []
-    step = len(affected) // _SAMPLE_SIZE
-    sample = []
-    for index, visit in enumerate(affected):
-        parent = visits[visit.task.route[:-1]]
-        if index % step == 0 or _consulted(visit.report, variables) - _consulted(parent.report, variables):
-            sample.append(visit)
-    return sample
+    kinds: dict[frozenset[str], list[Visit]] = {}
+    for visit in affected:
+        kinds.setdefault(frozenset(_consulted(visit.report, variables)), []).append(visit)
+    return [visit for alike in kinds.values() for visit in alike[:: math.ceil(len(alike) / _SAMPLE_SIZE)]]
 
 
 def _differ_below_the_root(again: Commands, visits: Sequence[Visit]) -> bool:
