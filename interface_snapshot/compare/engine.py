@@ -115,14 +115,18 @@ class _Walk:
         if was != now:
             now = {**now, **self._respelled(was, new_path)}
             self._compare_words(old_path, new_path, was, now)
+        old_groups, new_groups = self.old.groups, self.new.groups
         for word, path in was.items():
             reached = now.get(word)
+            if reached is None:
+                continue
+            old, new = self.old.commands[path], self.new.commands[reached]
+            was_group, is_group = path in old_groups, reached in new_groups
+            is_same_leaf = old is new and not was_group and not is_group
             # Aliases lead to a pair that has been visited, so they add no cost below themselves.
-            if reached is None or (path, reached) in self.visited:
+            if is_same_leaf or (path, reached) in self.visited:
                 continue
             self.visited.add((path, reached))
-            old, new = self.old.commands[path], self.new.commands[reached]
-            was_group, is_group = bool(self.old.words(path)), bool(self.new.words(reached))
             # An unchanged command still reads its lines differently if it gains subcommands, or takes their prefixes.
             if old != new or (is_group and not was_group) or "prefix" in old.settings.command_matching:
                 self._compare_commands(old, new, word)

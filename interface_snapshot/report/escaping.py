@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import lru_cache
 
 from interface_snapshot.compare.findings import Witness
 
@@ -32,6 +33,7 @@ def code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
+@lru_cache(maxsize=4096)  # The lines of one command share most of their words.
 def shell_word(word: str) -> str:
     if plain(word) == word:
         return shlex.quote(word)

@@ -27,6 +27,8 @@ def gaps(snapshot: Snapshot) -> list[str]:
 
 def _from_help(commands: Sequence[Command]) -> list[str]:
     """Each command that was read from its page. A subtree that wholly was is named by its top."""
+    if not any(command.from_help for command in commands):
+        return []
     by_path = {command.path: command for command in commands}
     above_a_parser: set[str] = set()
     for command in commands:
@@ -49,7 +51,7 @@ def _flags_from_help(commands: Sequence[Command]) -> list[str]:
     """A flag that several commands share is named once."""
     paths: dict[str, list[str]] = {}
     for command in commands:
-        for flag in command.flags:
+        for flag in command.local_flags:
             if flag.from_help:
                 paths.setdefault(flag.spelling, []).append(command.path)
     names = []

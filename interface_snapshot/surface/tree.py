@@ -28,6 +28,7 @@ class Surface:
                 if self._words[command.parent].setdefault(alias, command.path) != command.path:
                     self.collisions.append(f"{command.parent} {alias}".lstrip())
         self.root = self._children[""][0]
+        self.groups = self._children.keys()  # The paths that have subcommands.
 
     def children(self, path: str) -> Sequence[Command]:
         return self._children.get(path, ())

@@ -1,13 +1,16 @@
 """What every snapshot must satisfy, whichever format it came in."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from interface_snapshot import limits
 from interface_snapshot.errors import InputError, LimitError
-from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.model import Command, Flag
 
+Flags = tuple[Flag, ...]
+
+_path = attrgetter("path")
 _name = attrgetter("name")
 _alias_of = attrgetter("alias_of")
 
@@ -17,41 +20,40 @@ def check_count(count: int, source: str) -> None:
         raise LimitError(f"{source} has more than the limit of {limits.COMMANDS:,} commands. Exclude some subtrees.")
 
 
-class TreeValidator:
-    """Validates trees of commands. Lists of flags that several commands or revisions share are checked once."""
+class CommandValidator:
+    """Validates commands. A list of inherited flags, which many commands share, is checked once."""
 
     def __init__(self) -> None:
-        # By the identities of a command's two lists. Holding the command keeps them from being reused.
-        self._valid_flags: dict[tuple[int, int], Command] = {}
+        # By the list's identity. Holding the list keeps that from being reused.
+        self._inherited: dict[int, tuple[Flags, dict[str, Flag]]] = {}
 
-    def checked(self, commands: Sequence[Command], source: str) -> tuple[Command, ...]:
-        """The commands sorted by path, with a plain group for each missing parent."""
-        check_count(len(commands), source)
-        by_path: dict[str, Command] = {}
-        for command in commands:
-            problem = _command_problem(command) or self._flags_problem(command)
-            if not problem and command.path in by_path:
-                problem = "is listed twice"
-            if problem:
-                raise InputError(f"{source}: command {command.path!r} {problem}. Generate it again.")
-            if command.path.count(" ") >= limits.COMMAND_LEVELS:
-                raise LimitError(
-                    f"{source}: {command.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels of "
-                    "commands. Look for a group that contains itself."
-                )
-            by_path[command.path] = command
-        by_path |= _missing_parents(by_path)
-        _check_one_root([path for path in by_path if " " not in path], source)
-        return tuple(by_path[path] for path in sorted(by_path))
+    def check(self, command: Command, source: str) -> None:
+        if problem := _command_problem(command) or self._flags_problem(command):
+            raise InputError(f"{source}: command {command.path!r} {problem}. Generate it again.")
+        if command.path.count(" ") >= limits.COMMAND_LEVELS:
+            raise LimitError(
+                f"{source}: {command.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels of "
+                "commands. Look for a group that contains itself."
+            )
 
     def _flags_problem(self, command: Command) -> str:
-        lists = (id(command.local_flags), id(command.inherited_flags))
-        if lists in self._valid_flags:
-            return ""
-        problem = _flags_problem(command)
-        if not problem:
-            self._valid_flags[lists] = command
-        return problem
+        inherited = command.inherited_flags
+        if known := self._inherited.get(id(inherited)):
+            return _flags_problem(command.local_flags, beside=known[1])
+        if not _flags_problem(inherited, beside={}):
+            self._inherited[id(inherited)] = (inherited, {flag.name: flag for flag in inherited})
+        return _flags_problem(command.flags, beside={})
+
+
+def as_tree(commands: Sequence[Command], source: str) -> tuple[Command, ...]:
+    """The commands sorted by path, with a plain group for each missing parent."""
+    by_path = dict(zip(map(_path, commands), commands, strict=True))
+    if len(by_path) != len(commands):
+        path = Counter(map(_path, commands)).most_common(1)[0][0]
+        raise InputError(f"{source}: command {path!r} is listed twice. Generate it again.")
+    by_path |= _missing_parents(by_path)
+    _check_one_root([path for path in by_path if " " not in path], source)
+    return tuple(map(by_path.__getitem__, sorted(by_path)))
 
 
 def _missing_parents(by_path: dict[str, Command]) -> dict[str, Command]:
@@ -86,18 +88,18 @@ def _command_problem(command: Command) -> str:
     return ""
 
 
-def _flags_problem(command: Command) -> str:
-    flags = command.flags
+def _flags_problem(flags: Flags, beside: Mapping[str, Flag]) -> str:
+    """`beside` holds the command's other flags, which are known to be sound."""
     by_name = dict(zip(map(_name, flags), flags, strict=True))
-    if len(by_name) != len(flags):
-        return f"has the flag {Counter(map(_name, flags)).most_common(1)[0][0]!r} twice"
+    if len(by_name) != len(flags) or not beside.keys().isdisjoint(by_name):
+        return f"has the flag {Counter([*map(_name, flags), *beside]).most_common(1)[0][0]!r} twice"
     if "" in by_name:
         return "has a flag with no name"
     for flag in flags:
         if not (flag.spellings or flag.negations) or "" in flag.spellings or "" in flag.negations:
             return f"has no spelling for the flag {flag.name!r}"
     for flag in filter(_alias_of, flags):
-        target = by_name.get(flag.alias_of)
+        target = by_name.get(flag.alias_of) or beside.get(flag.alias_of)
         if target is None or target.alias_of or target.type != flag.type:
             return f"has a flag {flag.name!r} whose alias_of is not another plain flag of the same type"
     return ""

@@ -66,7 +66,7 @@ class CobraCommand(Part, frozen=True):
 class CobraSnapshot(Part, frozen=True):
     schema_version: Literal[3]
     rules: Rules = Rules()
-    commands: tuple[CobraCommand, ...] = ()
+    commands: tuple[Raw, ...] = ()  # Each is a `CobraCommand`.
 
 
 def implied_arity(no_opt: str) -> str:

@@ -8,88 +8,105 @@ from typing import Any
 
 from msgspec import Raw
 
+from interface_snapshot import limits
 from interface_snapshot.documents import check_depth, decode_part
 from interface_snapshot.errors import InputError
 from interface_snapshot.surface.formats import cobra, stored
 from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
 from interface_snapshot.surface.tree import with_root
-from interface_snapshot.surface.validation import TreeValidator, check_count
+from interface_snapshot.surface.validation import CommandValidator, as_tree, check_count
 
 Flags = tuple[Flag, ...]
 UnreadCommand = stored.StoredCommand | cobra.CobraCommand  # Its lists of flags are still JSON.
 
 # Both writers put their version first, which saves a pass over a large file.
-_FIRST_ENTRY = re.compile(rb'\s*\{\s*"(format|schema_version)"\s*:\s*("[^"]*"|\d+)')
+_FIRST_KEY = re.compile(rb'\s*\{\s*"(format|schema_version)"')
 _as_flag = lru_cache(maxsize=8192)(cobra.CobraFlag.as_flag)  # The same flag recurs on many commands.
 
 
 class SnapshotReader:
-    """Decodes each distinct list of flags once, so the revisions of one CLI share most of their memory."""
+    """Decodes each distinct command and inherited list once, so the revisions of one CLI share most of their memory."""
 
     def __init__(self) -> None:
-        self._own_flags = _FlagLists(_decode_own_flags)
-        self._cobra_flags = _FlagLists(_decode_cobra_flags)
-        self._validator = TreeValidator()
+        self._cobra = _Commands(cobra.CobraCommand, _decode_cobra_flags)
+        self._own = {shape: _Commands(shape, _decode_own_flags) for shape in stored.COMMAND_SHAPES.values()}
 
     def read(self, data: bytes, source: str, root: str = "") -> Snapshot:
         """The snapshot in today's model. `root` names the program where the format does not."""
         try:
             return self._read(data.removeprefix(BOM_UTF8), source, root)
         except InputError:
-            # A Cobra snapshot that fits its shape cannot be too deep, so only now is it worth a look.
+            # A snapshot that fits its shape is not too deep, so only now is the whole of it worth a look.
             check_depth(data, source)
             raise
 
     def _read(self, data: bytes, source: str, root: str) -> Snapshot:
-        entries = _telling_entries(data, source)
-        if "schema_version" in entries:
+        keys = _telling_keys(data, source)
+        if "schema_version" in keys:
             return self._read_cobra(data, source)
-        if "format" in entries:
-            return self._read_own(data, source, stored.shape_of(entries["format"]))
-        return _read_foreign(data, list(entries), source, root)
+        if "format" in keys:
+            return self._read_own(data, source)
+        return _read_foreign(data, keys, source, root)
 
     def _read_cobra(self, data: bytes, source: str) -> Snapshot:
         document = decode_part(data, cobra.CobraSnapshot, source)
-        commands = self._validator.checked(self._cobra_flags.fill(document.commands, source), source)
+        commands = self._cobra.read(document.commands, source)
         return Snapshot(format=FORMAT, unknown=cobra.UNKNOWN, rules=document.rules, commands=commands)
 
-    def _read_own(self, data: bytes, source: str, shape: type[stored.StoredSnapshot]) -> Snapshot:
-        check_depth(data, source)  # Its shape does not bound the depth of a bound value.
-        document = decode_part(data, shape, source)
-        commands = self._validator.checked(self._own_flags.fill(document.commands, source), source)
-        return document.as_snapshot(commands)
+    def _read_own(self, data: bytes, source: str) -> Snapshot:
+        document = decode_part(data, stored.StoredSnapshot, source)
+        return document.as_snapshot(self._own[stored.COMMAND_SHAPES[document.format]].read(document.commands, source))
 
 
-class _FlagLists:
-    """The lists of flags that have been decoded in one format, by their JSON."""
+class _Commands:
+    """The commands and the lists of inherited flags that have been decoded in one format, by their JSON."""
 
-    def __init__(self, decode: Callable[[bytes, str, str], Flags]) -> None:
-        self._decode = decode
-        self._known: dict[bytes, Flags] = {}
+    def __init__(self, shape: type[UnreadCommand], decode_flags: Callable[[bytes, str, str], Flags]) -> None:
+        self._shape = shape
+        self._decode_flags = decode_flags
+        self._commands: dict[bytes, Command] = {}
+        self._flag_lists: dict[bytes, Flags] = {}
+        self._validator = CommandValidator()
 
-    def fill(self, unread: Sequence[UnreadCommand], source: str) -> list[Command]:
-        """The commands with their flags decoded."""
+    def read(self, unread: Sequence[Raw], source: str) -> tuple[Command, ...]:
         check_count(len(unread), source)
         commands = []
-        for index, command in enumerate(unread):
-            local = self._flags(command.local_flags, source, index, "local_flags")
-            inherited = self._flags(command.inherited_flags, source, index, "inherited_flags")
-            commands.append(command.as_command(local, inherited))
-        return commands
+        for index, data in enumerate(map(bytes, unread)):
+            command = self._commands.get(data)
+            if command is None:
+                command = self._commands[data] = self._command(data, source, f"$.commands[{index}]")
+            commands.append(command)
+        return as_tree(commands, source)
 
-    def _flags(self, raw: Raw, source: str, index: int, field: str) -> Flags:
+    def _command(self, data: bytes, source: str, at: str) -> Command:
+        unread = decode_part(data, self._shape, source, at)
+        local = self._decode_flags(bytes(unread.local_flags), source, f"{at}.local_flags")
+        inherited = self._shared_flags(unread.inherited_flags, source, f"{at}.inherited_flags")
+        command = unread.as_command(local, inherited)
+        if command.injected:
+            _check_depth_of_values(data, source, levels_above=2)
+        self._validator.check(command, source)
+        return command
+
+    def _shared_flags(self, raw: Raw, source: str, at: str) -> Flags:
         data = bytes(raw)
-        flags = self._known.get(data)
+        flags = self._flag_lists.get(data)
         if flags is None:
-            flags = self._known[data] = self._decode(data, source, f"$.commands[{index}].{field}")
+            flags = self._flag_lists[data] = self._decode_flags(data, source, at)
         return flags
 
 
-def _telling_entries(data: bytes, source: str) -> dict[str, bytes]:
+def _check_depth_of_values(part: bytes, source: str, levels_above: int) -> None:
+    """No shape bounds the depth of a bound value. A part with few brackets cannot be too deep."""
+    if part.count(b"[") + part.count(b"{") + levels_above > limits.JSON_LEVELS:
+        check_depth(b"[" * levels_above + part + b"]" * levels_above, source)
+
+
+def _telling_keys(data: bytes, source: str) -> list[str]:
     """Enough of the document's top level to tell its format."""
-    if first := _FIRST_ENTRY.match(data):
-        return {first[1].decode(): first[2]}
-    return {key: bytes(raw) for key, raw in decode_part(data, dict[str, Raw], source).items()}
+    if first := _FIRST_KEY.match(data):
+        return [first[1].decode()]
+    return list(decode_part(data, dict[str, Raw], source))
 
 
 def _read_foreign(data: bytes, keys: list[str], source: str, root: str) -> Snapshot:
@@ -107,10 +124,15 @@ def _read_foreign(data: bytes, keys: list[str], source: str, root: str) -> Snaps
             'snapshot ("schema_version": 3), usage-spec JSON ("cmd") or an oclif manifest ("commands" and "version"). '
             "Write one with `interface-snapshot generate`."
         )
-    return Snapshot(format=FORMAT, unknown=unknown, commands=TreeValidator().checked(commands, source))
+    check_count(len(commands), source)
+    validator = CommandValidator()
+    for command in commands:
+        validator.check(command, source)
+    return Snapshot(format=FORMAT, unknown=unknown, commands=as_tree(commands, source))
 
 
 def _decode_own_flags(data: bytes, source: str, at: str) -> Flags:
+    _check_depth_of_values(data, source, levels_above=3)
     return decode_part(data, Flags, source, at)
 
 

@@ -29,7 +29,10 @@ class StoredCommand(Command, frozen=True):
 
 
 class StoredSnapshot(Snapshot, frozen=True, kw_only=True):
-    commands: tuple[StoredCommand, ...] = ()
+    """A snapshot whose commands are not decoded yet."""
+
+    format: Literal["interface-snapshot/1", "interface-snapshot/2"]  # type: ignore[assignment]
+    commands: tuple[Raw, ...] = ()  # type: ignore[assignment]
 
     def as_snapshot(self, commands: tuple[Command, ...]) -> Snapshot:
         fields = asdict(self)
@@ -41,13 +44,4 @@ class _StoredCommandV1(StoredCommand, frozen=True):
     settings: SettingsV1 = COBRA_SETTINGS_V1  # type: ignore[assignment]
 
 
-class _StoredSnapshotV1(StoredSnapshot, frozen=True, kw_only=True):
-    format: Literal["interface-snapshot/1"]  # type: ignore[assignment]
-    commands: tuple[_StoredCommandV1, ...] = ()
-
-
-def shape_of(stated_format: bytes) -> type[StoredSnapshot]:
-    """The shape to decode a file with, from the JSON of its `format`. An unknown format fails as today's."""
-    # JSON writers may escape the slash.
-    is_format_1 = stated_format.replace(b"\\/", b"/") == b'"interface-snapshot/1"'
-    return _StoredSnapshotV1 if is_format_1 else StoredSnapshot
+COMMAND_SHAPES: dict[str, type[StoredCommand]] = {"interface-snapshot/1": _StoredCommandV1, FORMAT: StoredCommand}
