@@ -25,6 +25,10 @@ class CaptureError(GateError):
     code = "capture_failed"
 
 
+class Absent(CaptureError):
+    """The revision has no such program, which differs from having one that fails."""
+
+
 class LedgerError(GateError):
     code = "invalid_ledger"
 

@@ -11,11 +11,10 @@ from interface_snapshot.capture.confinement.privacy import private_bounds
 from interface_snapshot.capture.confinement.toolchains import inherited_variables, toolchain_variables
 from interface_snapshot.capture.downloads import download_dependencies
 from interface_snapshot.capture.launching import Context, Launch
-from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.capture.sources import Cli
 from interface_snapshot.capture.workspace import Workspace
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.errors import Absent, CaptureError
 
 # What a console script does, for a target that has none installed. The arguments are the name, the target and the line.
 _CALL_TARGET = """import functools, importlib, os, sys

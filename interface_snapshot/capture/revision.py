@@ -4,27 +4,29 @@ import functools
 import os
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, probing, processes
+from interface_snapshot.capture import environments, processes
 from interface_snapshot.capture.cache import capturer_version, digest
 from interface_snapshot.capture.contexts import Runner, uses_python
-from interface_snapshot.capture.help import executables
-from interface_snapshot.capture.help.crawler import NoHelp
-from interface_snapshot.capture.probing import Absent, Places
 from interface_snapshot.capture.projects import PROJECT_FILES, Project
-from interface_snapshot.capture.sources import Cli, Progress, SchemaSource
+from interface_snapshot.capture.sources import Cli, Places, Progress, SchemaSource
 from interface_snapshot.capture.workspace import Workspace
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.errors import Absent, CaptureError
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
 from interface_snapshot.surface.replays import Mentions, Replay, Trial
+
+if TYPE_CHECKING:  # A cached check should not pay for importing this.
+    from interface_snapshot.capture.probing import Answer
 
 T = TypeVar("T")
 
@@ -94,6 +96,8 @@ class RevisionCapture:
         """What the real parsers make of lines that share their variables."""
 
         def ask() -> list[Replay]:
+            from interface_snapshot.capture import probing
+
             return probing.replay(self.runner.launch(), self.workspace.scratch, trials)
 
         return self.cached(list[Replay], ask, "replay", trials)
@@ -147,16 +151,24 @@ class RevisionCapture:
             "dependencies of its commit date could not all be tried. Use an index that states upload times"
         )
 
-    def _probe(self) -> probing.Answer:
+    def _probe(self) -> "Answer":
         """A console script that shows no parser may start a program in another language, which has help."""
+        # The probe's reader is slow to import, so that is done while the revision is installed.
+        threading.Thread(target=import_module, args=("interface_snapshot.capture.probing",)).start()
+        launch = self.runner.launch()
+        from interface_snapshot.capture import probing
+        from interface_snapshot.capture.help.crawler import NoHelp
+
         try:
-            return probing.describe(self.runner.launch(), self.workspace.scratch, self._progress)
+            return probing.describe(launch, self.workspace.scratch, self._progress)
         except NoHelp:
             with suppress(NoHelp):  # The probe's own error says more.
                 return probing.Answer(self._commands_in_help())
             raise
 
     def _commands_in_help(self) -> tuple[Command, ...]:
+        from interface_snapshot.capture.help import executables
+
         return executables.describe(
             self.cli.name,
             self.runner.program,

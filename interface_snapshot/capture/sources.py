@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from interface_snapshot import limits
 
 Progress = Callable[[str], None]  # Told what is being done now.
+Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
 
 Word = Annotated[str, Meta(pattern=r"^\S+$", description="one word")]
 InsidePath = Annotated[

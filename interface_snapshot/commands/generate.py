@@ -9,10 +9,9 @@ from interface_snapshot import limits
 from interface_snapshot.capture import environments, installed, probing, processes
 from interface_snapshot.capture.help import executables
 from interface_snapshot.capture.help.crawler import NoHelp
-from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.capture.sources import Progress
-from interface_snapshot.errors import CaptureError, GitError, InputError, PolicyError
+from interface_snapshot.errors import Absent, CaptureError, GitError, InputError, PolicyError
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.tree import with_root

@@ -11,11 +11,10 @@ from msgspec.structs import replace
 from interface_snapshot import limits
 from interface_snapshot.capture import processes
 from interface_snapshot.capture.cache import Cache, cache_home
-from interface_snapshot.capture.probing import Absent, Places
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import Cli, Progress, SchemaSource
+from interface_snapshot.capture.sources import Cli, Places, Progress, SchemaSource
 from interface_snapshot.capture.workspace import Workspace
-from interface_snapshot.errors import CaptureError, GateError, InputError, LimitError, PolicyError
+from interface_snapshot.errors import Absent, CaptureError, GateError, InputError, LimitError, PolicyError
 from interface_snapshot.gate.differences import View
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.discovery import scripts_of

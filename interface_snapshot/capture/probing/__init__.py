@@ -3,6 +3,5 @@
 from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing.describing import Answer, describe
 from interface_snapshot.capture.probing.replaying import replay
-from interface_snapshot.capture.probing.runs import Absent, Places
 
-__all__ = ["Absent", "Answer", "Launch", "Places", "describe", "replay"]
+__all__ = ["Answer", "Launch", "describe", "replay"]

@@ -13,9 +13,9 @@ from interface_snapshot.capture.launching import Launch, environment
 from interface_snapshot.capture.probing import merging, reruns
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.reruns import Paths, Rerun
-from interface_snapshot.capture.probing.runs import HELP, Outcome, Places, Report, Task, Words, perform
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
-from interface_snapshot.capture.sources import Progress
+from interface_snapshot.capture.sources import Places, Progress
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command

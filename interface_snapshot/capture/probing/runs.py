@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from interface_snapshot.capture.launching import Launch, run_probe
 from interface_snapshot.capture.processes import in_parallel
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.capture.sources import Places
+from interface_snapshot.errors import Absent, CaptureError
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions, Replay
 
@@ -22,15 +23,10 @@ NO_COMMAND = "no-such-command"  # The probe watches what a program compares this
 MOST_STAGES = 32
 
 Words = tuple[str, ...]
-Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
 
 _SMALLEST_SHARE = 8  # Fewer runs than this are not worth another import of the program.
 _LARGEST_SHARE = 1024
 _RUNS_IN_ONE_TIME_LIMIT = 32
-
-
-class Absent(CaptureError):
-    """The revision has no such program, which differs from having one that fails."""
 
 
 class Task(Struct, frozen=True):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from interface_snapshot import limits
-from interface_snapshot.capture.probing import Absent
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.capture.sources import SchemaSource
+from interface_snapshot.errors import Absent
 from interface_snapshot.gate.receipts import moves_ever_made
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.command_move import CommandMove
