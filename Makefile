@@ -5,13 +5,16 @@ IN_VENV = $(PYTHON) -I scripts/in_venv.py
 # Through the environment, so that a ref is never read as shell code.
 export BASE_REF STABLE_REF CANDIDATE_REF
 
-.PHONY: demo test lint bench generated interface-integrity schema-compatibility
+.PHONY: demo test test-all lint bench generated interface-integrity schema-compatibility
 
 demo:
 	@$(IN_VENV) python scripts/demo.py
 
 test:
-	@$(IN_VENV) pytest -n auto
+	@$(IN_VENV) pytest -n auto --dist worksteal
+
+test-all:
+	@$(IN_VENV) pytest -n auto --dist worksteal --all
 
 lint:
 	@$(IN_VENV) ruff check .

@@ -24,6 +24,7 @@ def test_shell_blocks_run(repo, page):
 
 
 @pytest.mark.parametrize(("recipe", "kind"), list(zip(blocks(GUIDE, "diff"), RECIPES, strict=True)), ids=RECIPES)
+@pytest.mark.sampled
 def test_each_recipe_goes_through_the_guides_three_steps(tmp_path, recipe, kind):
     old, new = ("\n".join(line[1:] for line in recipe.splitlines() if line[:1] != other) for other in "+-")
     propose, consume, clean_up = blocks(GUIDE, "sh")

@@ -81,6 +81,7 @@ def pull_request(origin, target="main"):
     return checkout(origin, "refs/pull/1/merge")
 
 
+@pytest.mark.slow
 def test_the_action_installs_itself_and_fails_a_breaking_pull_request(origin, tmp_path):
     origin.edit(RUSH, "").write("venv.py", "raise SystemExit(9)").write("pip.py", "raise SystemExit(9)")
     python = f"{sys.base_prefix}/bin/python3"  # A virtual environment may have no pip.
@@ -108,6 +109,7 @@ def test_the_action_passes_an_addition_in_a_full_clone(origin, tmp_path):
         ("pull_request", {"inputs.base-branch": "next"}, {"GITHUB_BASE_REF": "main"}),
     ],
 )
+@pytest.mark.sampled
 def test_the_action_compares_with_the_branch_that_the_event_names(origin, tmp_path, event, context, env):
     origin.edit(RUSH, ADDITION).commit().git("branch", "next")
     clone = pull_request(origin.edit(ADDITION, RUSH), "next")

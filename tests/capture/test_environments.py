@@ -39,6 +39,7 @@ def test_with_no_policy_every_script_of_a_project_in_a_subdirectory_is_gated(tmp
         {"pyproject.toml": None, POLICY: CURRENT + f'target = "{SOURCE}:main"\n'},
     ],
 )
+@pytest.mark.sampled
 def test_the_script_is_found_however_it_is_declared(tmp_path, files):
     assert remove(Repo(tmp_path, files=files)).check().exits(1).kinds() == BOTH
 
@@ -118,6 +119,7 @@ def test_a_manifest_with_no_root_takes_the_policys_name(tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_generate_installs_released_packages_once(tmp_path):
     env = {"INTERFACE_SNAPSHOT_CACHE": tmp_path / "cache"}
     first = run("generate", "--package=tabulate==0.9.0", "--package=flask==3.0.3", "flask", cwd=tmp_path, env=env)

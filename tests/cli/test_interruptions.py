@@ -19,9 +19,10 @@ STALLING = """import os, pathlib, time
 folder = pathlib.Path({folder!r})
 with open(folder / "starts", "a") as starts:
     starts.write(".")
-if (folder / "armed").exists() and len((folder / "starts").read_text()) == {nth}:
-    (folder / "pid.new").write_text(str(os.getpid()))
-    (folder / "pid.new").rename(folder / "pid")
+if (folder / "armed").exists() and len((folder / "starts").read_text()) >= {nth}:
+    draft = folder / os.urandom(8).hex()
+    draft.write_text(str(os.getpid()))
+    draft.rename(folder / "pid")
     time.sleep(120)
 """
 
@@ -45,6 +46,7 @@ def is_gone(pid):
     [(["check"], 1, 1), (["check"], 2, 1), (["check"], 3, 1), (["ledger", "propose", "--reason=Agreed."], 2, 0)],
     ids=["reference", "candidate", "replay", "ledger"],
 )
+@pytest.mark.sampled
 def test_an_interrupted_run_leaves_nothing_that_the_next_trips_over(tmp_path, interruption, argv, nth, code):
     signs = tmp_path / "signs"
     policy = f'{CURRENT}writable = ["{signs}"]\n'
@@ -79,6 +81,7 @@ def test_a_folder_that_a_killed_run_left_is_removed_a_day_later(repo, tmp_path):
 
 
 @pytest.mark.parametrize("room", [0, 300, 20_000])
+@pytest.mark.sampled
 def test_a_full_disk_gives_no_verdict_and_no_half_written_ledger(tmp_path, room):
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))

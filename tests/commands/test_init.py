@@ -17,6 +17,7 @@ def policy_of(repo, home=""):
 
 
 @pytest.mark.parametrize("tag", ["shop-v1.0.0", None])
+@pytest.mark.sampled
 def test_it_writes_a_working_policy_and_overwrites_nothing(tmp_path, tag):
     repo = Repo(tmp_path, policy=None, tag=tag, files={FLAGS: '{"migrations":[],"version":1}'})
     repo.run("init", "--install-from", SOURCE_URL).exits(0, f"wrote {POLICY}", f"kept  {FLAGS}", "examples suggest")

@@ -32,6 +32,7 @@ def approve(repo, change):
         (remove, [REVIEW, REVIEW | {"kind": "parameter_removed", "tool": "order"}]),
     ],
 )
+@pytest.mark.sampled
 def test_each_kind_goes_from_proposal_to_cleanup_on_both_surfaces(tmp_path, change, records):
     repo = approve(Repo(tmp_path, DERIVED), change)
     assert stored(repo) == records
@@ -53,6 +54,7 @@ def test_a_moved_tool_keeps_its_id_after_its_receipt_and_its_old_command_are_gon
     assert ids == {"log": "history", "order": "order"}
 
 
+@pytest.mark.slow
 def test_status_gives_the_next_step_at_each_stage(repo):
     repo.run("ledger", "status").exits(0, "empty")
     repo.write(FLAGS, document(RENAME)).run("ledger", "status").exits(0, "proposed", "merge this record first")
@@ -63,6 +65,7 @@ def test_status_gives_the_next_step_at_each_stage(repo):
 
 @pytest.mark.parametrize(("name", "record", "change"), [(FLAGS, RENAME, rename), (REVIEWED, REVIEW, remove)])
 @pytest.mark.parametrize("state", ["pending", "consumed"])
+@pytest.mark.sampled
 def test_a_record_never_approves_the_change_that_adds_it(repo, name, record, change, state):
     change(repo).write(name, document(record, state=state)).write(POLICY, 'approval = "same-change"\n' + CURRENT)
     repo.check().exits(2, "never approves")
@@ -106,6 +109,7 @@ def test_a_replacement_must_take_the_legacy_flags(repo):
 
 
 @pytest.mark.parametrize("change", [rename, move, extract, remove])
+@pytest.mark.sampled
 def test_an_unreleased_change_can_be_reverted(tmp_path, change):
     repo = approve(Repo(tmp_path, DERIVED), change)
     change(repo).run("ledger", "consume").exits(0)
@@ -113,6 +117,7 @@ def test_an_unreleased_change_can_be_reverted(tmp_path, change):
     repo.check().exits(0)
 
 
+@pytest.mark.slow
 def test_a_record_can_be_withdrawn_and_a_void_one_deleted(repo):
     repo.write(FLAGS, document(RENAME)).merge().write(FLAGS, document()).check().exits(0)
     repo.branch().edit('"--item",', '"--item", "-i",').merge().check().exits(2, "void", "short form of --item")
@@ -134,6 +139,7 @@ def test_a_stale_receipt_may_stay_but_grants_nothing(tmp_path):
     assert remove(repo).check().exits(1).kinds() == {"base": ["flag_removed"]}
 
 
+@pytest.mark.slow
 def test_a_program_can_be_retired(tmp_path):
     repo = Repo(tmp_path, CURRENT + CURRENT.replace("shop", "till"), tag=None)
     repo.edit("scripts = { ", 'scripts = { till = "shop.cli:main", ', "pyproject.toml").merge("v1.0.0")

@@ -48,6 +48,7 @@ def main():
 
 
 @pytest.mark.parametrize("source", [CLICK, TYPER, ARGPARSE, OPTPARSE], ids=["click", "typer", "argparse", "optparse"])
+@pytest.mark.sampled
 def test_witnesses_are_confirmed_without_side_effects(tmp_path, source):
     trap = save(tmp_path / "trap", "intact")
     repo = Repo(tmp_path / "repo", files={SOURCE: f"TRAP = {str(trap)!r}\n{source}"})

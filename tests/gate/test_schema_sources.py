@@ -38,6 +38,7 @@ def broken_tools(result):
     return sorted({(finding["tool"], finding["kind"]) for finding in result.exits(1).findings() if "tool" in finding})
 
 
+@pytest.mark.slow
 def test_a_server_written_with_the_sdk_is_gated(tmp_path):
     repo = Repo(tmp_path, MCP, files={"server.py": SDK_SERVER})
     repo.edit("count: int = 1", "count: float = 1, gift: bool = False", "server.py").check().exits(0)
@@ -74,6 +75,7 @@ def test_every_page_of_a_server_is_read(tmp_path):
         ),
     ],
 )
+@pytest.mark.sampled
 def test_a_faulty_server_gives_no_verdict(tmp_path, server, message):
     repo = Repo(tmp_path, MCP + "timeout = 2\n", files={"server.py": PAGED_SERVER})
     repo.write("server.py", server).check().exits(2, message)

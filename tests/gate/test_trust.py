@@ -103,6 +103,7 @@ def test_a_stand_in_does_not_void_what_the_breaking_commit_consumed(repo):
 
 
 @pytest.mark.parametrize(("name", "damage"), [(FLAGS, document(RENAME, RENAME)), (POLICY, CURRENT + "typo = 1\n")])
+@pytest.mark.sampled
 def test_a_file_that_was_merged_broken_can_be_mended_but_not_used_as_cover(tmp_path, name, damage):
     repo = Repo(tmp_path, files={FLAGS: document()})
     sound = repo.read(name)

@@ -93,6 +93,7 @@ def test_no_secret_path_or_time_reaches_a_snapshot(tmp_path):
     ],
     ids=["click", "typer", "argparse"],
 )
+@pytest.mark.sampled
 def test_one_program_gives_the_same_bytes_on_the_oldest_and_newest_of_everything(tmp_path, source, oldest, newest):
     save(tmp_path / "app.py", source)
     old, new = (

@@ -51,6 +51,7 @@ def test_a_change_cannot_blind_the_adapter_that_judges_it(shop):
         ("dest=key,", "dest=key, arity='many',", "arity"),
     ],
 )
+@pytest.mark.sampled
 def test_a_fault_in_the_adapter_is_named(shop, old, new, message):
     shop.edit(old, new, ADAPTER_FILE).run("generate").exits(2, message, f"Mend {ADAPTER_FILE}")
 

@@ -127,6 +127,7 @@ def replay(folder, source, *lines, python=sys.executable):
 
 
 @pytest.mark.parametrize("dispatcher", DISPATCHERS.values(), ids=DISPATCHERS)
+@pytest.mark.sampled
 def test_each_commands_own_parser_is_read_and_replayed(tmp_path, dispatcher, python):
     found = keys(capture(tmp_path, START + dispatcher, python))
     assert found == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}

@@ -156,6 +156,7 @@ def test_records_are_listed_in_words(repo, style):
     )
 
 
+@pytest.mark.slow
 def test_a_job_summary_stays_below_one_mebibyte():
     long = [Finding("flag_removed", f"shop c{n}", f"{n}" + "<" * 5000, detail="x\n" * 50) for n in range(3000)]
     report = verdict([Comparison("shop", "interface", "base", False, long, long, long, long)], ["n" * 10**6])

@@ -34,6 +34,7 @@ def test_the_merge_bases_package_judges_a_change_that_replaces_it(own):
     make(own, "interface-integrity").exits(2, "command_removed", "from `.` in the merge-base", "Error 1")
 
 
+@pytest.mark.slow
 def test_the_targets_pass_an_addition_and_stop_a_lost_report_key_and_a_removal(own):
     line = '@click.option("--no-cache", is_flag=True, help="Capture every revision afresh.")\n'
     own.edit(line, line + '@click.option("--quiet", is_flag=True)\n', "interface_snapshot/cli/check.py")
@@ -47,6 +48,7 @@ def test_the_targets_pass_an_addition_and_stop_a_lost_report_key_and_a_removal(o
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.sampled
 def test_an_installed_copy_does_the_same_job(own, repo, tmp_path, source):
     requirement = f"git+{own.root.as_uri()}"
     if source == "wheel":
@@ -60,6 +62,7 @@ def test_an_installed_copy_does_the_same_job(own, repo, tmp_path, source):
     execute(installed, "serve", cwd=repo.root).exits(2, "mcp")
 
 
+@pytest.mark.slow
 def test_the_demo_stops_a_break_and_walks_a_rename(tmp_path):
     execute(sys.executable, ROOT / "scripts/demo.py", cwd=tmp_path).exits(
         0, "--force was removed", "deleted  rename of", "$.notes[].title is gone"

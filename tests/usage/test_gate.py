@@ -1,5 +1,7 @@
 """Documents and examples in `check`."""
 
+import pytest
+
 from tests.support import CURRENT, POLICY, RUSH, SOURCE, Repo
 
 ABBREVIATING = """\
@@ -75,6 +77,7 @@ def test_an_example_is_skipped_where_it_is_too_new(tmp_path):
     assert result.kinds() == {"base": ["example_output_changed"]}
 
 
+@pytest.mark.slow
 def test_a_run_past_a_limit_is_a_finding(tmp_path):
     examples = "".join(f'[[cli.example]]\nrun = "shop act {what}"\n' for what in ("wait", "print", "write"))
     harmless = '@main.command()\n@click.argument("what")\ndef act(what):\n    pass'

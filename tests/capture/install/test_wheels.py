@@ -46,6 +46,7 @@ def was_assembled(venv):
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.sampled
 def test_an_assembled_wheel_installs_what_the_build_would(tmp_path, backend):
     files = {"pyproject.toml": built_by(backend), "src/shop/data.json": "{}", "tests/__init__.py": ""}
     repo, cache = Repo(tmp_path / "repo", None, files=files), Cache(tmp_path / "cache")

@@ -41,6 +41,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "a -input i --o=d --nocompress --fast=true --codec ZSTD --tag x --tag y --columns=c,d"
     refused = ["", "--input i --shards=-1", "--input i --format xml", "--input i --out d"]

@@ -1,5 +1,7 @@
 from functools import cache
 
+import pytest
+
 from tests.probe.frameworks.environments import CURRENT, OTHER, python_with
 from tests.probe.frameworks.programs import Program
 
@@ -93,6 +95,7 @@ def test_rewording_internal_names_and_additions_pass():
     assert not program().breaks(*edits)
 
 
+@pytest.mark.slow
 def test_cleo_on_clikit_is_read_and_replayed():
     old = Program(OLD_SOURCE, python_with(*OTHER))
     replays = old.agrees(["publish kit -r test -q"], ["publish", "publish kit --seal", "push"])

@@ -55,6 +55,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "-v volume create a --cloud c --kind hdd"
     accepted = [full, "create-volume a", "volume snap list", "plugin list"]

@@ -69,6 +69,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "deploy web --tier free-trial --tag a --tag b --limits.memory 9 --no-force --profile ci"
     accepted = [full, "deploy --service web -w 0", "--profile ci vol create", "deploy web --empty-tag"]

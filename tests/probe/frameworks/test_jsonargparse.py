@@ -50,6 +50,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "--seed 1 fit c --steps auto --shuffle false --no_cache --layers [2,3] --data.batch 4"
     accepted = [full, "test --split a", "fit c --model Model --model.depth 3"]

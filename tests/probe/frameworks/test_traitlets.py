@@ -55,6 +55,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "a.txt -p 1 --quiet --plugin a --plugin b --Cache.size=3"
     accepted = [full, "", "history trim --keep=2", "history clear"]

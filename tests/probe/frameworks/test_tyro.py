@@ -61,6 +61,7 @@ def program():
 
 
 @both_versions
+@pytest.mark.sampled
 def test_the_snapshot_reads_lines_as_the_real_parser_does(requirements):
     full = "train d -e 2 --device GPU --size 1 2 --layers 3 4 --seed None --run_name b --optimizer.no-nesterov"
     accepted = [full, "export", "export --kind onnx store:bucket --store.url u"]
