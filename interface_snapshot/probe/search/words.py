@@ -67,7 +67,7 @@ class WatchedWord(Word):
         return str.__ne__(self, other)
 
     def __hash__(self) -> int:
-        frame = _caller()
+        frame = sys._getframe(1)
         if places.is_program_code(frame):
             self.notes.looked = True
             self.notes.nearby.update(str(key) for key in _keys_in_reach(frame) if _is_name(key))
@@ -99,11 +99,11 @@ class WatchedWord(Word):
         return self if str.__eq__(self, changed) else type(self)(changed)
 
     def _note_a_comparison(self, other: object) -> None:
-        if isinstance(other, str) and _is_name(other) and places.is_program_code(_caller()):
+        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(2)):
             self.notes.compared.add(str.__str__(other))
 
     def _note_a_look(self) -> None:
-        if places.is_program_code(_caller()):
+        if places.is_program_code(sys._getframe(2)):
             self.notes.looked = True
 
 
@@ -111,6 +111,12 @@ class StandIn(WatchedWord):
     """Holds the place of a command's name until a parser comes to read it."""
 
     notes = Observations()
+
+    def _note_a_comparison(self, other: object) -> None:
+        """Whoever makes it, since `name in sys.argv` compares from within `Argv`."""
+        caller = sys._getframe(2)
+        if isinstance(other, str) and (caller.f_globals is globals() or places.is_program_code(caller)):
+            self.notes.compared.add(str.__str__(other))
 
     @classmethod
     def may_matter(cls, name: str) -> bool:
@@ -233,14 +239,6 @@ def _keys_in_reach(frame: FrameType) -> Iterator[object]:
 def _functions_of(module: Mapping[str, Any]) -> list[str]:
     own = module.get("__name__")
     return [name for name, value in module.items() if callable(value) and getattr(value, "__module__", "") == own]
-
-
-def _caller() -> FrameType:
-    """The nearest code outside this module, such as that which looks for a word `in sys.argv`."""
-    frame = sys._getframe(1)
-    while frame.f_globals is globals() and frame.f_back:
-        frame = frame.f_back
-    return frame
 
 
 def _is_name(word: Any) -> bool:
