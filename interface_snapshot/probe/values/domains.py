@@ -52,6 +52,11 @@ class Domain:
         return self
 
 
+def value_word(choice: object) -> str:
+    """The word for a choice, where a member of an enum goes by its value."""
+    return str(choice.value if isinstance(choice, enum.Enum) else choice)
+
+
 def number(type_name: str, bounds: Any) -> Domain:
     """`bounds` has `min` and `max`, and perhaps `min_open`, `max_open` and `clamp`."""
     accepts: Json = {}

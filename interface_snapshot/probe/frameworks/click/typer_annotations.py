@@ -1,0 +1,125 @@
+"""The annotations that take the place of click's types from typer 0.29 on.
+
+typer keeps them in a private descriptor, whose properties change from one release to the next. So only what the
+program itself declared is read: the annotation, and the settings of its `Option` or `Argument`.
+"""
+
+from __future__ import annotations
+
+import enum
+import pathlib
+import types
+import typing
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ...adapter import Domain
+from ...values import domains
+
+_BOUNDS = ("ge", "gt", "le", "lt")
+_COLLECTIONS = (list, set, frozenset, tuple)
+_PLAIN_TYPES = {"str": "string", "bool": "bool", "UUID": "uuid"}
+
+
+class _Item(NamedTuple):
+    """The type of one word, and the pydantic checks that the word must pass."""
+
+    type: Any
+    checks: list[object]
+
+
+class Annotation:
+    """What one parameter declares about its words."""
+
+    def __init__(self, descriptor: Any) -> None:
+        self._settings = descriptor.parameter_info
+        with_checks = getattr(descriptor, "validation_annotation", descriptor.annotation)
+        self._items = list(_items(with_checks, []))
+
+    def domain(self) -> Domain:
+        return domains.of_items([self._domain_of(item) for item in self._items])
+
+    def converters(self) -> list[object]:
+        return [self._settings.parser, *(check for item in self._items for check in _unread_checks(item))]
+
+    def opens_a_file(self) -> bool:
+        return any(_is_file(item.type) for item in self._items)
+
+    def _domain_of(self, item: _Item) -> Domain:
+        domain = self._without_checks(item)
+        for check in _unread_checks(item):
+            domain.accepts["converter"] = type(check).__name__
+        return domain
+
+    def _without_checks(self, item: _Item) -> Domain:
+        kind, settings = item.type, self._settings
+        name = getattr(kind, "__name__", "")
+        if _is_file(kind):
+            return domains.file(settings.mode or ("w" if "Write" in name else "r"))
+        if settings.parser is not None:
+            return domains.of_function(settings.parser)
+        if isinstance(kind, enum.EnumMeta) or typing.get_origin(kind) is typing.Literal:
+            choices: Any = typing.get_args(kind) or kind
+            return Domain().with_choices(choices, domains.value_word, ignore_case=not settings.case_sensitive)
+        if kind in (int, float):
+            return domains.number(name, _tightest_range(settings, item.checks))
+        if name == "datetime":
+            return Domain("datetime", formats=list(settings.formats or domains.DATETIME_FORMATS))
+        if isinstance(kind, type) and issubclass(kind, pathlib.PurePath):
+            return domains.path(settings)
+        return Domain(_PLAIN_TYPES[name]) if name in _PLAIN_TYPES else domains.custom(kind)
+
+
+def annotation_of(param: Any) -> Annotation | None:
+    """None for a parameter that has one of click's types."""
+    descriptor = getattr(param, "type_descriptor", None)
+    return None if descriptor is None else Annotation(descriptor)
+
+
+def skip_validation(param: Any) -> None:
+    param._runtime_param = types.SimpleNamespace(coerce=lambda value, **_: value)
+
+
+def _items(annotation: Any, checks: list[object]) -> Iterator[_Item]:
+    """The words of one occurrence. A check on a collection counts for each word in it."""
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Annotated:
+        yield from _items(inner[0], [*checks, *_checks(inner[1:])])
+    elif origin in _COLLECTIONS and inner:
+        for each in inner:
+            if each is not Ellipsis:
+                yield from _items(each, checks)
+    else:
+        yield _Item(annotation, checks)
+
+
+def _checks(metadata: Iterable[Any]) -> Iterator[object]:
+    for entry in metadata:
+        if hasattr(entry, "metadata"):  # pydantic's `Field` bundles several.
+            yield from _checks(entry.metadata)
+        elif entry is not None and not isinstance(entry, str):
+            yield entry
+
+
+def _unread_checks(item: _Item) -> list[object]:
+    """The checks that a range does not express, and that only a replay can judge."""
+    if item.type not in (int, float):
+        return item.checks
+    return [check for check in item.checks if not any(hasattr(check, bound) for bound in _BOUNDS)]
+
+
+def _tightest_range(settings: Any, checks: list[object]) -> object:
+    def stated(name: str) -> list[Any]:
+        values = (getattr(source, name, None) for source in (settings, *checks))
+        return [value for value in values if value is not None]
+
+    lowest = max([*stated("min"), *stated("ge"), *stated("gt")], default=None)
+    highest = min([*stated("max"), *stated("le"), *stated("lt")], default=None)
+    return types.SimpleNamespace(
+        min=lowest, min_open=lowest in stated("gt"), max=highest, max_open=highest in stated("lt"), clamp=settings.clamp
+    )
+
+
+def _is_file(kind: Any) -> bool:
+    bases = getattr(kind, "__mro__", ())
+    return any(base.__name__.startswith("File") and base.__module__.startswith("typer.") for base in bases)
