@@ -5,7 +5,7 @@ IN_VENV = $(PYTHON) -I scripts/in_venv.py
 # Through the environment, so that a ref is never read as shell code.
 export BASE_REF STABLE_REF CANDIDATE_REF
 
-.PHONY: demo test test-all lint bench generated interface-integrity schema-compatibility
+.PHONY: demo test test-all lint bench generated upgrade interface-integrity schema-compatibility
 
 demo:
 	@$(IN_VENV) python scripts/demo.py
@@ -27,6 +27,10 @@ bench:
 
 generated:
 	@$(IN_VENV) python scripts/generate_docs.py
+
+upgrade:
+	@$(IN_VENV) uv pip compile pyproject.toml --quiet --upgrade --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file constraints.txt
 
 interface-integrity:
 	@$(PYTHON) -I scripts/launch_gate.py interface

@@ -8,11 +8,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
+CONSTRAINTS = ROOT / "constraints.txt"  # So that a commit's tests do not change with the day's releases.
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
 
 def set_up() -> None:
-    stamp, wanted = VENV / "set-up-from", os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    stamp = VENV / "set-up-from"
+    wanted = os.fsencode(ROOT) + (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes()
     if stamp.exists() and stamp.read_bytes() == wanted:
         return
     print(f"Setting up {VENV.name}, once.", file=sys.stderr)
@@ -20,7 +22,7 @@ def set_up() -> None:
         venv.create(VENV, with_pip=True, symlinks=sys.platform != "win32")
         subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
     install = ["pip", "install", "--quiet", "--compile-bytecode", "--python", str(VENV), "--editable", ".[dev]"]
-    subprocess.run([SCRIPTS / "uv", *install], cwd=ROOT, check=True)
+    subprocess.run([SCRIPTS / "uv", *install, "--constraints", CONSTRAINTS.name], cwd=ROOT, check=True)
     stamp.write_bytes(wanted)
 
 
