@@ -290,3 +290,15 @@ def main():
     parser({"disk": "--folder", "cloud": "--bucket"}[early.store]).parse_args(rest)
 """
     assert keys(capture(tmp_path, START + source)) == {"shop": ["bucket", "folder", "store"]}
+
+
+def test_a_choice_may_take_much_more_setting_up_than_the_default(tmp_path):
+    source = """
+import subprocess
+def main():
+    p = parser(add_help=False); p.add_argument("--store", choices=["disk", "cloud"], default="disk")
+    early, rest = p.parse_known_args()
+    for _ in range(8 if early.store == "cloud" else 0): subprocess.run(["git", "--version"], capture_output=True)
+    parser({"disk": "--folder", "cloud": "--bucket"}[early.store]).parse_args(rest)
+"""
+    assert keys(capture(tmp_path, START + source)) == {"shop": ["bucket", "folder", "store"]}

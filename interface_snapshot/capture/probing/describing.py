@@ -146,7 +146,7 @@ def _differ_below_the_root(again: Commands, visits: Sequence[Visit]) -> bool:
 
 def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit], only: Paths) -> Rerun:
     """The same parsers again, under other conditions."""
-    tasks = [replace(visit.varied(), only=tuple(visit.paths.intersection(only))) for visit in visits]
+    tasks = [replace(visit.repeated(), only=tuple(visit.paths.intersection(only))) for visit in visits]
     try:
         outcomes = perform(launch, scratch, tasks)
     except CaptureError:

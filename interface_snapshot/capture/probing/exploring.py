@@ -128,7 +128,7 @@ class Explorer:
             self.visits[route] = visit
             if visit.commands:
                 self.described.append(visit)
-                trials += [visit.varied(*words) for words in visit.report.early_choices]
+                trials += [visit.repeated(*words) for words in visit.report.early_choices]
             if visit.needs_control:
                 trials.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
         for task, outcome in zip(trials, self._perform(trials), strict=True):
@@ -178,7 +178,10 @@ class Explorer:
         if outcome.report.error and outcome.report.has_parser:
             raise CaptureError(outcome.report.error)
         parent = self.visits.get(task.route[:-1]) if task.route else None
-        return read_visit(self.launch.name, task, outcome, parent)
+        visit = read_visit(self.launch.name, task, outcome, parent)
+        if parent is None:
+            return visit
+        return dataclasses.replace(visit, sought_above=parent.sought_above.union(parent.report.sought))
 
     def _perform(self, tasks: Sequence[Task]) -> list[Outcome]:
         return perform(self.launch, self._scratch, tasks)

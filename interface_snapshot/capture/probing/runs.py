@@ -72,6 +72,7 @@ class Report(Struct):
     choices: Words = ()  # What that positional may be.
     examined: bool = False  # The program's own code looked at the word after the route.
     compared: Words = ()  # The names that it compared that word with.
+    sought: Words = ()  # The names that it looked for anywhere in the line.
     nearby: Words = ()  # The keys of the tables in which it may have looked that word up.
 
     env_reads: dict[str, list[str]] = {}  # The variables that it read, the most recent last, with texts to try.

@@ -15,7 +15,10 @@ from interface_snapshot.surface.model import Command, Flag
 
 Commands = tuple[Command, ...]
 
-_SPARE_SIDE_EFFECTS = 2  # Another choice may take a little more setting up.
+# How many more side effects than the first run a repeated one may have. A switch or a variable may set off an action.
+# A choice, such as that of a backend, selects what is set up.
+_SPARE_SIDE_EFFECTS = 2
+_SPARE_SIDE_EFFECTS_OF_A_CHOICE = 100
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Visit:
     parent_again: Command | None = None  # Its parent, if that parser reads the whole line again.
     is_declared: bool = False  # Its parent's parser holds all that this run showed.
     control: Outcome | None = None  # What the program made of a further word that is no command.
+    sought_above: frozenset[str] = frozenset()  # The names that were looked for in the lines of its ancestors.
 
     @property
     def report(self) -> Report:
@@ -47,7 +51,16 @@ class Visit:
     @property
     def may_dispatch(self) -> bool:
         """Whether a further word may lead to a parser that this one does not hold."""
-        return not self.commands or self.report.dispatches or self.report.examined
+        return not self.commands or self.report.dispatches or self._examines_a_word
+
+    @property
+    def _examines_a_word(self) -> bool:
+        return self.report.examined or bool(self._newly_sought)
+
+    @property
+    def _newly_sought(self) -> set[str]:
+        """A name that counts anywhere in the line is a command only at the first level that looks for it."""
+        return set(self.report.sought) - self.sought_above - {"help"}
 
     @property
     def reached_parents_parser(self) -> bool:
@@ -58,17 +71,20 @@ class Visit:
         """Whether an unknown word would show more of the commands that the program knows."""
         if self.reached_parents_parser or self.report.choices:
             return False
-        return self.report.examined or (self.report.dispatches and bool(self.commands))
+        return self._examines_a_word or (self.report.dispatches and bool(self.commands))
 
-    def varied(self, *flags: str) -> Task:
+    def repeated(self, *flags: str) -> Task:
         """This run again, with flags or variables that may set off an action. That must not get far."""
         *words, last = self.task.argv
-        allowed = self.report.side_effects + _SPARE_SIDE_EFFECTS
+        gives_a_choice = len(flags) > 1
+        spare = _SPARE_SIDE_EFFECTS_OF_A_CHOICE if gives_a_choice else _SPARE_SIDE_EFFECTS
+        allowed = self.report.side_effects + spare
         return replace(self.task, argv=(*words, *flags, last), render=False, most_side_effects=allowed)
 
     def compared(self) -> set[str]:
         """The names that the program compares its next word with."""
-        return {*self.report.compared, *(self.control.report.compared if self.control else ())}
+        in_control = self.control.report.compared if self.control else ()
+        return {*self.report.compared, *in_control, *self._newly_sought}
 
     def suggested(self) -> set[str]:
         """All the words that the program's code suggests as commands."""

@@ -30,6 +30,7 @@ class Observations:
         self.read_argv = False
         self.looked = False  # It looked a watched word up, or at its letters.
         self.compared: set[str] = set()  # The names that it compared one with.
+        self.sought: set[str] = set()  # The names that it looked for anywhere in the line.
         self.nearby: set[str] = set()  # The keys of the tables in which it may have looked one up.
 
     @property
@@ -113,15 +114,14 @@ class StandIn(WatchedWord):
     notes = Observations()
 
     def _note_a_comparison(self, other: object) -> None:
-        """Whoever makes it, since `name in sys.argv` compares from within `Argv`."""
-        caller = sys._getframe(2)
-        if isinstance(other, str) and (caller.f_globals is globals() or places.is_program_code(caller)):
+        """With any text, since a parser may have choices that do not look like names."""
+        if isinstance(other, str) and places.is_program_code(sys._getframe(2)):
             self.notes.compared.add(str.__str__(other))
 
     @classmethod
     def may_matter(cls, name: str) -> bool:
         """Whether the program might have gone another way if it had had that name in its place."""
-        return cls.notes.looked or name in cls.notes.compared
+        return cls.notes.looked or name in cls.notes.compared or name in seen.sought
 
 
 class Argv(list[str]):
@@ -146,16 +146,21 @@ class Argv(list[str]):
 
 
 def _noting_its_reader(method: Any) -> Any:
-    def noting(*arguments: Any) -> Any:
+    is_a_search = method.__name__ in _SEARCHING.split()
+
+    def noting(line: Argv, *arguments: Any) -> Any:
         _note_a_reader()
-        return method(*arguments)
+        if is_a_search and _is_name(arguments[0]) and places.is_program_code(sys._getframe(1)):
+            seen.sought.add(arguments[0])
+        return method(line, *arguments)
 
     return noting
 
 
-_READING = "__add__ __contains__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ copy count index"
-_CHANGING = "__delitem__ __iadd__ append clear extend insert pop remove reverse"
-for _name in (*_READING.split(), *_CHANGING.split()):
+_SEARCHING = "__contains__ count index remove"
+_READING = "__add__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ copy"
+_CHANGING = "__delitem__ __iadd__ append clear extend insert pop reverse"
+for _name in (*_SEARCHING.split(), *_READING.split(), *_CHANGING.split()):
     setattr(Argv, _name, _noting_its_reader(getattr(list, _name)))
 
 _waiting_for_a_read: list[Callable[[], None]] = []

@@ -34,6 +34,12 @@ def main():
     elif sys.argv[1] == "push": push()
     else: usage("pull")
 """,
+    "looked for in the whole line": """
+def main():
+    if "push" in sys.argv: push()
+    elif "pull" in sys.argv[1:]: pull()
+    else: usage()
+""",
     "in a table, with no help at all": """
 TABLE = {"pull": pull, "push": push}
 def main():
@@ -65,6 +71,16 @@ def test_each_command_is_read_from_the_parser_behind_its_page(tmp_path, dispatch
     surface = capture(tmp_path, LEAVES + dispatcher)
     assert flags(surface) == {"shop": [], "shop pull": ["all"], "shop push": ["force"]}
     assert not surface.commands["shop push"].from_help
+
+
+def test_a_word_that_is_looked_for_in_the_line_is_a_command_only_if_it_does_something(tmp_path):
+    source = """
+def main():
+    if "pytest" in sys.argv: pass
+    if "status" in sys.argv: return print("Up to date")
+    parser = argparse.ArgumentParser(); parser.add_argument("--all"); parser.parse_args()
+"""
+    assert flags(capture(tmp_path, LEAVES + source)) == {"shop": ["all"], "shop status": []}
 
 
 def test_a_listed_command_whose_help_fails_keeps_its_path_and_is_named(tmp_path):

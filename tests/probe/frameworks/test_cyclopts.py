@@ -144,3 +144,7 @@ def test_additions_and_inner_changes_pass(program):
         ("class Limits", "class Quota"),
         ("Limits = Limits", "Quota = Quota"),
     )
+
+
+def test_the_first_release_of_version_3_shows_types_and_is_replayed():
+    Program(SOURCE, python_with("cyclopts==3.0.0")).agrees(["deploy web --stage qa"], ["deploy web --stage live"])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from interface_snapshot.errors import CaptureError
 from tests.probe.frameworks.environments import python_with
 from tests.probe.frameworks.programs import Program
 
@@ -66,3 +67,18 @@ def test_a_tighter_check_blocks_and_the_same_range_in_other_words_does_not():
         "ports: range_narrowed",
     }
     assert program.breaks(("gt=0, lt=10", "ge=1, le=9"), ("le=50", "le=40"), ("le=99", "lt=100")) == set()
+
+
+def test_internals_that_the_adapter_does_not_know_are_not_blamed_on_the_program():
+    source = """
+        import typer
+        app = typer.Typer()
+
+        @app.command()
+        def order(count: int = 1): ...
+
+        main = typer.main.get_command(app)
+        main.params[0].type_descriptor = object()
+    """
+    with pytest.raises(CaptureError, match="the adapter for click does not know the version"):
+        Program(source).surface  # noqa: B018 (it captures)

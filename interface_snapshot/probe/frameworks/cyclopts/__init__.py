@@ -35,7 +35,7 @@ class CycloptsAdapter(Adapter):
         app = parser.target
         binding = Binding()
         while True:
-            names, apps, _ = app.parse_commands(list(words), include_parent_meta=False)
+            names, apps, _ = _parse_commands(app, words)
             function, bound, binding.extras = _parse(app, words, lenient=bool(parser.context))
             app = apps[-1]
             if function is not app.default_command or any(name.startswith("-") for name in names):
@@ -47,6 +47,12 @@ class CycloptsAdapter(Adapter):
             if not forwards_words(app):
                 return binding
             app, words = app._meta_parent, _variadic_words(bound)
+
+
+def _parse_commands(app: Any, words: list[str]) -> Any:
+    if "include_parent_meta" in inspect.signature(app.parse_commands).parameters:
+        return app.parse_commands(list(words), include_parent_meta=False)
+    return app.parse_commands(list(words))  # Early in version 3, it never includes them.
 
 
 def _parse(app: Any, words: list[str], *, lenient: bool) -> tuple[Any, inspect.BoundArguments, list[str]]:

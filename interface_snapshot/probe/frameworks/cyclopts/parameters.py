@@ -101,9 +101,11 @@ def _common(leaf: Leaf, variable_prefixes: Sequence[str]) -> Parameter:
         dest=leaf.dest,
         help=declared.help,
     )
-    if declared.converter is not None:
-        parameter.type = domains.custom(declared.converter)
-        parameter.custom = [made_of(declared.converter, argument.hint)]
+    # Early in version 3, `converter` gives cyclopts' own where the program has none.
+    converter = getattr(declared, "_converter", declared.converter)
+    if converter is not None:
+        parameter.type = domains.custom(converter)
+        parameter.custom = [made_of(converter, argument.hint)]
     else:
         _Hints(declared.name_transform).apply(parameter, argument.hint)
     if getattr(declared, "choices", None):
