@@ -1,6 +1,6 @@
 """`changelog`: what changed from one revision to another, with the reasons on record and the allowances."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,7 +24,7 @@ from interface_snapshot.policy.allowances import Announcements
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.model import Policy
 from interface_snapshot.report.gaps import gap_notes
-from interface_snapshot.report.model import Comparison, Report, verdict
+from interface_snapshot.report.model import Comparison, Report, SurfaceName, verdict
 
 
 def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
@@ -40,8 +40,10 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
     up_to_start = releases[commits.index(old.commit) :] if old.commit in commits else []
     policy = policy_for([new, old])
     ledger = ever_consumed(new)
-    with capturer(progress, policy_tree_of([new, old]), with_schema=False) as captures:
-        comparisons = [_changes_of(cli, policy, captures, (old, new), up_to_start, ledger) for cli in policy.cli]
+    with capturer(progress, policy_tree_of([new, old]), with_examples=True) as captures:
+        comparisons = []
+        for cli in policy.cli:
+            comparisons += _changes_of(cli, policy, captures, (old, new), up_to_start, ledger)
     return verdict(comparisons, sorted(captures.notes)), old.label
 
 
@@ -52,12 +54,12 @@ def _changes_of(
     ends: tuple[CommitTree, CommitTree],
     releases: Sequence[CommitTree],
     ledger: Ledger,
-) -> Comparison:
+) -> list[Comparison]:
     old = captures.reference(ends[0], cli, "stable")
     new = captures.candidate(ends[1], cli, may_be_absent=bool(old))
     differences = differences_of(CapturedRevisions(cli, new, {"stable": old} if old else {}), policy.severity)
     if old is None:
-        return differences.comparison("interface", "stable", [Finding("command_added", cli.name)])
+        return [differences.comparison("interface", "stable", [Finding("command_added", cli.name)])]
     captures.notes += gap_notes(new.view.surface, differences.surfaces)
     found = differences.findings("interface")
     migrations = list(ledger.migrations)
@@ -66,13 +68,22 @@ def _changes_of(
     announced = Announcements(differences.surfaces, announcing_releases(releases, policy.allow, captures, cli, old))
     allowances = Allowances(policy.allow, announced)
     reasons = {change.key: change.reason for change in ledger.reviewed}
-    explained = []
-    for finding in _migrations_told_once(found["stable"], migrations, differences):
+
+    def explained(surface: SurfaceName, finding: Finding) -> Finding:
         reason = finding.reason or reasons.get(finding.identity, "")
         if not reason and differences.blocks(finding):
-            reason = allowances.reason(differences, "interface", "stable", finding)
-        explained.append(replace(finding, reason=reason))
-    return differences.comparison("interface", "stable", explained)
+            reason = allowances.reason(differences, surface, "stable", finding)
+        return replace(finding, reason=reason)
+
+    told: dict[SurfaceName, Iterable[Finding]] = {}
+    told["interface"] = _migrations_told_once(found["stable"], migrations, differences)
+    told["examples"] = differences.findings("examples").get("stable", ())
+    if cli.schema and not cli.schema.derived:  # A derived Schema would repeat the command line's changes.
+        told["schema"] = differences.findings("schema").get("stable", ())
+    return [
+        differences.comparison(surface, "stable", [explained(surface, finding) for finding in findings])
+        for surface, findings in told.items()
+    ]
 
 
 def _migrations_told_once(

@@ -130,3 +130,8 @@ def test_exported_catalogs_compare_as_files_and_generate_a_client(tmp_path):
     assert broken_tools(result) == [("order", "parameter_removed")]
     assert json.loads(repo.read("new.json"))["products"][0]["id"] == "shop"
     assert "async def order(" in repo.run("schema", "client", "new.json").exits(0).out
+
+
+def test_a_lost_tool_makes_the_changelog_call_for_a_major_release(tmp_path):
+    repo = Repo(tmp_path, MCP, files={"server.py": PAGED_SERVER})
+    repo.edit('"second"', '"third"', "server.py").commit().run("changelog").exits(0, "**major**", "second", "third")

@@ -117,3 +117,9 @@ def test_removing_a_flag_that_an_example_needs_hides_nothing_in_its_later_lines(
     repo.check().exits(0, "uses --old, and will stop guarding")
     result = repo.edit(old, "").edit('"items"', '"rows"').check().exits(0, "the lines after it only warn")
     assert described(result, "warnings") == [("example_text_changed", "$.items", "is gone")]
+
+
+def test_a_changed_output_makes_the_changelog_call_for_a_major_release(tmp_path):
+    repo = listing(tmp_path).append("# The same.").commit()
+    repo.run("changelog").exits(0, "**patch**")
+    repo.edit('[{"id"', '[{"key"').commit().run("changelog").exits(0, "**major**", "is gone")

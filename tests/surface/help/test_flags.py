@@ -18,6 +18,12 @@ def test_every_layout_gives_the_same_flags(layout):
     assert flags_in(ORDER_PAGES[layout], "shop order") == ORDER_FLAGS
 
 
+@pytest.mark.parametrize("cell", ["COUNT --count", "COUNT,--count", "COUNT, --count"])
+def test_a_boxed_row_may_start_with_the_name_that_the_value_has_as_a_positional(cell):
+    page = f"╭─ Parameters ─╮\n│ {cell}  How many │\n╰──────────────╯"
+    assert [flag.name for flag in read_page(page).flags] == ["count"]
+
+
 @pytest.mark.parametrize(
     ("line", "expected"),
     [

@@ -15,7 +15,7 @@ _MARKED_PART = rf"{_SPELLING}(?:[=\[<]\S*)?(?: {_MARKED_VALUE})?"
 _BEFORE_PROSE = re.compile(rf"{_MARKED_PART}(?:(?:, ?| ?[|/] ?){_MARKED_PART})* (?=[\w(])")
 _VALUE_COLUMN = re.compile(rf"{_MARKED_VALUE}(?: {_MARKED_VALUE})*(?: \S*)?|[a-z]+(?:\|[a-z-]+)+")
 _PLAIN_WORD = re.compile(r"[A-Za-z]?[a-z']+[,.;:]?")
-_NAME_BEFORE_SPELLINGS = re.compile(r"[A-Z][A-Z0-9_-]*,? (?=--)")
+_NAME_BEFORE_SPELLINGS = re.compile(r"[A-Z][A-Z0-9_.-]*(?:, ?| )(?=--)")  # The same value as a positional.
 _VERBOSITY_LEVELS = re.compile(r"^-(\w)(?:\|\1+)+")  # As in `-v|vv|vvv`.
 _OPTIONAL_SPELLING = re.compile(r"\[(--[^\[\]]+)\](?=,|  )")
 _BRACKETS = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\([^()]*\)|'[^']*'|\"[^\"]*\"")
