@@ -217,9 +217,11 @@ def interrupt() -> None:
         kill(process)
 
 
-def in_parallel(jobs: Sequence[Callable[[], T]], workers: int = 4) -> list[T]:
+def in_parallel(
+    jobs: Sequence[Callable[[], T]], workers: int = 4, prepare_worker: Callable[[], None] | None = None
+) -> list[T]:
     """The result of each job. After an error no further job starts, and an interruption ends those that run."""
-    pool = ThreadPoolExecutor(workers)
+    pool = ThreadPoolExecutor(workers, initializer=prepare_worker)
     try:
         futures = [pool.submit(job) for job in jobs]
         return [future.result() for future in futures]

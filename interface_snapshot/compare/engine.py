@@ -115,13 +115,13 @@ class _Walk:
         if was != now:
             now = {**now, **self._respelled(was, new_path)}
             self._compare_words(old_path, new_path, was, now)
-        old_groups, new_groups = self.old.groups, self.new.groups
+        old_parents, new_parents = self.old.parents, self.new.parents
         for word, path in was.items():
             reached = now.get(word)
             if reached is None:
                 continue
             old, new = self.old.commands[path], self.new.commands[reached]
-            was_group, is_group = path in old_groups, reached in new_groups
+            was_group, is_group = path in old_parents, reached in new_parents
             is_same_leaf = old is new and not was_group and not is_group
             # Aliases lead to a pair that has been visited, so they add no cost below themselves.
             if is_same_leaf or (path, reached) in self.visited:

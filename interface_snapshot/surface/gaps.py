@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from interface_snapshot.surface.model import Command, Snapshot
+from interface_snapshot.surface.tree import paths_above
 
 _NAMES_IN_A_LINE = 12
 _READ_FROM_HELP = "Only commands, flags, whether a flag takes a value, and stated choices and defaults are compared"
@@ -33,13 +34,13 @@ def _from_help(commands: Sequence[Command]) -> list[str]:
     above_a_parser: set[str] = set()
     for command in commands:
         if not command.from_help:
-            above_a_parser.update(_ancestors(command.path))
+            above_a_parser.update(paths_above(command.path))
 
     below: dict[str, int] = {}
     for command in commands:
         if not command.from_help:
             continue
-        wholly = [path for path in _ancestors(command.path) if by_path[path].from_help and path not in above_a_parser]
+        wholly = [path for path in paths_above(command.path) if by_path[path].from_help and path not in above_a_parser]
         if wholly:
             below[wholly[0]] = below.get(wholly[0], 0) + 1
         elif "flags" not in command.unknown:
@@ -59,11 +60,6 @@ def _flags_from_help(commands: Sequence[Command]) -> list[str]:
         name = f"`{first} {spelling}`"
         names.append(f"{name} (also on {_commands(len(others))})" if others else name)
     return names
-
-
-def _ancestors(path: str) -> list[str]:
-    words = path.split(" ")
-    return [" ".join(words[:depth]) for depth in range(1, len(words))]
 
 
 def _subtree(path: str, below: int) -> str:

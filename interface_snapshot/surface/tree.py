@@ -28,7 +28,7 @@ class Surface:
                 if self._words[command.parent].setdefault(alias, command.path) != command.path:
                     self.collisions.append(f"{command.parent} {alias}".lstrip())
         self.root = self._children[""][0]
-        self.groups = self._children.keys()  # The paths that have subcommands.
+        self.parents = self._children.keys()  # The paths that have subcommands.
 
     def children(self, path: str) -> Sequence[Command]:
         return self._children.get(path, ())
@@ -55,8 +55,7 @@ class Surface:
 
     def ancestors(self, path: str) -> Iterator[Command]:
         """From the root down to the parent."""
-        words = path.split(" ")
-        return (self.commands[" ".join(words[:depth])] for depth in range(1, len(words)))
+        return (self.commands[above] for above in paths_above(path))
 
     def descendants(self, path: str) -> Iterator[Command]:
         """Every command below a path, the nearest first."""
@@ -80,3 +79,9 @@ class Surface:
 def with_root(commands: Sequence[Command], root: str) -> tuple[Command, ...]:
     """The commands under another root word."""
     return tuple(replace(command, path=" ".join([root, *command.path.split(" ")[1:]])) for command in commands)
+
+
+def paths_above(path: str) -> list[str]:
+    """From the root's down to the parent's."""
+    words = path.split(" ")
+    return [" ".join(words[:depth]) for depth in range(1, len(words))]

@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from interface_snapshot.capture import processes
@@ -106,14 +106,9 @@ class _Runs:
             if self._elsewhere and hasattr(os, "sched_setaffinity"):
                 os.sched_setaffinity(0, [next(turns)])  # For this thread, and so for the processes that it starts.
 
-        pool = ThreadPoolExecutor(min(len(processors), _MOST_WORKERS), initializer=take_a_processor)
-        try:
-            self._answers.update(zip(new, pool.map(self._run, new), strict=True))
-        except KeyboardInterrupt:
-            processes.interrupt()
-            raise
-        finally:
-            pool.shutdown(cancel_futures=True)
+        jobs = [partial(self._run, arguments) for arguments in new]
+        pages = processes.in_parallel(jobs, min(len(processors), _MOST_WORKERS), take_a_processor)
+        self._answers.update(zip(new, pages, strict=True))
         return [self._answers[arguments] for arguments in requests]
 
     def _run(self, arguments: tuple[str, ...]) -> Page:

@@ -10,6 +10,7 @@ from interface_snapshot.capture.probing.visits import Visit, is_at_or_below, pri
 from interface_snapshot.surface.formats.help.commands import command_from_listing
 from interface_snapshot.surface.formats.help.listings import Listed
 from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.tree import paths_above
 
 
 def assembled(crawled: Sequence[Command], visits: Mapping[Words, Visit]) -> tuple[Command, ...]:
@@ -29,11 +30,7 @@ def assembled(crawled: Sequence[Command], visits: Mapping[Words, Visit]) -> tupl
             if child.path not in found and child.path not in aliases:
                 found[child.path] = _known_by_path(child)
     # The help may list an alias as it lists a command.
-    return tuple(command for command in found.values() if aliases.isdisjoint(_way_to(command.path)))
-
-
-def _way_to(path: str) -> list[str]:
-    return [path.rsplit(" ", up)[0] for up in range(path.count(" "))]
+    return tuple(command for path, command in found.items() if aliases.isdisjoint([*paths_above(path), path]))
 
 
 def _with_what_follows(command: Command, visit: Visit, below: Mapping[str, Visit]) -> Command:

@@ -102,7 +102,7 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
 
     def rerun(changed: Launch, only: Paths) -> Rerun:
         variables = changed.env.keys() - launch.env.keys()
-        affected = [visit for visit in explorer.described if _consulted(visit.report, variables)]
+        affected = [visit for visit in explorer.described if _may_depend(visit.report, variables)]
         if only:
             affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
         progress(f"Capturing {launch.name} again, to see what its defaults depend on")
@@ -121,20 +121,18 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
     )
 
 
-def _consulted(report: Report, variables: set[str]) -> set[str]:
-    """Those of these variables that a run read. With none, whether it consulted the clock, the host or chance."""
-    if variables:
-        return variables.intersection(report.env_reads)
-    return {"conditions"} if report.may_vary else set()
+def _may_depend(report: Report, variables: set[str]) -> bool:
+    """Whether a run read one of these variables. With none, whether it consulted the clock, the host or chance."""
+    return not variables.isdisjoint(report.env_reads) if variables else report.may_vary
 
 
 def _sample_of(affected: Sequence[Visit], variables: set[str]) -> list[Visit]:
-    """Of very many runs, a few of each kind that consulted the same things. Otherwise none."""
+    """Of very many runs, a few of each kind that read the same variables. Otherwise none."""
     if len(affected) <= _MOST_WITHOUT_A_SAMPLE:
         return []
     kinds: dict[frozenset[str], list[Visit]] = {}
     for visit in affected:
-        kinds.setdefault(frozenset(_consulted(visit.report, variables)), []).append(visit)
+        kinds.setdefault(frozenset(variables.intersection(visit.report.env_reads)), []).append(visit)
     return [visit for alike in kinds.values() for visit in alike[:: math.ceil(len(alike) / _SAMPLE_SIZE)]]
 
 

@@ -163,7 +163,7 @@ class Explorer:
         for visit in self.described:
             pages.update((path, text) for path, text in visit.report.pages.items() if is_at_or_below(path, visit.path))
         for visit in self.visits.values():
-            if visit.is_declared:
+            if visit.declared_by_parent:
                 continue
             if visit.may_dispatch:
                 pages.pop(visit.path, None)

@@ -28,7 +28,7 @@ class Visit:
     outcome: Outcome
     commands: Commands = ()  # As the page's own parser has them, the command at `path` first.
     parent_again: Command | None = None  # Its parent, if that parser reads the whole line again.
-    is_declared: bool = False  # Its parent's parser holds all that this run showed.
+    declared_by_parent: bool = False  # Its parent's parser holds all that this run showed.
     control: Outcome | None = None  # What the program made of a further word that is no command.
     sought_above: frozenset[str] = frozenset()  # The names that were looked for in the lines of its ancestors.
 
@@ -64,7 +64,7 @@ class Visit:
 
     @property
     def reached_parents_parser(self) -> bool:
-        return self.is_declared or (self.report.has_parser and not self.report.ended and not self.commands)
+        return self.declared_by_parent or (self.report.has_parser and not self.report.ended and not self.commands)
 
     @property
     def needs_control(self) -> bool:
@@ -104,14 +104,14 @@ def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) ->
         return Visit(path, task, outcome)
     only_formats_help = not outcome.report.asked
     if parent and only_formats_help and _outline(outcome.report.commands) == _outline(parent.report.commands):
-        return Visit(path, task, outcome, is_declared=True)
+        return Visit(path, task, outcome, declared_by_parent=True)
     described = [_with_labels(command, outcome.report) for command in outcome.report.commands]
     own = tuple(command for command in described if is_at_or_below(command.path, path))
     above = [command for command in described if path.startswith(f"{command.path} ")]
     # A parser of its own that has nothing may still lead on by hand.
     is_the_end = above or len(own) > 1 or any(command.local_flags or command.positionals for command in own)
     if own and parent and is_the_end and _declares_all(parent.commands, own):
-        return Visit(path, task, outcome, is_declared=True)
+        return Visit(path, task, outcome, declared_by_parent=True)
     if own or not above:
         return Visit(path, task, outcome, own, above[-1] if above else None)
     if parent and parent.commands and _keys(above[-1]) <= _keys(parent.commands[0]):

@@ -8,7 +8,7 @@ from ..adapter import Flag
 from ..search.finding import Found, Met
 from ..search.words import HELP, NO_COMMAND
 from ..values.observing import Observer
-from ..values.parameters import Json, encode_flags, without_blanks
+from ..values.parameters import Json, compacted, encode_flags
 from . import places
 from .describing import Description, path_below
 
@@ -47,7 +47,7 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
     observer.finish()
     return {
         **facts,
-        "commands": [without_blanks(command) for command in description.commands],
+        "commands": [compacted(command) for command in description.commands],
         "places": description.places,
         "mentions": description.mentions,
         "pages": observer.pages,

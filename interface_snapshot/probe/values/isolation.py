@@ -16,7 +16,7 @@ _MOST_HANGS = 3  # After this many, the remaining questions are not asked.
 Question = Callable[[], Any]
 
 
-class Inquiry:
+class IsolatedQuestions:
     """Questions that a fork answers while this process goes on. They share that fork for as long as it lives."""
 
     def __init__(self, questions: Sequence[Question]) -> None:

@@ -11,12 +11,14 @@ from typing import Any, NamedTuple
 from ..adapter import Command, Flag, Parameter, Rejected
 from . import conditions, fingerprints, variables
 from .encoding import REFUSED, encode
-from .isolation import Inquiry, Question
+from .isolation import IsolatedQuestions, Question
 from .parameters import Json
 from .rendering import rendered
 
 _BATCH_SIZE = 300  # Commands.
 _MOST_BATCHES = 3  # At one time.
+_MOST_WAITING = 450  # Commands. More than a batch, so that the last one is not tiny.
+_WORTH_TWO_FORKS = 75  # Commands.
 _TRUTH_TEXTS = ("true", "false", "1", "0")
 _SEPARATORS = (" ", ":", ",")
 
@@ -44,13 +46,13 @@ class Observer:
 
     def add(self, subject: Subject) -> None:
         self._waiting.append(subject)
-        if len(self._waiting) > _BATCH_SIZE * 1.5:
+        if len(self._waiting) > _MOST_WAITING:
             self._start(_BATCH_SIZE)
         if len(self._started) > _MOST_BATCHES:
             self._started.popleft().finish(self.pages)
 
     def finish(self) -> None:
-        if len(self._waiting) > _BATCH_SIZE // 4:  # Nothing else is left to do, so two forks share the rest.
+        if len(self._waiting) > _WORTH_TWO_FORKS:  # Nothing else is left to do, so two forks share the rest.
             self._start(len(self._waiting) // 2)
         self._start(len(self._waiting))
         while self._started:
@@ -72,10 +74,10 @@ class _Batch:
         self._asked = [subject for subject, _ in asked]
         questions: list[Question] = [functools.partial(_page, subject.command) for subject in self._with_pages]
         questions += [functools.partial(_with_reads, question) for _, question in asked]
-        self._inquiry = Inquiry(questions)
+        self._isolated = IsolatedQuestions(questions)
 
     def finish(self, pages: dict[str, str]) -> None:
-        answers = self._inquiry.answers()
+        answers = self._isolated.answers()
         for subject, answer in zip(self._with_pages, answers):
             subject.fields["help_page"], page = answer or ("", "")
             if page:

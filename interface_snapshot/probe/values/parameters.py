@@ -44,7 +44,7 @@ def drop_blanks(parameter: Json) -> None:
         parameter["accepts"] = stated
 
 
-def without_blanks(command: Json) -> Json:
+def compacted(command: Json) -> Json:
     """The command with no empty or false field in its flags. They would be most of a large answer."""
     shorter = dict(command)
     for scope in ("local_flags", "inherited_flags"):
