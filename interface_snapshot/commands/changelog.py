@@ -1,6 +1,6 @@
 """`changelog`: what changed from one revision to another, with the reasons on record and the allowances."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -75,28 +75,37 @@ def _changes_of(
             reason = allowances.reason(differences, surface, "stable", finding)
         return replace(finding, reason=reason)
 
-    told: dict[SurfaceName, Iterable[Finding]] = {}
-    told["interface"] = _migrations_told_once(found["stable"], migrations, differences)
+    told: dict[SurfaceName, Sequence[Finding]] = {}
+    told["interface"], renamed = _migrations_told_once(found["stable"], migrations, differences)
     told["examples"] = differences.findings("examples").get("stable", ())
     if cli.schema and not cli.schema.derived:  # A derived Schema would repeat the command line's changes.
         told["schema"] = differences.findings("schema").get("stable", ())
-    return [
-        differences.comparison(surface, "stable", [explained(surface, finding) for finding in findings])
-        for surface, findings in told.items()
-    ]
+    comparisons = [differences.comparison("interface", "stable", (), authorized=renamed)]
+    for surface, findings in told.items():
+        comparisons.append(differences.comparison(surface, "stable", [explained(surface, each) for each in findings]))
+    return comparisons
 
 
 def _migrations_told_once(
     findings: Sequence[Finding], migrations: Sequence[Migration], differences: Differences
-) -> Iterator[Finding]:
-    """A migration is told at what it retires, and not as each of its effects. Of two alike, the later one counts."""
+) -> tuple[list[Finding], list[Finding]]:
+    """The other findings, and those of an old name that still works beside a new one.
+
+    A migration is told at what it retires, and not as each of its effects. Of two alike, the later one counts.
+    """
     old, new = differences.surfaces["stable"], differences.candidate.surface
     carried_out = [each for each in migrations if (phase(each, old), phase(each, new)) == ("before", "after")]
     effects = {excuse: migration for migration in carried_out for excuse in migration.excuses()}
+    others, renamed = [], []
     for finding in findings:
         migration = effects.get((finding.kind, finding.path, finding.flag))
         if migration is None:
-            yield finding
-        elif len(migration.excuses()) == 1 or finding.kind == "flag_became_hidden":
-            words = str(migration).replace("`", "")
-            yield replace(finding, reason=f"This is the {words}. {migration.reason}")
+            others.append(finding)
+            continue
+        words = str(migration).replace("`", "")
+        explained = replace(finding, reason=f"This is the {words}. {migration.reason}")
+        if finding.kind in ("flag_became_hidden", "command_became_hidden"):
+            renamed.append(explained)
+        elif len(migration.excuses()) == 1:
+            others.append(explained)
+    return others, renamed

@@ -28,6 +28,8 @@ from interface_snapshot.surface.tree import Surface
 
 ALIAS_ADVICE = "The old name still works, so this needs no record if the base has `aliases = true` under [allow]."
 
+_REMOVALS = ("flag_removed", "command_removed")
+
 
 class Allowances(NamedTuple):
     """The allowances of the merge-base's policy, with what they rest on."""
@@ -56,11 +58,16 @@ class Allowances(NamedTuple):
         change = Change(finding.kind, reference, finding.path, finding.flag)
         return replace(finding, advice=advice(change, self.announced, self.allow))
 
+    def alias_hint(self, finding: Finding) -> str:
+        if self.allow.aliases and finding.kind in _REMOVALS:
+            return "This policy allows `aliases`, so the hidden alias needs no record."
+        return ""
+
 
 def why_no_alias(base: Surface | None, candidate: Surface | None, finding: Finding) -> str:
     """What keeps a hidden alias from settling this finding, where its remedy would not say; otherwise ""."""
     old = base.resolve(finding.path) if base else None
-    if old and old.from_help and finding.kind in ("flag_removed", "command_removed"):
+    if old and old.from_help and finding.kind in _REMOVALS:
         return "Here only the help is read, so the old name must stay in it: a hidden one counts as removed."
     new = candidate.resolve(finding.path) if candidate else None
     was, now = (command.flag(finding.flag) if command else None for command in (old, new))

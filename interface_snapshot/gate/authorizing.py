@@ -250,7 +250,8 @@ class Authorizer:
             return replace(finding, advice=ALIAS_ADVICE)
         advised = self.allowances.advised(reference, finding)
         obstacle = why_no_alias(self.differences.surfaces.get(reference), self.surfaces.candidate, finding)
-        return replace(advised, advice=f"{obstacle} {advised.advice}".strip())
+        hint = obstacle or self.allowances.alias_hint(finding)
+        return replace(advised, advice=f"{hint} {advised.advice}".strip())
 
     @cached_property
     def _alias_effects(self) -> set[Excuse]:

@@ -12,11 +12,11 @@ from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate import handover
 from interface_snapshot.gate.capturing import Capturer
 from interface_snapshot.gate.governance import Governance
-from interface_snapshot.gate.revisions import CapturedRevisions
+from interface_snapshot.gate.revisions import CapturedRevisions, RevisionPair
 from interface_snapshot.git.releases import Releases
 from interface_snapshot.policy.model import Policy
 from interface_snapshot.policy.places import POLICY, path_in
-from interface_snapshot.report.rulebook import POLICY_CHANGED
+from interface_snapshot.report.rulebook import POLICY_CHANGED, headline
 
 # A stored reviewed change quotes a policy's digest, so keys that came later count only where they are set.
 _LATER_KEYS = ("releases", "allow", "adapter", "build", "executable", "writable", "docs", "example", "url")
@@ -62,11 +62,36 @@ def validate_candidate_policy(
             "Correct tag_prefix, or set require_stable = false."
         )
     next_captures = captures.under_policy_of(governance.fork.candidate)
+    notes = _newly_gated(governance.policy, new)
     for cli in edited:
         next_captures.candidate(governance.fork.candidate, cli)
         if releases.stable:
             next_captures.reference(releases.stable.tree, cli, "stable")
-    return _newly_gated(governance.policy, new)
+        notes += _try_new_examples(governance, cli, next_captures)
+    return notes
+
+
+def _try_new_examples(governance: Governance, cli: Cli, captures: Capturer) -> list[str]:
+    """They only judge the next change, but their author should learn now what they guard and what they show."""
+    judged = governance.policy.entry(cli.name)
+    added = tuple(example for example in cli.example if judged and example not in judged.example)
+    if not added:
+        return []
+    from interface_snapshot.gate.surfaces.examples import example_findings
+
+    cli = msgspec.structs.replace(cli, example=added, schema=None)
+    base = captures.reference(governance.fork.base, cli, "base", may_stand_in=True)
+    if base is None or not base.examples:
+        return []
+    candidate = captures.candidate(governance.fork.candidate, cli)
+    pair = RevisionPair(cli, "base", base, candidate, governance.policy.severity)
+    findings, notes = example_findings(pair, ())
+    breaks = [
+        f"The new example `{finding.flag}` shows a break in this change, and will judge the next: {headline(finding)}."
+        for finding in findings
+        if pair.blocks(finding)
+    ]
+    return [*notes, *breaks]
 
 
 def _validate_checker(governance: Governance, new: Policy) -> None:

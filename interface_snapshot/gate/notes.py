@@ -8,12 +8,13 @@ from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
+from interface_snapshot.report.entries import abridged
 from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.exclusions import unmatched
 from interface_snapshot.surface.model import Command
+from interface_snapshot.usage.documents.selection import project_documents
 
-_LISTED_COMMANDS = 5
 _GOVERNING_FOLDERS = ("ledgers/", "policy/", HIDDEN_FOLDER)
 
 
@@ -48,7 +49,7 @@ def on_uncommitted_changes(candidate: CommitTree) -> list[str]:
 
 
 def on_captures(governance: Governance, captured: Sequence[CapturedRevisions]) -> list[str]:
-    notes = list(_ungated_scripts(governance, captured))
+    notes = [*_ungated_scripts(governance, captured), *_entries_without_documents(governance)]
     for revisions in captured:
         notes += _on_one_cli(revisions)
     runs_code = not all(revisions.cli.file for revisions in captured)
@@ -66,6 +67,14 @@ def _ungated_scripts(governance: Governance, captured: Sequence[CapturedRevision
         yield f"The script {script} is not gated. To gate it, add a [[cli]] table to {path}."
 
 
+def _entries_without_documents(governance: Governance) -> Iterator[str]:
+    policy = governance.candidate_policy or governance.policy
+    for cli in policy.cli:
+        for pattern in cli.docs or ():
+            if not project_documents(governance.fork.candidate.files(), [pattern], cli.directories):
+                yield f"`{pattern}` in the `docs` of {cli.name} names no document. Correct or remove it."
+
+
 def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
     cli, surface = revisions.cli, revisions.candidate.view.surface
     if cli.file:
@@ -80,7 +89,7 @@ def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
     yield from gap_notes(surface, references)
     leaves = [command for command in surface.commands.values() if not surface.words(command.path)]
     if cli.is_python and (paths := [command.path for command in leaves if _reads_on(command)]):
-        yield f"The program reads the rest of the line by itself after: {_listed(paths)}. That part was not compared."
+        yield f"The program reads the rest of the line by itself after: {abridged(paths)}. That part was not compared."
 
 
 def _reads_on(command: Command) -> bool:
@@ -91,9 +100,3 @@ def _reads_on(command: Command) -> bool:
     if any(positional.arity == "..." for positional in command.positionals):
         return is_root or not command.local_flags
     return is_root and settings.extra_args and (settings.unknown_options or not settings.interspersed)
-
-
-def _listed(paths: Sequence[str]) -> str:
-    named = ", ".join(paths[:_LISTED_COMMANDS])
-    more = len(paths) - _LISTED_COMMANDS
-    return f"{named} and {more} more" if more > 0 else named

@@ -7,7 +7,12 @@ from interface_snapshot.report.escaping import markdown
 from interface_snapshot.report.markdown import bullet
 from interface_snapshot.report.model import Report
 
-_SECTIONS = {"Breaking": ("blocking", "authorized"), "Added": ("additions",), "Worth noting": ("warnings",)}
+_SECTIONS = {
+    "blocking": "Breaking",
+    "authorized": "Renamed (the old names still work)",
+    "additions": "Added",
+    "warnings": "Worth noting",
+}
 
 
 def render(report: Report, start: str, end: str) -> str:
@@ -16,8 +21,8 @@ def render(report: Report, start: str, end: str) -> str:
     lines.append(f"Semantic versioning calls for a **{_semver_step(listed)}** release.")
     if not listed:
         lines[-1] += " The interface is unchanged."
-    for heading, levels in _SECTIONS.items():
-        if chosen := [entry for entry in listed if entry.level in levels]:
+    for level, heading in _SECTIONS.items():
+        if chosen := [entry for entry in listed if entry.level == level]:
             lines += ["", f"### {heading}", "", *map(_item, chosen)]
     for note in report.notes:
         lines += ["", f"> Note: {markdown(note)}"]
@@ -26,10 +31,10 @@ def render(report: Report, start: str, end: str) -> str:
 
 def _semver_step(listed: Sequence[Entry]) -> str:
     levels = {entry.level for entry in listed}
-    if levels & {"blocking", "authorized"}:
+    if "blocking" in levels:
         return "major"
     deprecates = any(entry.finding.kind.endswith("_deprecated") for entry in listed)
-    return "minor" if "additions" in levels or deprecates else "patch"
+    return "minor" if levels & {"additions", "authorized"} or deprecates else "patch"
 
 
 def _item(entry: Entry) -> str:

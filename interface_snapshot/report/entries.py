@@ -37,9 +37,12 @@ class Entry(NamedTuple):
     @property
     def remedy(self) -> str:
         """The cheapest honest way out."""
-        if self.finding.inherited:
+        rule = rulebook.RULES[self.finding.kind]
+        if not self.finding.inherited:
+            return f"{rule.remedy} {self.finding.advice}".strip()
+        if self.level == "blocking" or rule.severity == "block":
             return "This change did not cause it. Undo it, or record it, before the next release."
-        return f"{rulebook.RULES[self.finding.kind].remedy} {self.finding.advice}".strip()
+        return f"This change did not cause it. {rule.remedy}"
 
     @property
     def others(self) -> str:

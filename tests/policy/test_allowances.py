@@ -66,6 +66,10 @@ def test_a_rename_and_the_removal_of_its_alias_need_no_record(tmp_path):
     repo.branch().merge("v1.1.0").edit(OLD_SPELLING, "").check().exits(0)
 
 
+def test_a_removal_is_told_that_an_alias_would_need_no_record(tmp_path):
+    remove(allowing(tmp_path, "aliases = true")).check().exits(1, "the hidden alias needs no record")
+
+
 def test_an_alias_must_bind_the_same_value(tmp_path):
     repo = rename(allowing(tmp_path, "aliases = true")).append("real = order.parse_args")
     repo.append('order.parse_args = lambda ctx, args: real(ctx, [*args, "--sku=x"] if "--item" in args else args)')

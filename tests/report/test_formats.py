@@ -102,6 +102,7 @@ def test_the_changelog_tells_a_rename_once_even_after_its_cleanup(repo):
     out = repo.write(FLAGS, document()).commit().run("changelog", "--from=v1.0.0").exits(0).out
     [line] = [line for line in out.splitlines() if line.startswith("- ")]
     assert line.endswith("--item to --sku. Agreed.")
+    assert "### Renamed" in out and "**minor**" in out
 
 
 def test_what_was_not_judged_is_noted(repo):
@@ -139,6 +140,12 @@ def test_what_the_change_did_comes_before_what_it_inherited(repo):
             repo.run("check", f"--format={style}").exits(1, "1 breaking change, 1 addition; the base already had 1").out
         )
         assert out.index("--since was removed") < out.index("Already in the base") < out.index("--rush was removed")
+
+
+def test_an_inherited_warning_is_not_said_to_need_a_record(repo):
+    repo.edit('"--rush", is_flag=True', '"--rush", is_flag=True, deprecated=True').merge()
+    out = repo.append("# The same.").commit().run("check").exits(0, "did not cause it").out
+    assert "record it" not in out
 
 
 def test_one_cause_is_one_entry_on_every_surface(tmp_path):

@@ -123,3 +123,37 @@ def test_a_changed_output_makes_the_changelog_call_for_a_major_release(tmp_path)
     repo = listing(tmp_path).append("# The same.").commit()
     repo.run("changelog").exits(0, "**patch**")
     repo.edit('[{"id"', '[{"key"').commit().run("changelog").exits(0, "**major**", "is gone")
+
+
+def test_the_approval_of_an_exact_output_excuses_no_other_and_a_second_change_can_be_recorded(tmp_path):
+    policy = f'approval = "same-change"\n{CURRENT}[[cli.example]]\nrun = "shop greet"\noutput = "exact"\n'
+    repo = Repo(tmp_path, policy, files={SOURCE: f"{LISTING}@main.command()\ndef greet(): print('hi', time.ctime())\n"})
+    repo.edit("'hi'", "'hello'").run("ledger", "propose", "--reason", "Politer.").exits(0)
+    repo.check().exits(0)
+    assert repo.merge().edit("'hello'", "'garbage'").check().kinds()["stable"] == ["example_output_changed"]
+    repo.run("ledger", "propose", "--reason", "Shorter.").exits(0)
+    repo.check().exits(0)
+
+
+def test_a_new_example_is_tried_by_the_change_that_adds_it(tmp_path):
+    repo = listing(tmp_path, examples="").edit('"items"', '"rows"')
+    repo.write(POLICY, f'{CURRENT}{SHOW}[[cli.example]]\nrun = "shop show --jsno"\n')
+    repo.check().exits(0, "shows a break in this change", "$.items", "its parser refuses `shop show --jsno`")
+
+
+def test_an_example_with_a_deprecated_command_is_noted(tmp_path):
+    repo = listing(tmp_path).edit("command()", "command(deprecated=True)")
+    repo.check().exits(0, "uses `shop show`, and will stop guarding")
+
+
+def test_an_entry_of_docs_that_names_no_document_is_noted(tmp_path):
+    repo = Repo(tmp_path, f'{CURRENT}docs = ["READNE.md", "README.md"]\n', files={"README.md": "# Shop\n"})
+    result = repo.append("# The same.").check().exits(0, "`READNE.md` in the `docs` of shop names no document")
+    assert "`README.md` in" not in result.out
+
+
+def test_examples_are_suggested_for_each_documented_format(tmp_path):
+    export = '@main.command()\n@click.option("--to", type=click.Choice(["json", "csv"]))\ndef export(to): print(to)\n'
+    readme = "```sh\nshop export --to json\nshop export --to csv\n```\n"
+    repo = Repo(tmp_path, files={SOURCE: LISTING + export, "README.md": readme})
+    repo.run("examples", "suggest").exits(0, "--to json", "--to csv")

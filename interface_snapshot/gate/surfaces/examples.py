@@ -17,7 +17,7 @@ from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.differences import Observed
 from interface_snapshot.gate.revisions import RevisionPair
 from interface_snapshot.git.trees import CommitTree
-from interface_snapshot.usage.examples.comparison import Plan, Program, compare_example, outgoing_flag
+from interface_snapshot.usage.examples.comparison import Plan, Program, compare_example, outgoing_spelling
 from interface_snapshot.usage.examples.runs import Run
 
 # By commit. Where base and stable are one, the second waits and then finds the first's runs in the cache.
@@ -74,8 +74,8 @@ def example_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Observ
         name = example.name or "; ".join(lines_of(example))
         if result.remark:
             notes.append(f"The example `{name}`, at {pair.reference} ({pair.old.tree.label}): {result.remark}")
-        if pair.reference == "base" and (flag := outgoing_flag(new, plan)):
-            notes.append(f"The example `{name}` uses {flag}, and will stop guarding when that goes. Update the policy.")
+        if pair.reference == "base" and (word := outgoing_spelling(new, plan)):
+            notes.append(f"The example `{name}` uses {word}, and will stop guarding when that goes. Update the policy.")
     return Observed(list(findings.values()), notes)
 
 

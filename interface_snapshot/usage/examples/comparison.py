@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.examples.output import Steps, Strictness, output_changes
 from interface_snapshot.usage.examples.runs import Run, Step, split_line
 from interface_snapshot.usage.examples.text import ProgramVersion, short_diff
+from interface_snapshot.usage.lines.legacy import flag_uses
 from interface_snapshot.usage.lines.refusals import refusals
 from interface_snapshot.usage.rules import OUTPUT_CHANGED, STATUS_CHANGED, TEXT_CHANGED
 
@@ -75,14 +75,17 @@ def _as_warning(finding: Finding) -> Finding:
     return replace(finding, kind=TEXT_CHANGED.kind)
 
 
-def outgoing_flag(program: Program, plan: Plan) -> str:
-    """A deprecated flag or hidden alias that the example uses, or ""."""
+def outgoing_spelling(program: Program, plan: Plan) -> str:
+    """A deprecated command or flag, or a hidden alias, that the example uses; or ""."""
     for text in plan.lines:
         line = split_line(text)
         levels = bind(program.surface, line.argv).levels if line.program in program.names else []
-        for flag in (use.parameter for level in levels for use in level.uses):
-            if isinstance(flag, Flag) and (flag.deprecated or flag.alias_of):
-                return flag.spelling
+        for level in levels:
+            if level.command.deprecated:
+                return f"`{level.command.path}`"
+            for _, flag in flag_uses(level):
+                if flag.deprecated or flag.alias_of:
+                    return flag.spelling
     return ""
 
 

@@ -11,6 +11,7 @@ from interface_snapshot.usage.examples.tables import compare_table, read_table
 from interface_snapshot.usage.examples.text import (
     ProgramVersion,
     compare_text,
+    fingerprint,
     keeps_promise,
     short_diff,
     without_times,
@@ -92,8 +93,10 @@ def _lines(text: str) -> set[str]:
 
 
 def _exact_changes(name: str, texts: Sequence[str], version: ProgramVersion) -> Iterator[Change]:
-    if difference := compare_text(texts[0], texts[1], texts[2], version):
-        yield Change(True, f"line {difference.line} of {name}", "differs", difference.diff)
+    first, second, candidate = texts
+    if difference := compare_text(first, second, candidate, version):
+        event = f"differs (revision {fingerprint(first, second, candidate)})"
+        yield Change(True, f"line {difference.line} of {name}", event, difference.diff)
 
 
 def _file_changes(steps: Steps, strictness: Strictness, version: ProgramVersion) -> Iterator[Change]:

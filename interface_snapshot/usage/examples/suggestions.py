@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface.binding.binder import Binding, bind
+from interface_snapshot.surface.binding.level import Use
+from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine
 from interface_snapshot.usage.examples.output import Steps, is_structured, output_changes
@@ -26,7 +28,7 @@ class RunnableLine(NamedTuple):
     text: str
     stdin: str
     command: str
-    flags: frozenset[str]
+    flags: frozenset[str]  # Each with its choice, since another format prints something else.
     documented: DocumentedLine
 
 
@@ -61,9 +63,13 @@ def runnable_lines(surface: Surface, lines: Iterable[DocumentedLine]) -> list[Ru
         text = " ".join([*assignments, *map(_quoted, (surface.root.path, *line.argv))])
         if not "".join((text + line.stdin).split()).isprintable():
             continue
-        flags = frozenset(flag.name for level in binding.levels for _, flag in flag_uses(level))
+        flags = frozenset(_with_choice(use, flag) for level in binding.levels for use, flag in flag_uses(level))
         runnable.setdefault((text, line.stdin), RunnableLine(text, line.stdin, binding.command.path, flags, line))
     return list(runnable.values())
+
+
+def _with_choice(use: Use, flag: Flag) -> str:
+    return " ".join((flag.name, *use.values)) if flag.accepts.choices else flag.name
 
 
 def _asks_for_help(binding: Binding) -> bool:

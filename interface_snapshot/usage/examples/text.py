@@ -1,5 +1,6 @@
 """Compare text, apart from what promises nothing: times, the program's version, and whatever differs between runs."""
 
+import hashlib
 import re
 from collections.abc import Collection, Sequence
 from difflib import unified_diff
@@ -93,6 +94,15 @@ def compare_text(first: str, second: str, candidate: str, version: ProgramVersio
         if keeps_promise(*lines, version):
             shown[index] = old[index]
     return None if shown == old else _difference(old, shown)
+
+
+def fingerprint(first: str, second: str, candidate: str) -> str:
+    """Tells one change of a text from another, so that the approval of one excuses no other."""
+    old, other, new = (_ANY_VERSION.sub(_VERSION_MARK, without_times(text)) for text in (first, second, candidate))
+    if old != other:  # The candidate's text will vary too, but which lines it has lost will not.
+        lost = set(old.split("\n")).intersection(other.split("\n")).difference(new.split("\n"))
+        new = "\n".join(sorted(lost))
+    return hashlib.sha256(new.encode(errors="backslashreplace")).hexdigest()[:12]
 
 
 def _compare_unordered(old: list[str], other: list[str], new: list[str]) -> TextDifference | None:
