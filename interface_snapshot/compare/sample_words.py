@@ -8,12 +8,15 @@ from interface_snapshot.surface.model import Parameter
 
 _ORDINARY = (
     *("hello", "Hello", " hello ", "my_name", "my-name", "a.txt", "a,b", "a=b", "https://host.invalid/a", "2020-01-02"),
+    "ftp://host.invalid/a",
     *("1", "2", "0", "10", "100", "8080", "-1", "1.5"),
     *(DIRECTORY, FILE),
 )
 _MOST_CHOICES = 40
 _MOST_MENTIONED = 90
 _LONGEST = 80
+_MOST_LENGTHS = 4
+_LONGEST_LIMIT = 256
 _NUMBER = re.compile(r"-?\d{1,15}")
 _UNIT = re.compile(r"[A-Za-z]{1,3}|%")
 _LETTERS = re.compile(r"[A-Za-z]{2,5}")
@@ -33,7 +36,14 @@ def sample_words(parameter: Parameter, domain: Domain, mentioned: Sequence[str])
     variants += [f"4{letter}" for word in mentioned if _LETTERS.fullmatch(word) for letter in word]
     from_mentions = list(dict.fromkeys([*mentioned, *variants]))[:_MOST_MENTIONED]
     words = dict.fromkeys([*declared, *from_mentions, *_ORDINARY, *domain.examples()])
-    return [word for word in words if _is_typable(word) and domain.takes(word)]
+    typable = [*filter(_is_typable, words), *_of_each_length(mentioned)]
+    return [word for word in dict.fromkeys(typable) if domain.takes(word)]
+
+
+def _of_each_length(mentioned: Sequence[str]) -> list[str]:
+    """A number in the code may limit the length of a word."""
+    lengths = [int(word) for word in mentioned if _NUMBER.fullmatch(word) and 1 < int(word) <= _LONGEST_LIMIT]
+    return ["a" * length for length in lengths[:_MOST_LENGTHS]]
 
 
 def _variants(literal: str) -> Iterator[str]:

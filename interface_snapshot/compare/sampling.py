@@ -194,8 +194,9 @@ def _untried_texts(pair: Pair) -> Iterator[Trial]:
         return
     for name, readings in old.variables.items():
         untried = [text for text in readings if text not in new.variables.get(name, {}) and readings[text] != REFUSED]
-        if name in pair.new.env and untried and (trial := _trial(pair, lines_with_variable(pair, name, untried[0]))):
-            yield trial
+        for text in untried if name in pair.new.env else ():
+            if trial := _trial(pair, lines_with_variable(pair, name, text)):
+                yield trial
 
 
 def _finding(kind: str, pair: Pair, before: str, after: str, trial: Trial | None, effect: Effect) -> Finding:

@@ -66,6 +66,8 @@ class Entry(NamedTuple):
         if self.surface == "examples":  # Its title has the line already.
             return ""
         now = "is rejected now" if witness.effect == "rejected" else "means something else now"
+        if witness.confirmed is False:
+            return f"by the snapshots, it worked before and {now}"
         if witness.confirmed:
             return f"worked before, {now} (confirmed by both real parsers)"
         return f"worked before, {now}"

@@ -156,3 +156,10 @@ def test_an_edit_that_no_sample_shows_only_warns_and_a_move_is_silent(tmp_path):
     repo.edit("type=size", "type=byte_count").edit("type=size", "type=byte_count").edit("unknown level", "no level")
     warnings = repo.check().exits(0).findings("warnings")
     assert {(f["kind"], f["flag"]) for f in warnings} == {("converter_changed", "level"), ("converter_changed", "salt")}
+
+
+def test_each_word_that_a_variable_is_compared_with_must_keep_its_meaning(tmp_path):
+    default = 'default=os.environ.get("SHOP_SIZE") in ("1", "true", "yes")'
+    repo = Repo(tmp_path, files={SOURCE: "import os\n" + ARGPARSE.replace("type=int, default=1", default)})
+    repo.edit('"yes"', '"yes", "on"').check().exits(0)
+    repo.edit('"yes", ', "").check().exits(1, "SHOP_SIZE=yes")

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from tests.probe.frameworks.environments import python_with
+from tests.probe.frameworks.programs import Program
 from tests.probe.interpreters import pythons
 from tests.support import capture, run, save
 
@@ -180,3 +182,17 @@ def main():
     first, second = (capture(tmp_path, source).root for _ in range(2))
     assert first == second
     assert [flag.env for flag in first.flags] == [("SHOP_FRESH",), ("SHOP_JOB",)]
+
+
+def test_a_constraint_of_cloup_that_no_group_expresses_is_custom_code():
+    source = """
+        import cloup
+        options = [cloup.option(f"--{name}", is_flag=True) for name in "abcd"]
+
+        @cloup.command()
+        @cloup.option_group("Some", *options, constraint=cloup.constraints.AcceptAtMost(MOST))
+        def main(**values): ...
+    """
+    python = python_with("cloup==4.0.0")
+    one, two, three = (Program(source.replace("MOST", most), python).surface.root.flags[0] for most in "123")
+    assert not one.validated and two.validated and two.code != three.code

@@ -12,6 +12,7 @@ from interface_snapshot.capture.help import scrubbing
 from interface_snapshot.capture.launching import Launch, environment
 from interface_snapshot.capture.probing import merging, reruns
 from interface_snapshot.capture.probing.exploring import Explorer
+from interface_snapshot.capture.probing.line_edits import with_line_edits
 from interface_snapshot.capture.probing.reruns import Paths, Rerun
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
@@ -42,6 +43,7 @@ def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None)
     commands = explorer.commands()
     commands = _with_steady_help(commands, explorer, scratch)
     commands = _with_observed_dependencies(commands, explorer, scratch, progress)
+    commands = with_line_edits(commands, explorer.visits[()], explorer.launch, scratch)
     reports = [visit.report for visit in explorer.described]
     return Answer(
         commands,

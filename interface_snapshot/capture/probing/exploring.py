@@ -128,7 +128,7 @@ class Explorer:
             self.visits[route] = visit
             if visit.commands:
                 self.described.append(visit)
-                trials += [visit.repeated(*words) for words in visit.report.early_choices]
+                trials += [visit.repeated(*each, gives_a_choice=len(each) > 1) for each in visit.report.early_choices]
             if visit.needs_control:
                 trials.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
         for task, outcome in zip(trials, self._perform(trials), strict=True):

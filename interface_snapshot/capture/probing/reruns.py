@@ -163,10 +163,20 @@ class _VariableSearch:
         paths = tuple(sorted({path for path, _ in self._readings}))
         self._try({name: _mark(name) + _SEPARATED for name in self._read_as_lists()}, paths, marked=True)
         texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
+        takes_any_text = self._found()
         for attempt in range(max(map(len, texts.values()))):
-            found = {name for by_name in self._readings.values() for name in by_name}
-            self._try({name: each[attempt] for name, each in texts.items() if name not in found and each[attempt:]})
+            self._try(
+                {name: each[attempt] for name, each in texts.items() if each[attempt:] and name not in self._found()}
+            )
+        # Last, since the runs are limited: the other words of each variable that only knows a few.
+        for name in sorted(self._found() - takes_any_text - self._crashing):
+            paths = tuple(sorted({path for (path, _), by_name in self._readings.items() if name in by_name}))
+            for text in texts[name][1:]:
+                self._try({name: text}, paths)
         return self._readings
+
+    def _found(self) -> set[str]:
+        return {name for by_name in self._readings.values() for name in by_name}
 
     def _read_as_lists(self) -> list[str]:
         names: set[str] = set()

@@ -61,6 +61,7 @@ class Report(Struct):
     has_parser: bool = False
     asked: bool = False  # The request for help reached that parser.
     stages: int = 0  # How many came before it.
+    given: Words = ()  # The line as the first of them all got it.
     commands: tuple[Command, ...] = ()
     places: Places = {}
     mentions: Mentions = {}
@@ -73,6 +74,7 @@ class Report(Struct):
     examined: bool = False  # The program's own code looked at the word after the route.
     compared: Words = ()  # The names that it compared that word with.
     sought: Words = ()  # The names that it looked for anywhere in the line.
+    sought_flags: Words = ()  # The flags that its own package looked for.
     nearby: Words = ()  # The keys of the tables in which it may have looked that word up.
 
     env_reads: dict[str, list[str]] = {}  # The variables that it read, the most recent last, with texts to try.

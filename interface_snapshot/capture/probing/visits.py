@@ -51,10 +51,10 @@ class Visit:
     @property
     def may_dispatch(self) -> bool:
         """Whether a further word may lead to a parser that this one does not hold."""
-        return not self.commands or self.report.dispatches or self._examines_a_word
+        return not self.commands or self.report.dispatches or self.examines_a_word
 
     @property
-    def _examines_a_word(self) -> bool:
+    def examines_a_word(self) -> bool:
         return self.report.examined or bool(self._newly_sought)
 
     @property
@@ -71,12 +71,11 @@ class Visit:
         """Whether an unknown word would show more of the commands that the program knows."""
         if self.reached_parents_parser or self.report.choices:
             return False
-        return self._examines_a_word or (self.report.dispatches and bool(self.commands))
+        return self.examines_a_word or (self.report.dispatches and bool(self.commands))
 
-    def repeated(self, *flags: str) -> Task:
+    def repeated(self, *flags: str, gives_a_choice: bool = False) -> Task:
         """This run again, with flags or variables that may set off an action. That must not get far."""
         *words, last = self.task.argv
-        gives_a_choice = len(flags) > 1
         spare = _SPARE_SIDE_EFFECTS_OF_A_CHOICE if gives_a_choice else _SPARE_SIDE_EFFECTS
         allowed = self.report.side_effects + spare
         return replace(self.task, argv=(*words, *flags, last), render=False, most_side_effects=allowed)

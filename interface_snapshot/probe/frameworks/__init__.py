@@ -16,6 +16,7 @@ REGISTRY = {
     "jsonargparse": ["jsonargparse"],
     "optparse": ["optparse"],
     "plumbum": ["plumbum"],
+    "pydantic_settings": ["pydantic_settings"],
     "traitlets": ["traitlets"],
     "tyro": ["tyro"],
 }

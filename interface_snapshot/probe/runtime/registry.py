@@ -28,6 +28,7 @@ class Registry:
         self._unloaded = dict(REGISTRY)
         self._packages = {package for packages in REGISTRY.values() for package in packages}
         self._finding: set[str] = set()
+        self._waiting: list[ModuleType] = []  # The modules that are yet to be hooked.
 
     def watch_imports(self, own_adapter: str) -> None:
         """`own_adapter` is the source text of the project's own adapter, if it has one."""
@@ -40,9 +41,19 @@ class Registry:
 
     def imported(self, module: ModuleType) -> None:
         """Hook a module that has just been executed."""
+        self._waiting.append(module)
+        if len(self._waiting) > 1:  # An adapter that is being loaded has imported it, and may be needed for it.
+            return
+        try:
+            for waiting in self._waiting:
+                self._hook(waiting)
+        finally:
+            self._waiting.clear()
+
+    def _hook(self, module: ModuleType) -> None:
         name = module.__name__
         for adapter_name, packages in list(self._unloaded.items()):
-            if adapter_name in self._unloaded and not set(packages).isdisjoint(name.split(".")):
+            if not set(packages).isdisjoint(name.split(".")):
                 del self._unloaded[adapter_name]
                 self._add(importlib.import_module(f"{_PROBE}.frameworks.{adapter_name}"))
         for adapter in self.adapters:

@@ -172,7 +172,7 @@ class Run:
         if not self.task["replay"]:
             seen = words.seen
             report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
-            report.update(sought=sorted(seen.sought))
+            report.update(sought=sorted(seen.sought), sought_flags=sorted(seen.flags))
             report.update(may_vary=conditions.were_consulted(), borrowed=self._program.borrowed_files())
         if self.task["render"] and not self.task["route"]:
             report["runnable_packages"] = self._program.runnable_packages()

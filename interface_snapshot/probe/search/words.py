@@ -21,6 +21,7 @@ NO_COMMAND = "no-such-command"
 STAND_IN = "stand-in-for-a-command"
 
 _COMMAND_NAME = re.compile(r"[^\W_][\w.:-]{0,60}")
+_FLAG = re.compile(r"--?[^\W_][\w.-]{0,60}")
 
 
 class Observations:
@@ -31,6 +32,7 @@ class Observations:
         self.looked = False  # It looked a watched word up, or at its letters.
         self.compared: set[str] = set()  # The names that it compared one with.
         self.sought: set[str] = set()  # The names that it looked for anywhere in the line.
+        self.flags: set[str] = set()  # The flags that its own package looked for, in any of these ways.
         self.nearby: set[str] = set()  # The keys of the tables in which it may have looked one up.
 
     @property
@@ -71,7 +73,9 @@ class WatchedWord(Word):
         frame = sys._getframe(1)
         if places.is_program_code(frame):
             self.notes.looked = True
-            self.notes.nearby.update(str(key) for key in _keys_in_reach(frame) if _is_name(key))
+            keys = list(_keys_in_reach(frame))
+            self.notes.nearby.update(str(key) for key in keys if _is_name(key))
+            _note_flags(keys, frame)
         return str.__hash__(self)
 
     def startswith(self, *arguments: Any) -> bool:
@@ -100,6 +104,7 @@ class WatchedWord(Word):
         return self if str.__eq__(self, changed) else type(self)(changed)
 
     def _note_a_comparison(self, other: object) -> None:
+        _note_flags([other], sys._getframe(2))
         if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(2)):
             self.notes.compared.add(str.__str__(other))
 
@@ -150,8 +155,9 @@ def _noting_its_reader(method: Any) -> Any:
 
     def noting(line: Argv, *arguments: Any) -> Any:
         _note_a_reader()
-        if is_a_search and _is_name(arguments[0]) and places.is_program_code(sys._getframe(1)):
-            seen.sought.add(arguments[0])
+        if is_a_search and places.is_program_code(sys._getframe(1)):
+            seen.sought.update(filter(_is_name, arguments[:1]))
+            _note_flags(arguments[:1], sys._getframe(1))
         return method(line, *arguments)
 
     return noting
@@ -246,6 +252,15 @@ def _functions_of(module: Mapping[str, Any]) -> list[str]:
     return [name for name, value in module.items() if callable(value) and getattr(value, "__module__", "") == own]
 
 
+def _note_flags(texts: Iterable[object], frame: FrameType) -> None:
+    if _is_own_code(frame):
+        seen.flags.update(text for text in texts if type(text) is str and _FLAG.fullmatch(text))
+
+
+def _is_own_code(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in places.own_packages
+
+
 def _is_name(word: Any) -> bool:
     return type(word) is str and _COMMAND_NAME.fullmatch(word) is not None and word != NO_COMMAND
 
@@ -258,5 +273,5 @@ def _note_a_reader() -> None:
     """Libraries often glance at the line while they are imported. Only the program's own code counts."""
     if _waiting_for_a_read:
         _waiting_for_a_read.pop()()
-    if str(sys._getframe(2).f_globals.get("__name__")).partition(".")[0] in places.own_packages:
+    if _is_own_code(sys._getframe(2)):
         seen.read_argv = True

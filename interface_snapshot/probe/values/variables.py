@@ -17,6 +17,7 @@ _AMBIENT = re.compile(
 )
 _COMPARISON = re.compile(r"==|!=| in ")
 _SHORT_STRING = re.compile(r"""["'](\w{1,16})["']""")
+_MOST_TEXTS = 5
 _TRUTH = (("1", "true", "True", "yes", "on"), ("0", "false", "False", "no", "off"))
 
 # By name, the most recent last: the packages on whose behalf it was read, and the texts to try.
@@ -62,7 +63,7 @@ def _expected_texts(reader: FrameType, name: str) -> list[str]:
     line = linecache.getline(reader.f_code.co_filename, reader.f_lineno)
     _, *compared = _COMPARISON.split(line.rpartition(name)[2], maxsplit=1)
     if texts := _SHORT_STRING.findall("".join(compared)):
-        return texts[:1]
+        return texts[:_MOST_TEXTS]
     literals = {text for constant in reader.f_code.co_consts for text in _strings(constant)}
     found = [next((word for word in words if word in literals), "") for words in _TRUTH]
     return list(filter(None, found)) or ["true"]

@@ -83,7 +83,9 @@ class _Binder:
             return []
         if settings.finds_command_first and is_group and self._descend_first(level, words):
             return []
-        if settings.two_pass:
+        if self._skips_to_the_default(level, words):
+            rest = words
+        elif settings.two_pass:
             rest = two_pass.scan(level, words, has_subcommands=is_group)
         else:
             rest = one_pass.scan(level, words)
@@ -117,6 +119,13 @@ class _Binder:
             else:
                 self.binding.problems.append(Problem("unknown_command", text))
                 return
+
+    def _skips_to_the_default(self, level: Level, words: list[Word]) -> bool:
+        """A two-pass parser has no default command of its own: the program puts that before an unknown first flag."""
+        settings = level.settings
+        if not (words and settings.two_pass and settings.default_command and settings.unknown_options):
+            return False
+        return words[0].text.partition("=")[0] not in level.options
 
     def _names_subcommand(self, level: Level, word: str) -> bool:
         """Whether the first word that the command leaves over must be a subcommand, and cannot be data."""

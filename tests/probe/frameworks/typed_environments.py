@@ -9,6 +9,7 @@ CURRENT = (
     "cliff==4.17.0",
     "cyclopts==5.10.0",
     "jsonargparse==4.55.0",
+    "pydantic-settings==2.16.4",
     "traitlets==5.16.1",
     "tyro==1.0.17",
 )
@@ -17,6 +18,7 @@ OLDER = (
     "cliff==4.4.0",
     "cyclopts==3.24.0",
     "jsonargparse==4.27.7",
+    "pydantic-settings==2.6.1",
     "traitlets==5.9.0",
     "tyro==0.9.35",
 )

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...adapter import Flag, Group
+from ..declared.hints import made_of
 
 _KINDS = {
     "MutuallyExclusiveOptionGroup": ("exclusive",),
@@ -24,26 +25,49 @@ def groups(command: Any, ctx: Any, flags: dict[Any, Flag]) -> list[Group]:
             by_group.setdefault(option.group, []).append(option)
     found = [(kind, options) for group, options in by_group.items() for kind in _KINDS[type(group).__name__]]
     for bound in getattr(command, "all_constraints", ()):
-        if all(param in flags for param in bound.params):
-            found += [(kind, bound.params) for kind in _kinds_of(bound.constraint, bound.params, ctx)]
+        allowed = _allowed_counts(bound.constraint, bound.params, ctx)
+        kinds = list(_kinds_for(allowed, len(bound.params))) if allowed else []
+        all_are_options = all(param in flags for param in bound.params)
+        if all_are_options:
+            found += [(kind, bound.params) for kind in kinds]
+        if not all_are_options or allowed != _counts_under(kinds, len(bound.params)):
+            _mark_as_checked([flags[param] for param in bound.params if param in flags], bound.constraint.help(ctx))
     return [Group(kind, [flags[option] for option in options]) for kind, options in found]
 
 
-def _kinds_of(constraint: Any, params: Sequence[Any], ctx: Any) -> Iterator[str]:
-    """cloup's constraints compose freely, so ask how many of the options each one allows."""
-    allowed = []
+def _mark_as_checked(members: Sequence[Flag], description: str) -> None:
+    """No group expresses this constraint, so it counts as custom code, and an edit of it warns."""
+    for flag in members:
+        flag.validated = True
+        flag.custom = [*flag.custom, made_of(description)]
+
+
+def _allowed_counts(constraint: Any, params: Sequence[Any], ctx: Any) -> set[int]:
+    """cloup's constraints compose freely, so ask how many of the options each allows. Empty if that depends on more."""
+    allowed = set()
     for count in range(len(params) + 1):
         trial = type(ctx)(ctx.command)
         trial.params = {param.name: (True,) if index < count else None for index, param in enumerate(params)}
         try:
             constraint.check_values(params, trial)
-            allowed.append(count)
+            allowed.add(count)
         except Exception as error:
             if type(error).__name__ != "ConstraintViolated":
-                return  # It depends on other options.
-    if max(allowed, default=0) == 1 < len(params):
+                return set()
+    return allowed
+
+
+def _kinds_for(allowed: set[int], size: int) -> Iterator[str]:
+    if max(allowed) == 1 < size:
         yield "exclusive"
     if 0 not in allowed:
         yield "one_of"
-    if len(params) > 1 and {*allowed} - {0} == {len(params)}:
+    if size > 1 and allowed - {0} == {size}:
         yield "together"
+
+
+def _counts_under(kinds: Sequence[str], size: int) -> set[int]:
+    """How many of the options may be given under groups of these kinds."""
+    every = set(range(size + 1))
+    by_kind = {"exclusive": {0, 1}, "one_of": every - {0}, "together": {0, size}}
+    return every.intersection(*(by_kind[kind] for kind in kinds))

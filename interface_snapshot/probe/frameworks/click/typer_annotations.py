@@ -10,13 +10,14 @@ import enum
 import pathlib
 import types
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...adapter import Domain
 from ...values import domains
+from ..declared import pydantic_checks
+from ..declared.hints import made_of
 
-_BOUNDS = ("ge", "gt", "le", "lt")
 _COLLECTIONS = (list, set, frozenset, tuple)
 _PLAIN_TYPES = {"str": "string", "bool": "bool", "UUID": "uuid"}
 
@@ -40,7 +41,11 @@ class Annotation:
         return domains.of_items([self._domain_of(item) for item in self._items])
 
     def converters(self) -> list[object]:
-        return [self._settings.parser, *(check for item in self._items for check in _unread_checks(item))]
+        checks = [check for item in self._items for check in _unread_checks(item)]
+        if self._settings.parser is not None:
+            return [self._settings.parser, *map(pydantic_checks.as_code, checks)]
+        classes = [made_of(item.type) for item in self._items if self._without_checks(item).has_converter()]
+        return [*classes, *map(pydantic_checks.as_code, checks)]
 
     def opens_a_file(self) -> bool:
         return any(_is_file(item.type) for item in self._items)
@@ -62,7 +67,7 @@ class Annotation:
             choices: Any = typing.get_args(kind) or kind
             return Domain().with_choices(choices, domains.value_word, ignore_case=not settings.case_sensitive)
         if kind in (int, float):
-            return domains.number(name, _tightest_range(settings, item.checks))
+            return domains.number(name, pydantic_checks.tightest_range([settings, *item.checks]))
         if name == "datetime":
             return Domain("datetime", formats=list(settings.formats or domains.DATETIME_FORMATS))
         if isinstance(kind, type) and issubclass(kind, pathlib.PurePath):
@@ -84,7 +89,7 @@ def _items(annotation: Any, checks: list[object]) -> Iterator[_Item]:
     """The words of one occurrence. A check on a collection counts for each word in it."""
     origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Annotated:
-        yield from _items(inner[0], [*checks, *_checks(inner[1:])])
+        yield from _items(inner[0], [*checks, *pydantic_checks.checks_in(inner[1:])])
     elif origin in _COLLECTIONS and inner:
         for each in inner:
             if each is not Ellipsis:
@@ -93,31 +98,10 @@ def _items(annotation: Any, checks: list[object]) -> Iterator[_Item]:
         yield _Item(annotation, checks)
 
 
-def _checks(metadata: Iterable[Any]) -> Iterator[object]:
-    for entry in metadata:
-        if hasattr(entry, "metadata"):  # pydantic's `Field` bundles several.
-            yield from _checks(entry.metadata)
-        elif entry is not None and not isinstance(entry, str):
-            yield entry
-
-
 def _unread_checks(item: _Item) -> list[object]:
     """The checks that a range does not express, and that only a replay can judge."""
-    if item.type not in (int, float):
-        return item.checks
-    return [check for check in item.checks if not any(hasattr(check, bound) for bound in _BOUNDS)]
-
-
-def _tightest_range(settings: Any, checks: list[object]) -> object:
-    def stated(name: str) -> list[Any]:
-        values = (getattr(source, name, None) for source in (settings, *checks))
-        return [value for value in values if value is not None]
-
-    lowest = max([*stated("min"), *stated("ge"), *stated("gt")], default=None)
-    highest = min([*stated("max"), *stated("le"), *stated("lt")], default=None)
-    return types.SimpleNamespace(
-        min=lowest, min_open=lowest in stated("gt"), max=highest, max_open=highest in stated("lt"), clamp=settings.clamp
-    )
+    is_number = item.type in (int, float)
+    return [check for check in item.checks if not (is_number and pydantic_checks.is_bound(check))]
 
 
 def _is_file(kind: Any) -> bool:

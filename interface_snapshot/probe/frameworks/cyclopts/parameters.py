@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ...adapter import Domain, Flag, Parameter, Positional
 from ...values import domains, text
 from ...values.custom_code import is_foreign
-from ..declared import as_default
+from ..declared import as_default, pydantic_checks
 from ..declared.hints import HintReader, made_of
 
 _EMPTY = inspect.Parameter.empty
@@ -110,6 +110,7 @@ def _common(leaf: Leaf, variable_prefixes: Sequence[str]) -> Parameter:
         _Hints(declared.name_transform).apply(parameter, argument.hint)
     if getattr(declared, "choices", None):
         parameter.choices = argument.get_choices(force=True)
+    pydantic_checks.apply(parameter, pydantic_checks.checks_of(argument.field_info.annotation))
     for validator in declared.validator:
         _add_validator(parameter, validator)
     return parameter

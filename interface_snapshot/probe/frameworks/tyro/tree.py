@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...adapter import Command, Flag, Group, Parameter, Positional
-from ..declared import exits_on
+from ..declared import exits_on, pydantic_checks
 from .calls import Call
 from .parameters import describe_argument, has_marker
 
@@ -63,6 +63,7 @@ def _describe(call: Call, specification: Any, place: _Place) -> Command:
         else:
             inherited = place.cascading
         own = [(each, describe_argument(each, specification.f)) for each in arguments]
+        _apply_checks_of_models(specification, {id(each): parameter for each, parameter in own})
         above = [(each, describe_argument(each, specification.f)) for each in inherited]
     for argument, parameter in (*own, *above):
         if choices and any(argument is other for other in (*cascading, *inherited)):
@@ -88,6 +89,17 @@ def _describe(call: Call, specification: Any, place: _Place) -> Command:
         if choice.required or call.uses_argparse:  # Otherwise a line may leave this choice out.
             break
     return command
+
+
+def _apply_checks_of_models(specification: Any, parameters: dict[int, Parameter]) -> None:
+    """A pydantic model checks its fields when tyro builds it. `parameters` is keyed by the arguments' ids."""
+    fields = getattr(specification.f, "model_fields", {})
+    for argument in specification.args:
+        field, parameter = fields.get(argument.field.intern_name), parameters.get(id(argument))
+        if field and parameter and parameter.arity != 0:
+            pydantic_checks.apply(parameter, list(pydantic_checks.checks_in(field.metadata)))
+    for child in specification.child_from_prefix.values():
+        _apply_checks_of_models(child, parameters)
 
 
 def _subcommand(call: Call, choice: Any, name: str, place: _Place) -> Command:
