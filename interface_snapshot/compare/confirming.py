@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Effect, Finding, Witness
 from interface_snapshot.compare.matching import FlagMatch, match_places
-from interface_snapshot.compare.sampling import ReplayBoth
+from interface_snapshot.compare.replaying import ReplayBoth
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.bound_values import VARIES, differ, is_whole, kind_of
 from interface_snapshot.surface.model import Parameter

@@ -53,7 +53,7 @@ def _variants(literal: str) -> Iterator[str]:
     elif _UNIT.fullmatch(literal):
         yield f"4{literal}"
     elif _SEPARATOR.fullmatch(literal):
-        yield from (f"a{literal}b", f"1{literal}2")
+        yield from (f"a{literal}b", f"1{literal}2", f"a{literal}b{literal}c")
     else:
         yield from _ALTERNATIVE.findall(literal)
 

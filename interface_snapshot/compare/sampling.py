@@ -1,30 +1,23 @@
 """Replay sample values through both real parsers, wherever a parameter's custom code has changed."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from interface_snapshot.compare.combinations import combination_findings
 from interface_snapshot.compare.declaration import Line
-from interface_snapshot.compare.findings import Effect, Finding, Witness
+from interface_snapshot.compare.findings import Effect, Finding
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
+from interface_snapshot.compare.replaying import ReplayBoth, finding_with_witness, first_trial, listing
 from interface_snapshot.compare.rules.converter_rules import CONVERTER_CHANGED, VALUE_CHANGED, VALUE_REFUSED
 from interface_snapshot.compare.rules.positional_rules import kept_positionals
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, values_differ, values_with
 from interface_snapshot.compare.rules.variable_rules import REINTERPRETED, lines_with_variable, reinterpretation
 from interface_snapshot.compare.sample_words import sample_words
-from interface_snapshot.compare.witness.lines import whole_argv
-from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import domains
 from interface_snapshot.surface.bound_values import REFUSED, differ, show
-from interface_snapshot.surface.model import VARYING_CODE, Flag, Parameter
+from interface_snapshot.surface.model import VARYING_CODE, Parameter
 from interface_snapshot.surface.replays import Mentions, Replay, Trial
 from interface_snapshot.surface.tree import Surface
-
-# Replays the trials through the reference's parser and the candidate's.
-ReplayBoth = Callable[[Sequence[Trial]], Mapping[Trial, tuple[Replay, Replay]]]
-
-_MOST_NAMED = 8  # How many sample values one finding names.
 
 
 class _Sample(NamedTuple):
@@ -40,6 +33,8 @@ def with_samples(
     """The findings and what the samples show. A warning about a converter gives way to such a finding."""
     pairs = list(_changed_parameters(old, new))
     shown = [*_converter_findings(pairs, mentions, replay), *_variable_findings(pairs, replay)]
+    explained = {(finding.path, finding.flag) for finding in shown}
+    shown += combination_findings([pair for pair in pairs if (pair.at.old.path, pair.old.key) not in explained], replay)
     settled = {(CONVERTER_CHANGED, finding.path, finding.flag) for finding in shown}
     kept = [finding for finding in findings if (finding.kind, finding.path, finding.flag) not in settled]
     return sorted([*kept, *shown], key=lambda finding: (finding.path, finding.flag, finding.identity))
@@ -91,29 +86,14 @@ def _samples(pair: Pair, mentions: Mentions) -> Iterator[_Sample]:
     for index, domain in enumerate(domains(pair.old)):
         for word in sample_words(pair.old, domain, mentioned):
             words = values_with(pair.old, index, word)
-            if trial := _trial(pair, _lines(pair, words), words):
+            if trial := first_trial(pair, _lines(pair, words), words):
                 yield _Sample(pair, words, word, trial)
-    if trial := _trial(pair, _lines(pair, ())):
+    if trial := first_trial(pair, _lines(pair, ())):
         yield _Sample(pair, (), "two values", trial)
 
 
 def _lines(pair: Pair, words: tuple[str, ...]) -> Iterator[Line]:
     return pair.given(words) if words else pair.twice()
-
-
-def _trial(pair: Pair, lines: Iterable[Line], words: tuple[str, ...] = ()) -> Trial | None:
-    """The first of the lines that both declarations accept, but for these words. Only the parameter's own code runs."""
-    at = pair.at
-    for line in lines:
-        argv = whole_argv(at.old_surface, at.old, line)
-        # How the program's own code reads a variable, the binder cannot know.
-        env = dict(line.env) if pair.old.required else {}
-        if not bind(at.old_surface, argv, env).valid:
-            continue
-        problems = bind(at.new_surface, argv, env).problems
-        if all(problem.code == "invalid_value" and problem.token in words for problem in problems):
-            return Trial(argv, line.env, armed=(pair.old.dest, pair.new.dest))
-    return None
 
 
 class _Telling(NamedTuple):
@@ -162,16 +142,13 @@ def _holds(suspect: _Telling, again: Mapping[Trial, tuple[Replay, Replay]]) -> b
 
 def _converter_finding(pair: Pair, found: Sequence[_Telling]) -> Finding:
     first = found[0]
-    labels = list(dict.fromkeys(each.sample.label for each in found))
-    before = ", ".join(labels[:_MOST_NAMED])
-    if len(labels) > _MOST_NAMED:
-        before += f" and {len(labels) - _MOST_NAMED} more"
-    trial = _trial(pair, _lines(pair, first.sample.words), first.sample.words)
+    before = listing(each.sample.label for each in found)
+    trial = first_trial(pair, _lines(pair, first.sample.words), first.sample.words)
     if first.effect == "rejected":
-        return _finding(VALUE_REFUSED.kind, pair, before, "", trial, first.effect)
+        return finding_with_witness(VALUE_REFUSED.kind, pair, before, "", trial, first.effect)
     was, now = first.before.value_of(pair.old.dest), first.after.value_of(pair.new.dest)
     after = f"{first.sample.label} was {show(was)} and is {show(now)}"
-    return _finding(VALUE_CHANGED.kind, pair, before, after, trial, first.effect)
+    return finding_with_witness(VALUE_CHANGED.kind, pair, before, after, trial, first.effect)
 
 
 def _variable_findings(pairs: Iterable[Pair], replay: ReplayBoth) -> Iterator[Finding]:
@@ -185,7 +162,7 @@ def _variable_findings(pairs: Iterable[Pair], replay: ReplayBoth) -> Iterator[Fi
         now = after.value_of(pair.new.dest) if after.accepted else REFUSED
         if hit := reinterpretation(pair, *trial.env[0], before.value_of(pair.old.dest), now):
             effect: Effect = "reparsed" if after.accepted else "rejected"
-            yield _finding(REINTERPRETED, pair, hit.before, hit.after, trial, effect)
+            yield finding_with_witness(REINTERPRETED, pair, hit.before, hit.after, trial, effect)
 
 
 def _untried_texts(pair: Pair) -> Iterator[Trial]:
@@ -195,12 +172,5 @@ def _untried_texts(pair: Pair) -> Iterator[Trial]:
     for name, readings in old.variables.items():
         untried = [text for text in readings if text not in new.variables.get(name, {}) and readings[text] != REFUSED]
         for text in untried if name in pair.new.env else ():
-            if trial := _trial(pair, lines_with_variable(pair, name, text)):
+            if trial := first_trial(pair, lines_with_variable(pair, name, text)):
                 yield trial
-
-
-def _finding(kind: str, pair: Pair, before: str, after: str, trial: Trial | None, effect: Effect) -> Finding:
-    finding = Finding(kind, pair.at.old.path, pair.old.key, before=before, after=after)
-    if isinstance(pair.old, Flag):
-        finding = replace(finding, spelling=pair.old.spelling)
-    return replace(finding, witness=Witness(trial.argv, dict(trial.env), effect)) if trial else finding

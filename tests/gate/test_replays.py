@@ -163,3 +163,32 @@ def test_each_word_that_a_variable_is_compared_with_must_keep_its_meaning(tmp_pa
     repo = Repo(tmp_path, files={SOURCE: "import os\n" + ARGPARSE.replace("type=int, default=1", default)})
     repo.edit('"yes"', '"yes", "on"').check().exits(0)
     repo.edit('"yes", ', "").check().exits(1, "SHOP_SIZE=yes")
+
+
+CONSTRAINED = """import click
+class Constrained(click.Option):
+    def handle_parse_result(self, ctx, given, rest):
+        if False: raise click.UsageError("not so")
+        return super().handle_parse_result(ctx, given, rest)
+@click.command()
+@click.option("--out", cls=Constrained)
+@click.option("--quiet", is_flag=True)
+@click.option("--format", type=click.Choice(["pdf", "txt"]))
+def main(**values): ...
+"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "refused"),
+    [
+        ('"out" in given and "quiet" in given', ["--quiet"]),
+        ('"out" not in given and given.get("format") == "pdf"', ["--format", "pdf"]),
+        ('given.get("format") == "doc"', None),
+    ],
+    ids=["not beside another", "needed for a choice", "nothing that worked"],
+)
+def test_an_edited_check_is_replayed_with_the_other_flags(tmp_path, condition, refused):
+    result = Repo(tmp_path, files={SOURCE: CONSTRAINED}).edit("False", condition).check().exits(1 if refused else 0)
+    for finding in result.findings():
+        assert (finding["kind"], finding["witness"]["confirmed"]) == ("combination_refused", True)
+        assert finding["witness"]["argv"][-len(refused) :] == refused

@@ -27,7 +27,15 @@ VALUE_CHANGED = Rule(
     example="A converter that read `90` as seconds now reads it as minutes.",
     remedy="Restore the old reading, and add a new flag or a new suffix for the new one.",
 )
-REPLAYED_RULES = (VALUE_REFUSED, VALUE_CHANGED)
+COMBINATION_REFUSED = Rule(
+    "combination_refused",
+    "block",
+    headline="the check on {subject} now refuses {before}",
+    why="The reference's real parser takes these flags as they are, and the candidate's refuses them.",
+    example="`--json` gets an option class of the program's own that forbids `--quiet` beside it.",
+    remedy="Accept the old combinations, and choose a winner where they conflict.",
+)
+REPLAYED_RULES = (VALUE_REFUSED, VALUE_CHANGED, COMBINATION_REFUSED)
 
 
 @CONVERTER_RULES.rule(
