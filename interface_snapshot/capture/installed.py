@@ -76,6 +76,8 @@ def program_of(executable: Path, scratch: Path, writable: Sequence[Path]) -> Pro
 
     def program(folder: Path) -> tuple[list[str], Context]:
         env = launching.pinned_variables() | toolchain_variables(folder / "home", bounds)
+        if _environment_of(executable):  # It may start the other programs of its environment.
+            env["PATH"] = os.pathsep.join([str(executable.parent), env.get("PATH", os.defpath)])
         return [str(executable)], launching.scratch_context(folder, env, bounds)
 
     return program

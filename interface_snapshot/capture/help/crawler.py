@@ -22,6 +22,7 @@ from interface_snapshot.surface.formats.help.commands import (
     as_group,
     command_from_listing,
     command_from_page,
+    implied_group,
     with_declared_flags,
 )
 from interface_snapshot.surface.formats.help.labels import labelled
@@ -29,6 +30,7 @@ from interface_snapshot.surface.formats.help.listings import Listed
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.formats.help.plain_text import unstyled
 from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.tree import paths_above
 
 __all__ = ["TIMED_OUT", "NoHelp", "Page", "crawl"]
 
@@ -59,6 +61,7 @@ class _Crawler:
         self.progress = progress
         self.found: dict[str, Command] = {}
         self.alias_paths: set[str] = set()
+        self.prefixes: set[str] = set()  # Such as `acme db`, where only `acme db seed` may be a command.
         self.pages_read = 0
 
     def commands(self) -> tuple[Command, ...]:
@@ -71,11 +74,18 @@ class _Crawler:
             candidates = [child for visit in level for child in self._candidates(visit)]
             self._check_limits(candidates)
             level = self._commands_among(candidates)
+        self._drop_empty_prefixes()
         groups = {command.parent for command in self.found.values()}
         first, *others = (as_group(each) if path in groups else each for path, each in sorted(self.found.items()))
         if first.from_help and not first.flags and not others:  # Nothing could be compared.
             raise NoHelp(_no_help(root.answer or Page("")))
         return (first, *others)
+
+    def _drop_empty_prefixes(self) -> None:
+        """A word that is no command by itself only stays as the first word of one."""
+        real = [path for path in self.found if path not in self.prefixes]
+        for path in self.prefixes.difference(*map(paths_above, real)):
+            del self.found[path]
 
     def _root(self) -> Visit:
         root = Visit(self.name, Listed(self.name), None, [])
@@ -108,7 +118,7 @@ class _Crawler:
                 visit.page = visit.page.with_flags_of(read_page(answer.text, visit.path))
 
     def _record(self, visit: Visit) -> None:
-        for command in _commands_of(visit):
+        for command in [implied_group(visit.path)] if visit.path in self.prefixes else _commands_of(visit):
             self.found[command.path] = command
             self.alias_paths.update(f"{command.parent} {alias}" for alias in command.aliases)
         visit.command = self.found[visit.path]
@@ -149,7 +159,8 @@ class _Crawler:
             for visit in doubtful
             if exists_without_page(visit, controls[visit.parent], visit.parent in with_pages)
         }
-        return [visit for visit in candidates if visit.page or visit in listed_only]
+        self.prefixes.update(visit.path for visit in doubtful if visit.further and visit not in listed_only)
+        return [visit for visit in candidates if visit.page or visit in listed_only or visit.path in self.prefixes]
 
     def _find_own_pages(self, candidates: Sequence[Visit]) -> None:
         waiting = list(candidates)

@@ -125,3 +125,10 @@ def test_a_described_parser_is_kept_and_checked_against_its_page():
 def test_a_program_without_help_fails(answer):
     with pytest.raises(NoHelp, match="neither a parser nor usable help"):
         crawled({}, lambda _: answer)
+
+
+def test_the_first_word_of_a_name_of_two_need_not_be_a_command():
+    pages = {"--help": group("shop", "order", "db seed", "old one"), "order --help": leaf("shop order")}
+    found = crawled(pages | {"db seed --help": leaf("shop db seed")})
+    assert list(found) == ["shop", "shop db", "shop db seed", "shop order"]
+    assert found["shop db"].implied and not found["shop db"].runnable and found["shop db seed"].flag("rush")

@@ -101,3 +101,10 @@ def test_a_subcommands_lost_flag_has_a_witness_and_advice_that_fits_a_help_page(
     [finding, _] = shop.edit("--count <N>", "--total <N>", "shop.sh").check().exits(1).findings()
     assert finding["witness"]["argv"][:2] == ["order", "--count"]
     assert "a hidden one counts as removed" in finding["advice"]
+
+
+def test_a_program_finds_the_others_of_its_environment(tmp_path):
+    save(tmp_path / "env/pyvenv.cfg", "")
+    save(tmp_path / "env/bin/real-shop", SHOP).chmod(0o755)
+    save(tmp_path / "env/bin/shop", '#!/bin/sh\nexec real-shop "$@"\n').chmod(0o755)
+    run("generate", "./env/bin/shop", cwd=tmp_path).exits(0, "shop order")

@@ -62,6 +62,9 @@ def test_a_boxed_row_may_start_with_the_name_that_the_value_has_as_a_positional(
         ("--mode MODE  One of: flat, wide or deep.", "--mode:1{deep,flat,wide}"),
         ("--cache  Use it (default: on)", "--cache=true"),
         ("--depth  How deep (default: 3)", "--depth~=3"),
+        ("--out DIR  Where  (default dist)", "--out:1=dist"),
+        ("--format  How to print (default: esm)", "--format~=esm"),
+        ('--to   How\n [choices: "esm", "co\n       mmon"] [de\n       fault: "esm"]', "--to~=esm{common,esm}"),
         ("-h, --host NAME  The server", "--host/-h:1"),
     ],
 )
@@ -162,3 +165,16 @@ def test_a_spelling_that_was_cut_off_to_fit_is_no_flag():
 def test_one_word_in_braces_is_a_choice_unless_it_names_one():
     page = read_page("Options:\n  --as {tar}  How\n  --to {file}  Where\n  --in {format}  How\n")
     assert {flag.name: flag.accepts.choices for flag in page.flags} == {"as": ("tar",), "to": None, "in": None}
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("Order it\n\n$ shop order [-r,--rush] [--count #0]", ["--count:1", "--rush/-r~"]),
+        ("syntax: shop order\n  [--count N]\tHow many\n  [--rush]", ["--count:1", "--rush~"]),
+        ("Order it, as in\n\n$ shop order --count 3", []),
+    ],
+    ids=["after a prompt", "under another heading", "an example"],
+)
+def test_a_usage_line_need_not_be_called_so(page, expected):
+    assert flags_in(page, "shop order") == expected

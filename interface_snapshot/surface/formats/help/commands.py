@@ -56,6 +56,11 @@ def command_from_listing(path: str, listed: Listed) -> Command:
     return labelled(command, listed.summary)
 
 
+def implied_group(path: str) -> Command:
+    """The first words of longer names, which are no command by themselves."""
+    return Command(path, settings=_SETTINGS, unknown=UNKNOWN, from_help=True, implied=True)
+
+
 def as_group(command: Command) -> Command:
     """A command that turned out to have subcommands. The flags after one's name are taken to be that one's."""
     return replace(command, settings=replace(command.settings, interspersed=False)) if command.from_help else command

@@ -14,11 +14,13 @@ from interface_snapshot.surface.model import Accepts, Facet, Flag
 _OPTIONAL_NEGATION = re.compile(r"--\[(no-?)\](.+)")
 _FAMILY = re.compile(r"-[A-Z]{3,}|--\w[\w-]*-[A-Z]{3,}")  # `-NUM` and `--with-PACKAGE` stand for many spellings.
 _SHOWN_DEFAULT = re.compile(r"=(true|false|'.*'|\[.*\]|-?\d[\w.]*)")  # As in kubectl's `--watch=false:`.
+_DEFAULT_COLUMN = re.compile(r"  \(default (\S+)\)$")  # Set apart like this, a plain word is no phrase.
 _BARE_VALUE = re.compile(r"\[=(\"[^\"]*\"|true|false|\d+)\]$")  # As in pflag's `--color string[="auto"]`.
 _SWITCH_DEFAULTS = {
     **dict.fromkeys(("true", "on", "yes", "enabled"), "true"),
     **dict.fromkeys(("false", "off", "no", "disabled"), "false"),
 }
+_NO_VALUE = ("", "0", "none", "null", "unset")
 _TAGGED_ARITIES = {"boolean": "0", "count": "0", "string": "1", "number": "1", "array": "+"}
 
 
@@ -32,6 +34,8 @@ def read_flag(signature: Signature, description: list[str], shows_values: bool) 
     arity = _TAGGED_ARITIES.get(annotations.type_tag(text)) or _arity(signature.value)
     choices = annotations.stated_choices(signature.value, description, text)
     default = annotations.stated_default(text, choices)
+    if last := _DEFAULT_COLUMN.search("".join(description[-1:])):
+        default = default or annotations.spelled_default(last[1])
     if shown := _SHOWN_DEFAULT.fullmatch(signature.value):
         default = default or annotations.spelled_default(shown[1])
 
@@ -39,8 +43,11 @@ def read_flag(signature: Signature, description: list[str], shows_values: bool) 
     if not signature.value and not annotations.type_tag(text):
         # A lower-case word after a single space may be the placeholder, or the start of the description.
         ambiguous = signature.description[:1].islower() and not signature.set_apart
-        if ambiguous or not shows_values:
+        has_a_value_as_default = default.lower() not in (*_SWITCH_DEFAULTS, *_NO_VALUE)
+        if ambiguous or has_a_value_as_default or not shows_values:
             unknown.append("arity")
+    if unknown and choices:
+        arity = "1"
     if arity == "0" and not unknown:
         choices = None
         default = _SWITCH_DEFAULTS.get(default.lower(), "")

@@ -14,6 +14,7 @@ from interface_snapshot.surface.formats.help.sections import Entry, Section, rea
 from interface_snapshot.surface.model import Flag
 
 _HELP_SPELLINGS = {"--help", "-help"}
+_PROMPTED_USAGE = re.compile(r" *\$ \S+(?: [a-z][\w:-]*)*(?: [\[<].*)?")
 
 
 class HelpPage(NamedTuple):
@@ -49,7 +50,7 @@ def read_page(text: str, path: str = "") -> HelpPage:
     """What the page declares about the command at `path`, which starts with the program's name."""
     words = path.split(" ")
     sections = read_sections(text)
-    patterns = synopsis.usage_patterns(_lines_of(sections, "usage"))
+    patterns = synopsis.usage_patterns(_lines_of(sections, "usage") or _usage_after_a_prompt(sections[0]))
     commands = listed_commands(sections, patterns, words)
     own_patterns = _own_patterns(patterns, commands, words) + _bracketed_options(sections)
     flags = _entry_flags([entry for section in sections for entry in section.entries], own_patterns)
@@ -67,6 +68,11 @@ def read_page(text: str, path: str = "") -> HelpPage:
 
 def _lines_of(sections: Sequence[Section], kind: str) -> list[str]:
     return [line for section in sections if section.kind == kind for line in section.lines]
+
+
+def _usage_after_a_prompt(opening: Section) -> list[str]:
+    """Some pages have no heading for their usage. An example has values where this line has placeholders."""
+    return [line for line in opening.lines if _PROMPTED_USAGE.fullmatch(line)][:1]
 
 
 def _bracketed_options(sections: Sequence[Section]) -> list[str]:

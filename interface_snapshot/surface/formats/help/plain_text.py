@@ -6,6 +6,8 @@ from collections.abc import Iterable
 _STYLING = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)|.\x08|[\x08\ufeff]")
 _TYPOGRAPHY = str.maketrans({"\u2010": "-", "\u2011": "-", "\u2212": "-", "\xa0": " "})
 _TAB_AFTER_TEXT = re.compile(r"(?<=\S) ?\t")
+# yargs may break a line in the middle of a choice, or of a tag's name.
+_BROKEN_ANYWHERE = re.compile(r'\[choices: "[^\]]*\]|\[[a-z]*\n[a-z]*(?=: )')
 _BOX_TOP = re.compile(r"^ *[╭┌┏]([─━]*)(.*?)[─━]*[╮┐┓] *$")
 _BOX_BOTTOM = re.compile(r"^ *[╰└┗][─━].*[╯┘┛] *$")
 _BOX_ROW = re.compile(r"^( *)[│┃]( \* )?(.*)[│┃] *$")
@@ -39,6 +41,7 @@ def indent_of(line: str) -> int:
 def unwrapped(lines: Iterable[str]) -> str:
     """The lines as one. Formatters also break a word after a hyphen, and no space belongs there."""
     text = "\n".join(line.strip() for line in lines)
+    text = _BROKEN_ANYWHERE.sub(lambda found: found[0].replace("\n", "").replace('","', '", "'), text)
     return " ".join(re.sub(r"(?<=\w-)\n(?=\w)", "", text).split())
 
 

@@ -16,14 +16,17 @@ Kind = Literal["usage", "options", "commands", "aliases", "aside", "other"]
 
 # The first that matches a heading gives its kind. An aside holds no declarations.
 _KINDS: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("usage", re.compile(r"^(usage|synopsis)$")),
+    ("usage", re.compile(r"^(usage|synopsis|syntax)$")),
     ("aliases", re.compile(r"^alias(es)?$")),
     ("aside", re.compile(r"^(\w+ ){0,3}examples?$|^examples? (of|for|usage|commands?)\b|^e\.g\.$|^see also$")),
     ("options", re.compile(r"\b(options?|flags?|switches|parameters|optional arguments)\b|^usage of ")),
     ("aside", re.compile(r"\bhelp topics?\b|^environment( variables)?$|^(exit|return) (codes?|status|values?)")),
     ("commands", re.compile(r"\b(sub-?)?commands\b|^(available |sub-?)?(command|actions|verbs)$|^topics$")),
 )
-_INLINE_HEADING = re.compile(r" *(usage|synopsis|alias(?:es)?|(?:available |sub-?)?commands) ?: +(?=\S)", re.IGNORECASE)
+_INLINE_HEADING = re.compile(
+    r" *(usage|synopsis|syntax|alias(?:es)?|(?:available |sub-?)?commands) ?: +(?=\S)", re.IGNORECASE
+)
+_TAGS = re.compile(r" *\[(?:(?:choices|default): |(?:array|boolean|count|number|string)\])")  # yargs aligns them right.
 _UNDERLINE = re.compile(r" *([=~-])\1{2,}")
 _USAGE_SYNTAX = re.compile(r"[\[<{|]|^ *\S+(?: \S+){0,2}$")
 _SHORT_SPELLING_WIDTH = len("-x, ")  # A long spelling without a short one is indented by this much more.
@@ -124,6 +127,8 @@ class _Reader:
     def _continues(self, entry: Entry, line: str, above: str) -> bool:
         """Whether the line belongs to the entry's description."""
         indent = indent_of(line)
+        if above and _TAGS.match(line):
+            return True
         if indent <= entry.indent:
             return False
         under_long_spelling = indent == entry.indent + _SHORT_SPELLING_WIDTH and len(entry.signature.spellings[0]) == 2

@@ -8,7 +8,8 @@ from interface_snapshot.surface.formats.help.signatures import Signature
 _WORD = r"[a-z][a-z0-9_:-]*"
 _FLAG = re.compile(
     r"(?<![^\s\[(|{])(?P<spelling>--(?:\[no-\])?[A-Za-z0-9][\w-]*|-[A-Za-z0-9][\w-]*)(?![\w.*-])"
-    r"(?P<value>\[?=[^\s\])|]+\]?|\[?<[^>]*>\]?| <[^>]*>(?= ?[\])|]| \[(?P=spelling))| [\w{][\w,{}-]*(?=\]))?"
+    r"(?P<aliases>(?:,--?[A-Za-z0-9][\w-]*)*)"
+    r"(?P<value> #\d|\[?=[^\s\])|]+\]?|\[?<[^>]*>\]?| <[^>]*>(?= ?[\])|]| \[(?P=spelling))| [\w{][\w,{}-]*(?=\]))?"
 )
 _STANDS_FOR_FLAGS = re.compile(r"(?:^-+|-)(?:opts?|options?|flags?|args?|switches)\d?$", re.IGNORECASE)
 _ANY_FLAGS = re.compile(r"\[[^\[\]]*(?:-|options?|flags?)[^\[\]]*\](?:\.\.\.)?", re.IGNORECASE)
@@ -55,7 +56,7 @@ def signatures(pattern: str, single_dash_words: bool) -> Iterator[Signature]:
         if _STANDS_FOR_FLAGS.search(spelling):
             continue
         if spelling.startswith("--") or len(spelling) == 2 or single_dash_words:
-            yield Signature((spelling,), (), _balanced(value), "", False)
+            yield Signature((spelling, *found["aliases"].split(",")[1:]), (), _balanced(value), "", False)
         elif f"[{spelling}]" in own and _is_cluster(spelling[1:]):
             for letter in spelling[1:]:
                 yield Signature((f"-{letter}",), (), "", "", False)
