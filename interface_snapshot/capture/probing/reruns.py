@@ -165,9 +165,8 @@ class _VariableSearch:
         texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
         takes_any_text = self._found()
         for attempt in range(max(map(len, texts.values()))):
-            self._try(
-                {name: each[attempt] for name, each in texts.items() if each[attempt:] and name not in self._found()}
-            )
+            found = self._found()
+            self._try({name: each[attempt] for name, each in texts.items() if name not in found and each[attempt:]})
         # Last, since the runs are limited: the other words of each variable that only knows a few.
         for name in sorted(self._found() - takes_any_text - self._crashing):
             paths = tuple(sorted({path for (path, _), by_name in self._readings.items() if name in by_name}))

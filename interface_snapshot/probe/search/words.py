@@ -119,14 +119,15 @@ class StandIn(WatchedWord):
     notes = Observations()
 
     def _note_a_comparison(self, other: object) -> None:
-        """With any text, since a parser may have choices that do not look like names."""
-        if isinstance(other, str) and places.is_program_code(sys._getframe(2)):
+        """Whoever makes it, since `name in sys.argv` compares from within `Argv`."""
+        caller = sys._getframe(2)
+        if isinstance(other, str) and (caller.f_globals is globals() or places.is_program_code(caller)):
             self.notes.compared.add(str.__str__(other))
 
     @classmethod
     def may_matter(cls, name: str) -> bool:
         """Whether the program might have gone another way if it had had that name in its place."""
-        return cls.notes.looked or name in cls.notes.compared or name in seen.sought
+        return cls.notes.looked or name in cls.notes.compared
 
 
 class Argv(list[str]):

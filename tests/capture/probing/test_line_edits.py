@@ -37,6 +37,11 @@ def test_a_flag_that_the_program_handles_itself_is_a_flag():
     }
 
 
+def test_a_flag_may_be_handled_before_the_imports():
+    early = 'import sys\nif "--version" in sys.argv: print("1.0"); sys.exit()\n'
+    assert Program(early + SOURCE).surface.root.flag("version").exits
+
+
 def test_a_flag_that_it_only_looks_for_is_none_since_the_parser_refuses_it():
     assert [flag.name for flag in doing('is_loud = "--loud" in sys.argv').surface.root.flags] == ["dry-run"]
 
