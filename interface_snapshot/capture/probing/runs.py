@@ -61,7 +61,7 @@ class Report(Struct):
     has_parser: bool = False
     asked: bool = False  # The request for help reached that parser.
     stages: int = 0  # How many came before it.
-    given: Words = ()  # The line as the first of them all got it.
+    given: Words = ()  # The line as the first of them all got it. Only for a run without a route.
     commands: tuple[Command, ...] = ()
     places: Places = {}
     mentions: Mentions = {}

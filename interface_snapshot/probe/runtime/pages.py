@@ -18,8 +18,10 @@ _FEW_CHOICES = 16
 def describe_page(found: Found, request: Json, task: Json, program_name: str) -> Json:
     """The commands at the end of the route. If the parser reads a command's word itself, they begin above it."""
     parser = found.final.parser
-    first = found.stages[0].parser if found.stages else parser
-    facts = {"asked": HELP in parser.words, "stages": len(found.stages), "given": list(map(str, first.words))}
+    facts: Json = {"asked": HELP in parser.words, "stages": len(found.stages)}
+    if not found.route:
+        first = found.stages[0].parser if found.stages else parser
+        facts["given"] = list(map(str, first.words))
     if NO_COMMAND in found.route:
         return facts
     observer = Observer(render=task["render"])

@@ -227,12 +227,20 @@ def main():
     ("before", "after", "more"),
     [
         ("", "", []),
+        ("line = argparse.ArgumentParser(add_help=False).parse_known_args(line)[1]", "", []),
         ("fast = 'put' in line", "if fast: own.add_argument('--fast')", ["fast"]),
         ("fast = {'put': True}.get(line[0])", "if fast: own.add_argument('--fast')", ["fast"]),
         ("", "if line[0] == 'put': own.add_argument('--fast')", ["fast"]),
         ("", "own.add_argument(f'--{line[0]}-all')", ["put-all"]),
     ],
-    ids=["only the parser reads the name", "compared before", "looked up before", "compared after", "copied after"],
+    ids=[
+        "only the parser reads the name",
+        "after an early stage",
+        "compared before",
+        "looked up before",
+        "compared after",
+        "copied after",
+    ],
 )
 def test_commands_share_the_way_to_their_parents_parser_unless_the_name_matters(tmp_path, before, after, more):
     log = save(tmp_path / "granted/log", "")
