@@ -42,3 +42,11 @@ def test_any_other_check_is_replayed_when_its_settings_change(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: TYPER})
     repo.edit("=20", "=30").check().exits(0)
     repo.edit("=30", "=12").edit("a-z_", "a-z").check().exits(1, "my_name", "a" * 20)
+
+
+def test_a_bound_on_what_a_parser_returns_is_replayed(tmp_path):
+    source = TYPER.replace("Annotated[str", "Annotated[int").replace('= "a"', "= 1")
+    source = source.replace('Field(max_length=20, pattern="^[a-z_]+$")', "typer.Option(parser=lambda w: int(w), le=50)")
+    repo = Repo(tmp_path, files={SOURCE: source})
+    repo.edit("le=50", "le=60").check().exits(0)
+    repo.edit("le=60", "le=40").check().exits(1, "no longer accepts")

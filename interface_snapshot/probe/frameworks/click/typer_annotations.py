@@ -41,11 +41,16 @@ class Annotation:
         return domains.of_items([self._domain_of(item) for item in self._items])
 
     def converters(self) -> list[object]:
-        checks = [check for item in self._items for check in _unread_checks(item)]
-        if self._settings.parser is not None:
-            return [self._settings.parser, *map(pydantic_checks.as_code, checks)]
-        classes = [made_of(item.type) for item in self._items if self._without_checks(item).has_converter()]
-        return [*classes, *map(pydantic_checks.as_code, checks)]
+        if self._settings.parser is None:
+            classes = [made_of(item.type) for item in self._items if self._without_checks(item).has_converter()]
+            checks = [check for item in self._items for check in _unread_checks(item)]
+            return [*classes, *map(pydantic_checks.as_code, checks)]
+        # Bounds then apply to what the parser returns, so they are no range of words either.
+        checks = [check for item in self._items for check in item.checks]
+        bounds = pydantic_checks.tightest_range([self._settings])
+        if bounds.min is not None or bounds.max is not None:
+            checks.append(bounds)
+        return [self._settings.parser, *map(pydantic_checks.as_code, checks)]
 
     def opens_a_file(self) -> bool:
         return any(_is_file(item.type) for item in self._items)
