@@ -19,6 +19,7 @@ from interface_snapshot.usage.documents.selection import (
     may_be_document,
     printable,
     project_documents,
+    unmatched_entries,
 )
 from interface_snapshot.usage.scanning import Scanner
 
@@ -96,9 +97,8 @@ def _project_jobs(named: list[str] | None, progress: Progress) -> list[_Job]:
 
 def documents_of(cli: Cli, files: frozenset[str], repository: Path) -> list[str]:
     """A CLI's documents in the working tree, relative to the current directory."""
-    for pattern in cli.docs or ():
-        if not project_documents(files, [pattern], cli.directories):
-            raise PolicyError(f"`{pattern}` in the `docs` of {cli.name} names no document. Correct or remove it.")
+    if faults := unmatched_entries(files, cli.name, cli.docs or (), cli.directories):
+        raise PolicyError(faults[0])
     paths = [repository / file for file in project_documents(files, cli.docs, cli.directories)]
     return _distinct(path for path in paths if path.is_file())
 

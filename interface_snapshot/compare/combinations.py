@@ -77,7 +77,9 @@ def _lines(pair: Pair, changed: Sequence[Pair]) -> Iterator[tuple[list[Flag], Wo
             yield [other], words
             yield [flag, other], flag_words(flag) + words
     members = [each.old for each in changed if each.at is pair.at and isinstance(each.old, Flag)]
-    for count in range(3, len(members) + 1) if members[0] is flag else ():
+    if members[0] is not flag:  # The first of them tries these lines for all.
+        return
+    for count in range(3, len(members) + 1):
         yield members[:count], tuple(word for member in members[:count] for word in flag_words(member))
 
 

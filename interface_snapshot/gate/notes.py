@@ -13,7 +13,7 @@ from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.exclusions import unmatched
 from interface_snapshot.surface.model import Command
-from interface_snapshot.usage.documents.selection import project_documents
+from interface_snapshot.usage.documents.selection import unmatched_entries
 
 _GOVERNING_FOLDERS = ("ledgers/", "policy/", HIDDEN_FOLDER)
 
@@ -70,9 +70,8 @@ def _ungated_scripts(governance: Governance, captured: Sequence[CapturedRevision
 def _entries_without_documents(governance: Governance) -> Iterator[str]:
     policy = governance.candidate_policy or governance.policy
     for cli in policy.cli:
-        for pattern in cli.docs or ():
-            if not project_documents(governance.fork.candidate.files(), [pattern], cli.directories):
-                yield f"`{pattern}` in the `docs` of {cli.name} names no document. Correct or remove it."
+        if cli.docs:
+            yield from unmatched_entries(governance.fork.candidate.files(), cli.name, cli.docs, cli.directories)
 
 
 def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Which files are documents, and in which format."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -79,6 +79,16 @@ def project_documents(files: Iterable[str], patterns: Sequence[str] | None, dire
         return sorted(path for path in files if _is_default(path, folders))
     rooted = {_inside(top, pattern.removeprefix("./")) for top in (".", *directories) for pattern in patterns}
     return sorted(path for path in files if any(_matches(path, pattern.rstrip("/")) for pattern in rooted))
+
+
+def unmatched_entries(
+    files: Collection[str], cli_name: str, patterns: Sequence[str], directories: Sequence[str]
+) -> list[str]:
+    """A sentence for each entry of a CLI's `docs` that selects no file."""
+    unmatched = [pattern for pattern in patterns if not project_documents(files, [pattern], directories)]
+    return [
+        f"`{pattern}` in the `docs` of {cli_name} names no document. Correct or remove it." for pattern in unmatched
+    ]
 
 
 def _matches(path: str, pattern: str) -> bool:

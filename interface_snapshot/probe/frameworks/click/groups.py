@@ -36,7 +36,7 @@ def groups(command: Any, ctx: Any, flags: dict[Any, Flag]) -> list[Group]:
 
 
 def _mark_as_checked(members: Sequence[Flag], description: str) -> None:
-    """No group expresses this constraint, so it counts as custom code, and an edit of it warns."""
+    """No group expresses this constraint, so it counts as custom code, which a replay judges."""
     for flag in members:
         flag.validated = True
         flag.custom = [*flag.custom, made_of(description)]
