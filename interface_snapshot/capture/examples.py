@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interface_snapshot import limits
-from interface_snapshot.capture import processes
-from interface_snapshot.capture.launching import Context
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import Example
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import CaptureError, LimitError
+from interface_snapshot.projects.sources import Example
+from interface_snapshot.runner.surroundings import Context
 from interface_snapshot.usage.examples.runs import Run, Step, split_line
 
 OUTPUT_BYTES = 8 * limits.MIB  # Of each line, on each stream.
@@ -88,7 +88,7 @@ class _Session:
         self._seconds = seconds
         self._names = (capture.cli.name, capture.cli.script_name)
         with capture.workspace.lock:  # The first run makes the checkout and the environment.
-            self._program, self._context = capture.runner.program(folder)
+            self._program, self._context = capture.launcher.program(folder)
             checkout = capture.workspace.checkout()
         if capture.cli.is_python and capture.cli.environment == "isolated":
             self._context = _keeping_bytecode(self._context, checkout.with_name("bytecode"))

@@ -11,12 +11,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from interface_snapshot.capture import environments, launching
-from interface_snapshot.capture.confinement.privacy import private_bounds, repository_around
-from interface_snapshot.capture.confinement.toolchains import toolchain_variables
-from interface_snapshot.capture.environments import Interpreter
 from interface_snapshot.capture.help.executables import Program
-from interface_snapshot.capture.launching import Context, Launch
+from interface_snapshot.confinement.privacy import private_bounds, repository_around
+from interface_snapshot.confinement.toolchains import toolchain_variables
+from interface_snapshot.projects.python import environments
+from interface_snapshot.projects.python.environments import Interpreter
+from interface_snapshot.runner import surroundings
+from interface_snapshot.runner.launching import Launch
+from interface_snapshot.runner.surroundings import Context
 
 _FIRST_LINE_BYTES = 256
 
@@ -75,10 +77,10 @@ def program_of(executable: Path, scratch: Path, writable: Sequence[Path]) -> Pro
             bounds = bounds.with_writable(copy)
 
     def program(folder: Path) -> tuple[list[str], Context]:
-        env = launching.pinned_variables() | toolchain_variables(folder / "home", bounds)
+        env = surroundings.pinned_variables() | toolchain_variables(folder / "home", bounds)
         if _environment_of(executable):  # It may start the other programs of its environment.
             env["PATH"] = os.pathsep.join([str(executable.parent), env.get("PATH", os.defpath)])
-        return [str(executable)], launching.scratch_context(folder, env, bounds)
+        return [str(executable)], surroundings.scratch_context(folder, env, bounds)
 
     return program
 

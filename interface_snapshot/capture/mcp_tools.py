@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Raw, Struct
 
 from interface_snapshot import limits
-from interface_snapshot.capture import processes
-from interface_snapshot.capture.confinement.bounds import Bounds
+from interface_snapshot.confinement import processes
+from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.documents import check_size, decode_part
 from interface_snapshot.errors import CaptureError
 

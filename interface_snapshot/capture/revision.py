@@ -15,13 +15,14 @@ import msgspec
 from msgspec import Struct
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, processes
-from interface_snapshot.capture.cache import capturer_version, digest
-from interface_snapshot.capture.contexts import Runner, uses_python
-from interface_snapshot.capture.projects import PROJECT_FILES, Project
-from interface_snapshot.capture.sources import Cli, Places, Progress, SchemaSource
-from interface_snapshot.capture.workspace import Workspace
+from interface_snapshot.cache import capturer_version, digest
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import Absent, CaptureError
+from interface_snapshot.projects.python import environments
+from interface_snapshot.projects.python.project import PROJECT_FILES, Project
+from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
+from interface_snapshot.projects.workspace import Workspace
+from interface_snapshot.runner.contexts import Launcher, uses_python
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
 from interface_snapshot.surface.replays import Mentions, Replay, Trial
 
@@ -39,6 +40,7 @@ class Captured(Struct):
     dated: bool = False  # It needed the dependencies of its commit date.
     borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
     mentions: Mentions = {}
+    gaps: Sequence[str] = ()  # Sentences for the report's notes, on what could not be observed.
 
     def serves(self, *, may_date: bool) -> bool:
         """Whether it is still good. What only old dependencies could capture never serves a candidate."""
@@ -74,9 +76,9 @@ class RevisionCapture:
         self.mentions: Mentions = {}  # Known once `snapshot` has been asked for.
 
     @property
-    def runner(self) -> Runner:
+    def launcher(self) -> Launcher:
         """The ways to run this revision. Ask for `snapshot` first, which settles the dependencies that it needs."""
-        return Runner(self.workspace, self.project, self.cli, dated=self._dated, adapter=self._adapter)
+        return Launcher(self.workspace, self.project, self.cli, dated=self._dated, adapter=self._adapter)
 
     def snapshot(self) -> Captured:
         if self.cli.file:
@@ -98,7 +100,7 @@ class RevisionCapture:
         def ask() -> list[Replay]:
             from interface_snapshot.capture import probing
 
-            return probing.replay(self.runner.launch(), self.workspace.scratch, trials)
+            return probing.replay(self.launcher.launch(), self.workspace.scratch, trials)
 
         return self.cached(list[Replay], ask, "replay", trials)
 
@@ -140,6 +142,7 @@ class RevisionCapture:
             self._dated,
             _stamps(answer.borrowed),
             answer.mentions,
+            answer.gaps,
         )
 
     def _failed_retry(self) -> str:
@@ -155,7 +158,7 @@ class RevisionCapture:
         """A console script that shows no parser may start a program in another language, which has help."""
         # The probe's reader is slow to import, so that is done while the revision is installed.
         threading.Thread(target=import_module, args=("interface_snapshot.capture.probing",)).start()
-        launch = self.runner.launch()
+        launch = self.launcher.launch()
         from interface_snapshot.capture import probing
         from interface_snapshot.capture.help.crawler import NoHelp
 
@@ -171,7 +174,7 @@ class RevisionCapture:
 
         return executables.describe(
             self.cli.name,
-            self.runner.program,
+            self.launcher.program,
             self.workspace.scratch,
             self.cli.timeout,
             project=self.workspace.checkout(),
@@ -195,7 +198,7 @@ class RevisionCapture:
 
     def _output_of(self, argv: Sequence[str]) -> bytes:
         what = f"`{' '.join(argv)}`"
-        cwd, env, bounds = self.runner.tool_context()
+        cwd, env, bounds = self.launcher.tool_context()
         done = processes.run(argv, cwd, env, self.cli.timeout, what, bounds=bounds)
         if done.code:
             raise CaptureError(f"{what} exited with status {done.code}. {done.complaints}".strip())
@@ -206,7 +209,7 @@ class RevisionCapture:
 
         if source.command:
             return self._output_of(source.command)
-        cwd, env, bounds = self.runner.tool_context()
+        cwd, env, bounds = self.launcher.tool_context()
         return list_tools(source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds)
 
     def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:

@@ -16,6 +16,7 @@ from interface_snapshot.report.model import Report, SurfaceName
 @click.option("--working-tree", is_flag=True, help="Judge the files on disk instead of a commit.")
 @click.option("--only", type=click.Choice(["interface", "schema"]), help="Judge only one of the two surfaces.")
 @click.option("--no-cache", is_flag=True, help="Capture every revision afresh.")
+@click.option("--tests", is_flag=True, help="Also run the command lines that the references' own tests use.")
 @report_options
 @click.option("--summary", type=FILE, help="Also write the report to this file, as Markdown.")
 def check(
@@ -25,6 +26,7 @@ def check(
     working_tree: bool,
     only: SurfaceName | None,
     no_cache: bool,
+    tests: bool,
     style: str,
     output: Path | None,
     summary: Path | None,
@@ -39,7 +41,7 @@ def check(
     def judge() -> Report:
         refs = Refs(base_ref, stable_ref, candidate_ref, working_tree)
         with progress() as doing:
-            outcome = command.check(refs, command.Options(only, no_cache, style, output, summary), doing)
+            outcome = command.check(refs, command.Options(only, no_cache, style, output, summary, tests), doing)
         if isinstance(outcome, Report):
             return outcome
         emit(outcome.output, None)

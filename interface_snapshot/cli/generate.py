@@ -27,8 +27,8 @@ def generate(
     TARGET is a console script, any other program, module:attr or file.py:attr. By default it is this
     project's own script.
     """
-    from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
     from interface_snapshot.commands import generate as generating
+    from interface_snapshot.confinement.mechanisms import partial_confinement_note
     from interface_snapshot.documents import encode_json
     from interface_snapshot.surface.gaps import gaps
 

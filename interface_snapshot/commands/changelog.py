@@ -5,7 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.refs import policy_for, policy_tree_of
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import GitError
@@ -23,6 +22,7 @@ from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.policy.allowances import Announcements
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.model import Policy
+from interface_snapshot.projects.sources import Cli, Progress
 from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import Comparison, Report, SurfaceName, verdict
 
@@ -40,7 +40,7 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
     up_to_start = releases[commits.index(old.commit) :] if old.commit in commits else []
     policy = policy_for([new, old])
     ledger = ever_consumed(new)
-    with capturer(progress, policy_tree_of([new, old]), with_examples=True) as captures:
+    with capturer(progress, policy_tree_of([new, old])) as captures:
         comparisons = []
         for cli in policy.cli:
             comparisons += _changes_of(cli, policy, captures, (old, new), up_to_start, ledger)

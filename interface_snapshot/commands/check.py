@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from interface_snapshot.capture.processes import Finished
-from interface_snapshot.capture.sources import Progress
+from interface_snapshot.confinement.processes import Finished
 from interface_snapshot.gate import check as gate
 from interface_snapshot.gate import handover
 from interface_snapshot.gate.governance import last_readable
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.git.revisions import Refs, find_fork
 from interface_snapshot.policy.file import checker_of
+from interface_snapshot.projects.sources import Progress
 from interface_snapshot.report.model import Report, SurfaceName
 
 
@@ -20,6 +20,7 @@ class Options(NamedTuple):
     style: str
     output: Path | None
     summary: Path | None
+    tests: bool = False
 
     def as_words(self) -> list[str]:
         """For another checker, which runs in the repository's root."""
@@ -32,6 +33,8 @@ class Options(NamedTuple):
             words += ["--summary", str(self.summary.absolute())]
         if self.no_cache:
             words.append("--no-cache")
+        if self.tests:
+            words.append("--tests")
         return words
 
 
@@ -43,4 +46,6 @@ def check(refs: Refs, options: Options, progress: Progress) -> Report | Finished
         progress("Running the merge-base's checker")
         return handover.hand_over(fork, checker, refs, options.as_words())
     name = handover.checker_name(fork, checker)
-    return gate.check(fork, refs.stable, options.only, name, progress, use_cache=not options.no_cache)
+    return gate.check(
+        fork, refs.stable, options.only, name, progress, use_cache=not options.no_cache, with_tests=options.tests
+    )

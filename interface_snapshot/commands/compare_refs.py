@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from interface_snapshot.capture.processes import in_parallel
-from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.compare import LedgerPair, is_file, judge, read_surfaces
 from interface_snapshot.commands.refs import choose, policy_for, policy_tree_of
 from interface_snapshot.compare.declaration import Severity
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import GitError
 from interface_snapshot.gate.capturing import Capturer, capturer
 from interface_snapshot.gate.differences import Differences, View
@@ -17,6 +16,7 @@ from interface_snapshot.gate.locations import located
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.projects.sources import Cli, Progress
 from interface_snapshot.report.model import Report, Revision
 from interface_snapshot.surface.tree import Surface
 

@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 
 from interface_snapshot.capture.examples import lines_of, run_example
-from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import Cli, Example, Progress
 from interface_snapshot.commands.init.layout import choose_home
 from interface_snapshot.commands.refs import choose, policy_for, working_tree
 from interface_snapshot.commands.scan import documents_of
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.files import read_file
 from interface_snapshot.gate.capturing import capturer
 from interface_snapshot.gate.surfaces.documents import scanner_for
 from interface_snapshot.policy.places import POLICY
+from interface_snapshot.projects.sources import Cli, Example, Progress
 from interface_snapshot.report.escaping import plain
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES
 from interface_snapshot.usage.examples import suggestions

@@ -6,12 +6,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture import environments, installed, probing, processes
+from interface_snapshot.capture import installed, probing
 from interface_snapshot.capture.help import executables
 from interface_snapshot.capture.help.crawler import NoHelp
 from interface_snapshot.capture.revision import encode_commands
-from interface_snapshot.capture.sources import Progress
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import Absent, CaptureError, GitError, InputError, PolicyError
+from interface_snapshot.projects.python import environments
+from interface_snapshot.projects.sources import Progress
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import Snapshot
 from interface_snapshot.surface.tree import with_root

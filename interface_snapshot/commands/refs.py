@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from interface_snapshot.capture.sources import Cli
 from interface_snapshot.errors import InputError
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.git.trees import CommitTree, WorkingTree
 from interface_snapshot.policy.discovery import discover
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.model import Policy
+from interface_snapshot.projects.sources import Cli
 
 
 def working_tree() -> WorkingTree:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interface_snapshot import limits
-from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.errors import InputError, PolicyError
 from interface_snapshot.files import read_file, write_files
 from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.projects.sources import Cli, Progress
 from interface_snapshot.report.model import SCAN, Comparison, Report, verdict
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.sources import Progress
 from interface_snapshot.commands.refs import choose, policy_for, working_tree
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.capturing import capturer
 from interface_snapshot.gate.surfaces.catalogs import PublishedCatalog
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.sources import Progress
 
 
 def export_schema(name: str, progress: Progress) -> bytes:

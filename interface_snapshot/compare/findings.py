@@ -15,6 +15,9 @@ class Witness(Struct, frozen=True):
     env: dict[str, str]
     effect: Effect
     confirmed: bool = False
+    seen_in: Literal["", "parsers", "programs"] = ""  # What confirmed it: both parsers, or both programs run to exit.
+    stdin: str = ""
+    files: tuple[str, ...] = ()  # Those that the line needs, by their names.
 
 
 class Location(Struct, frozen=True):
@@ -39,6 +42,8 @@ class Finding(Struct, frozen=True, omit_defaults=True):
     reason: str = ""  # From the ledger record that authorizes it.
     self_approved: bool = False
     inherited: bool = False  # The base already has it against stable.
+    source: str = ""  # Where the line came from that was run to find it: policy, documents, generated or tests.
+    only_warns: bool = False  # Its rule blocks, but nothing was observed that a block could rest on.
 
     @property
     def identity(self) -> Identity:

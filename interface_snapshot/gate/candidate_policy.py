@@ -5,21 +5,25 @@ from collections.abc import Sequence
 import msgspec
 
 from interface_snapshot import limits
-from interface_snapshot.capture.cache import digest
-from interface_snapshot.capture.sources import Cli
+from interface_snapshot.cache import digest
 from interface_snapshot.compare.findings import Finding, Location
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate import handover
 from interface_snapshot.gate.capturing import Capturer
 from interface_snapshot.gate.governance import Governance
-from interface_snapshot.gate.revisions import CapturedRevisions, RevisionPair
+from interface_snapshot.gate.pairs import RevisionPair
+from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.releases import Releases
 from interface_snapshot.policy.model import Policy
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.sources import Cli
 from interface_snapshot.report.rulebook import POLICY_CHANGED, headline
 
 # A stored reviewed change quotes a policy's digest, so keys that came later count only where they are set.
-_LATER_KEYS = ("releases", "allow", "adapter", "build", "executable", "writable", "docs", "example", "url")
+_LATER_KEYS = (
+    *("releases", "allow", "adapter", "build", "executable", "writable", "docs", "example", "url"),
+    *("pass_env", "run", "test_command", "test_requires"),
+)
 
 
 def policy_findings(governance: Governance) -> list[Finding]:
@@ -81,7 +85,7 @@ def _try_new_examples(governance: Governance, cli: Cli, captures: Capturer) -> l
 
     cli = msgspec.structs.replace(cli, example=added, schema=None)
     base = captures.reference(governance.fork.base, cli, "base", may_stand_in=True)
-    if base is None or not base.examples:
+    if base is None:
         return []
     candidate = captures.candidate(governance.fork.candidate, cli)
     pair = RevisionPair(cli, "base", base, candidate, governance.policy.severity)

@@ -1,6 +1,6 @@
 """Capture a CLI's revisions for the gate, and decide what it means when one lacks the CLI or cannot be captured."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from pathlib import Path
@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture import processes
-from interface_snapshot.capture.cache import Cache, cache_home
+from interface_snapshot.cache import Cache, cache_home
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import Cli, Places, Progress, SchemaSource
-from interface_snapshot.capture.workspace import Workspace
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import Absent, CaptureError, GateError, InputError, LimitError, PolicyError
 from interface_snapshot.gate.differences import View
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.discovery import scripts_of
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
+from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
+from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -27,7 +27,6 @@ from interface_snapshot.surface.tree import Surface
 
 if TYPE_CHECKING:
     from interface_snapshot.gate.surfaces.catalogs import PublishedCatalog
-    from interface_snapshot.usage.examples.runs import Run
 
 _FAILURES = (CaptureError, InputError, LimitError)
 _FIXES = {
@@ -48,7 +47,7 @@ class CapturedCli(NamedTuple):
     capture: RevisionCapture
     places: Places
     whole: Snapshot | None = None  # Before the policy's exclusions.
-    examples: "Sequence[list[Run]]" = ()  # The runs of each example, where they were asked for.
+    policy_tree: CommitTree | None = None  # It holds the files that the examples start with.
 
 
 class Capturer:
@@ -60,7 +59,6 @@ class Capturer:
         *,
         use_cache: bool,
         with_schema: bool,
-        with_examples: bool,
     ) -> None:
         """`policy_tree` holds the policy that the CLIs come from, and the files that it names. By default, each
         revision holds its own.
@@ -71,7 +69,6 @@ class Capturer:
         self._scratch = scratch
         self._cache = Cache(cache_home() / "captures") if use_cache else None
         self._with_schema = with_schema
-        self._with_examples = with_examples
         self._reader = SnapshotReader()
         self._workspaces: dict[object, Workspace] = {}
 
@@ -160,13 +157,7 @@ class Capturer:
         catalog = None
         if cli.schema and self._with_schema:
             catalog = self._catalog(capture, tree, surface, cli.schema, is_reference=is_reference)
-        examples: Sequence[list[Run]] = ()
-        if cli.example and self._with_examples:
-            from interface_snapshot.gate.surfaces.examples import run_examples
-
-            self._progress(f"Running the examples of {cli.name} at {tree.label}")
-            examples = run_examples(cli, capture, self.policy_tree or tree, is_reference=is_reference)
-        return CapturedCli(tree, View(surface, catalog), capture, places, whole, examples)
+        return CapturedCli(tree, View(surface, catalog), capture, places, whole, self.policy_tree or tree)
 
     def _snapshot(self, capture: RevisionCapture) -> tuple[Snapshot, Places]:
         cli, label = capture.cli, capture.tree.label
@@ -174,6 +165,7 @@ class Capturer:
             return Snapshot(format=FORMAT, commands=(Command(cli.name),)), {}
         with capture.workspace.lock:  # Where base and stable are one commit, the second finds the first's work.
             captured = capture.snapshot()
+        self.notes += captured.gaps
         if captured.dated:
             self.notes.append(f"{cli.name} at {label} was captured with the dependencies of its commit date.")
         source = f"{cli.file or 'the snapshot'} at {label}"
@@ -219,12 +211,9 @@ def capturer(
     *,
     use_cache: bool = True,
     with_schema: bool = True,
-    with_examples: bool = False,
 ) -> Iterator[Capturer]:
     with processes.scratch_folder() as scratch:
-        yield Capturer(
-            scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema, with_examples=with_examples
-        )
+        yield Capturer(scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema)
 
 
 def _adapter_source(tree: CommitTree, cli: Cli) -> str:

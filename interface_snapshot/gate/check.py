@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from interface_snapshot.capture.sources import Progress
+from msgspec.structs import replace
+
 from interface_snapshot.errors import GateError, LifecycleError
 from interface_snapshot.gate import notes
 from interface_snapshot.gate.authorizing import Decision
@@ -22,12 +23,20 @@ from interface_snapshot.gate.locations import located
 from interface_snapshot.gate.revisions import CapturedRevisions, capture_revisions
 from interface_snapshot.git.revisions import Fork
 from interface_snapshot.policy.places import path_in
+from interface_snapshot.projects.sources import Progress
 from interface_snapshot.report.model import Report, Revision, SurfaceName, verdict
 from interface_snapshot.report.records import describe_violations, record_edits
 
 
 def check(
-    fork: Fork, stable_ref: str, only: SurfaceName | None, checker: str, progress: Progress, *, use_cache: bool
+    fork: Fork,
+    stable_ref: str,
+    only: SurfaceName | None,
+    checker: str,
+    progress: Progress,
+    *,
+    use_cache: bool,
+    with_tests: bool = False,
 ) -> Report:
     governance = read_governance(fork, stable_ref)
     require_current_files(governance)
@@ -35,9 +44,10 @@ def check(
     notes.require_schema(governance, only)
     remarks = [*governance.notes, *require_stable(governance), *notes.on_references(governance)]
 
-    wanted = {"with_schema": only != "interface", "with_examples": only != "schema"}
-    with capturer(progress, governance.policy_tree, use_cache=use_cache, **wanted) as captures:
+    with capturer(progress, governance.policy_tree, use_cache=use_cache, with_schema=only != "interface") as captures:
         captured = capture_revisions(governance, captures)
+        if with_tests:
+            captured = [_with_tests(revisions) for revisions in captured]
         decisions = [_decide(governance, revisions, only, progress) for revisions in captured]
         comparisons = [comparison for decision in decisions for comparison in decision.comparisons]
         errors = _ledger_errors(governance, decisions)
@@ -57,6 +67,10 @@ def check(
         records=record_edits(governance.approved.records, governance.proposed.records),
         errors=errors,
     )
+
+
+def _with_tests(revisions: CapturedRevisions) -> CapturedRevisions:
+    return revisions._replace(cli=replace(revisions.cli, run=(*revisions.cli.run, "tests")))
 
 
 def _decide(

@@ -7,7 +7,6 @@ from typing import Generic, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.capture.sources import Cli
 from interface_snapshot.errors import GateError, GitError, LedgerError, LifecycleError, PolicyError
 from interface_snapshot.git.releases import Releases, ReleaseScheme, later_of, release_prefixes
 from interface_snapshot.git.revisions import Fork
@@ -19,6 +18,7 @@ from interface_snapshot.policy.discovery import discover, scripts_of
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.model import Policy
 from interface_snapshot.policy.places import GOVERNING_FILES, HOMES, POLICY, path_in
+from interface_snapshot.projects.sources import Cli
 from interface_snapshot.report.records import in_words
 
 T = TypeVar("T")

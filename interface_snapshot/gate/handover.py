@@ -5,13 +5,14 @@ import os
 from collections.abc import Mapping, Sequence
 
 from interface_snapshot import __version__
-from interface_snapshot.capture import environments, processes
-from interface_snapshot.capture.projects import Project
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.git.revisions import Fork, Refs
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.file import is_pinned
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.python import environments
+from interface_snapshot.projects.python.project import Project
 
 # Set for the checker that is handed to. It holds the merge-base, so that it means nothing to any other run.
 JUDGE = "INTERFACE_SNAPSHOT_JUDGE"

@@ -11,8 +11,9 @@ from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.candidate_policy import policy_findings
 from interface_snapshot.gate.differences import Differences, Observed, Observer
 from interface_snapshot.gate.governance import Governance, ledger_of
+from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.receipts import moves_ever_made
-from interface_snapshot.gate.revisions import CapturedRevisions, RevisionPair
+from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.gate.surfaces import documents, replays
 from interface_snapshot.ledger.entries import Record
 from interface_snapshot.ledger.reading import Ledger
@@ -22,7 +23,7 @@ from interface_snapshot.report.model import SurfaceName
 R = TypeVar("R", bound=Record)
 
 # Takes two revisions and the interface findings between them, and gives all findings on its own surface.
-Stage = Callable[[RevisionPair, Sequence[Finding]], Observed]
+Stage = Callable[[RevisionPair, Sequence[Finding]], tuple[Sequence[Finding], Sequence[str]]]
 
 
 def authorizer_for(governance: Governance, revisions: CapturedRevisions) -> Authorizer:
@@ -47,7 +48,9 @@ def differences_of(
 
     def observer(stage: Stage) -> Observer:
         def observe(old: str, new: str, interface: Sequence[Finding]) -> Observed:
-            return stage(RevisionPair(revisions.cli, old, captured[old], captured[new], severities), interface)
+            return Observed(
+                *stage(RevisionPair(revisions.cli, old, captured[old], captured[new], severities), interface)
+            )
 
         return observe
 
@@ -60,7 +63,7 @@ def _stages(revisions: CapturedRevisions) -> dict[SurfaceName, Stage]:
     stages: dict[SurfaceName, Stage] = {"interface": replays.replay_findings}
     if revisions.cli.has_command_line and revisions.cli.docs != ():
         stages["docs"] = documents.document_findings
-    if revisions.candidate.examples or any(reference.examples for reference in revisions.references.values()):
+    if revisions.cli.example:
         from interface_snapshot.gate.surfaces.examples import example_findings
 
         stages["examples"] = example_findings

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.projects import PROJECT_FILES
 from interface_snapshot.compare.findings import Finding, Location
 from interface_snapshot.compare.matching import FlagMatch
 from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.python.project import PROJECT_FILES
 from interface_snapshot.report.model import Comparison
 from interface_snapshot.surface.model import Command
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from interface_snapshot.capture.confinement.mechanisms import partial_confinement_note
+from interface_snapshot.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.revisions import CapturedRevisions

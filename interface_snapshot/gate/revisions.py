@@ -1,19 +1,16 @@
 """Capture each gated CLI at every revision that the change is judged by."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from interface_snapshot.capture.processes import in_parallel
-from interface_snapshot.capture.sources import Cli
-from interface_snapshot.compare.declaration import Severity
-from interface_snapshot.compare.findings import Finding
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.gate.capturing import CapturedCli, Capturer
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.allowances import Allow, Release, has_marks
-from interface_snapshot.report.rulebook import severity
+from interface_snapshot.projects.sources import Cli
 
 
 class CapturedRevisions(NamedTuple):
@@ -23,19 +20,6 @@ class CapturedRevisions(NamedTuple):
     candidate: CapturedCli
     references: dict[str, CapturedCli]  # "base" and "stable", where they have the CLI.
     releases: Sequence[Release] = ()  # Stable first, then as many as the `deprecated` allowance looks at.
-
-
-class RevisionPair(NamedTuple):
-    """Two revisions of one CLI, for a stage that runs them or reads their documents. Both have a surface."""
-
-    cli: Cli
-    reference: str  # The older one's role: "base" or "stable".
-    old: CapturedCli
-    new: CapturedCli  # The candidate, or else the base, to learn what that already breaks in stable.
-    severities: Mapping[str, Severity]
-
-    def blocks(self, finding: Finding) -> bool:
-        return severity(finding.kind, self.severities) == "block"
 
 
 def capture_revisions(governance: Governance, capturer: Capturer) -> list[CapturedRevisions]:

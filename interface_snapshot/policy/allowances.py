@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 from msgspec.structs import replace
 
-from interface_snapshot.capture.sources import Table
+from interface_snapshot.projects.sources import Table
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from interface_snapshot.capture.projects import PROJECT_FILES, Project, is_product
-from interface_snapshot.capture.sources import Cli, Tree
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.policy.places import POLICY
+from interface_snapshot.projects.python.project import PROJECT_FILES, Project, is_product
+from interface_snapshot.projects.sources import Cli, Tree
 
 _CLI_EXTRAS = ("cli", "console", "cmd", "commandline", "command-line", "shell", "tools", "standard")
 _DEVELOPMENT_EXTRAS = ("dev", "test", "doc", "lint", "typ", "bench", "build", "release", "cov")

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from interface_snapshot import limits
-from interface_snapshot.capture.sources import Cli, Example, SchemaSource
 from interface_snapshot.documents import convert, parse_toml
 from interface_snapshot.errors import PolicyError
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.model import Policy
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.sources import Cli, Example, SchemaSource
 from interface_snapshot.report.rulebook import RULES
 
 

@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from interface_snapshot.capture.sources import Cli, InsidePath, Table
 from interface_snapshot.git.releases import ReleaseScheme
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.policy.allowances import Allow
+from interface_snapshot.projects.sources import Cli, InsidePath, Table
 
 
 class Evidence(Table, frozen=True):

@@ -68,11 +68,21 @@ class RecordEdit(Struct, frozen=True):
         return f"{_EDIT_VERBS[self.action, self.state]} the {self.record}"
 
 
+class Coverage(Struct, frozen=True):
+    """How much of one CLI was run at the base."""
+
+    cli: str
+    commands: int  # The runnable ones.
+    not_run: list[str]  # Those of them for which no line succeeded.
+    lines: dict[str, int]  # By source.
+
+
 class Report(Struct, omit_defaults=True, kw_only=True):
     compatible: bool
     revisions: dict[str, Revision] | None = None
     checker: str = ""
     comparisons: list[Comparison]
+    coverage: list[Coverage] = []
     records: list[RecordEdit] = []
     notes: list[str] = []
     errors: list[Failure]
@@ -99,12 +109,14 @@ def verdict(
     checker: str = "",
     records: Sequence[RecordEdit] = (),
     errors: Sequence[GateError] = (),
+    coverage: Sequence[Coverage] = (),
 ) -> Report:
     return Report(
         compatible=not errors and all(comparison.compatible for comparison in comparisons),
         revisions=revisions,
         checker=checker,
         comparisons=comparisons,
+        coverage=list(coverage),
         records=list(records),
         notes=list(dict.fromkeys(notes)),
         errors=[Failure(error.code, str(error)) for error in errors],

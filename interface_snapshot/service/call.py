@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from interface_snapshot.capture.cache import digest
+from interface_snapshot.cache import digest
 from interface_snapshot.service.edition import Edition
 from interface_snapshot.service.errors import Code, Json, QueryError, size_of, warning, within
 from interface_snapshot.service.hints import command_hint

@@ -15,7 +15,7 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
 
 from interface_snapshot import __version__
-from interface_snapshot.capture import processes
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import InputError
 from interface_snapshot.service.core import Service
 

@@ -1,7 +1,7 @@
 import pytest
 
 from interface_snapshot.capture import probing
-from interface_snapshot.capture.confinement.bounds import Bounds
+from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.surface.model import Accepts, Group
 from interface_snapshot.surface.replays import Trial

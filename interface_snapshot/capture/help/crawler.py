@@ -16,8 +16,8 @@ from interface_snapshot.capture.help.visits import (
     styles_below,
     worth_asking_again,
 )
-from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError, LimitError
+from interface_snapshot.projects.sources import Progress
 from interface_snapshot.surface.formats.help.commands import (
     as_group,
     command_from_listing,

@@ -9,12 +9,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from interface_snapshot.capture import processes
 from interface_snapshot.capture.help import scrubbing
 from interface_snapshot.capture.help.crawler import TIMED_OUT, Page, crawl
-from interface_snapshot.capture.launching import Context
-from interface_snapshot.capture.sources import Progress
+from interface_snapshot.confinement import processes
 from interface_snapshot.limits import MIB
+from interface_snapshot.projects.sources import Progress
+from interface_snapshot.runner.surroundings import Context
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command
 

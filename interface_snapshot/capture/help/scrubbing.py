@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.launching import Context
+from interface_snapshot.runner.surroundings import Context
 from interface_snapshot.surface.model import ANYTHING, Command, Flag
 
 VERSION = "<version>"

@@ -9,15 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from interface_snapshot.capture.help import scrubbing
-from interface_snapshot.capture.launching import Launch, environment
 from interface_snapshot.capture.probing import merging, reruns
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.line_edits import with_line_edits
 from interface_snapshot.capture.probing.reruns import Paths, Rerun
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
-from interface_snapshot.capture.sources import Places, Progress
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.projects.sources import Places, Progress
+from interface_snapshot.runner.launching import Launch, environment
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions
@@ -36,6 +36,7 @@ class Answer(Struct, frozen=True):
     borrowed: Sequence[str] = ()  # Imported files that are no part of the revision.
     mentions: Mentions = {}
     module_entries: Words | None = None  # As in a snapshot.
+    gaps: Sequence[str] = ()  # Sentences on what could not be observed.
 
 
 def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None) -> Answer:
@@ -51,6 +52,7 @@ def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None)
         borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
         mentions=_joined([report.mentions for report in reports]),
         module_entries=_module_entries(launch, scratch, explorer.visits[()]),
+        gaps=list(dict.fromkeys(gap for report in reports for gap in report.gaps)),
     )
 
 

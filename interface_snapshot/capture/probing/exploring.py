@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from interface_snapshot.capture.help.crawler import NoHelp, Page, crawl
-from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing import merging
 from interface_snapshot.capture.probing.assembling import assembled
 from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, is_at_or_below, printed_page, read_visit
-from interface_snapshot.capture.sources import Progress
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.projects.sources import Progress
+from interface_snapshot.runner.launching import Launch
 from interface_snapshot.surface.formats.help.commands import cross_checked
 
 _ROOT_TASK = Task((HELP,), render=True)

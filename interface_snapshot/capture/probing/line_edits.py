@@ -9,9 +9,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit
+from interface_snapshot.runner.launching import Launch
 from interface_snapshot.surface.bound_values import Binds
 from interface_snapshot.surface.model import Command, Facet, Flag
 

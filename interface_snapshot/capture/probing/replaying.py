@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.launching import Launch
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Task, Words, perform
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.runner.launching import Launch
 from interface_snapshot.surface.replays import NO_REPLAY, Replay, Trial
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from interface_snapshot.capture.launching import Launch
+from interface_snapshot.runner.launching import Launch
 from interface_snapshot.surface.bound_values import VARIES, Binds, Value, identical, pinned, show
 from interface_snapshot.surface.model import VARYING_CODE, Command, Flag, Parameter
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from interface_snapshot.capture.launching import Launch, run_probe
-from interface_snapshot.capture.processes import in_parallel
-from interface_snapshot.capture.sources import Places
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import Absent, CaptureError
+from interface_snapshot.projects.sources import Places
+from interface_snapshot.runner.launching import Launch, run_probe
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions, Replay
 
@@ -81,6 +81,7 @@ class Report(Struct):
     may_vary: bool = False
     borrowed: list[str] = []  # Imported files that are no part of the revision.
 
+    gaps: Words = ()  # Sentences on what the probe could not observe.
     replay: Replay | None = None
     may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
 

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from interface_snapshot import limits
-from interface_snapshot.capture.projects import PROJECT_FILES, Project
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.places import GOVERNING_FILES, HIDDEN_FOLDER, TOP, home_of
+from interface_snapshot.projects.python.project import PROJECT_FILES, Project
 
 _LISTS_PACKAGES = re.compile(r"\b(packages|py_modules)\s*=")
 

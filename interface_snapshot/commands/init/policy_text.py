@@ -3,12 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from interface_snapshot.capture.projects import Project
-from interface_snapshot.capture.sources import Cli
 from interface_snapshot.errors import GitError
 from interface_snapshot.git.releases import Releases, guess_scheme, release_prefixes
 from interface_snapshot.git.revisions import Fork, Refs, find_fork
 from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.projects.python.project import Project
+from interface_snapshot.projects.sources import Cli
 
 _ALLOW = """\
 [allow]  # Announced changes, which need no record.

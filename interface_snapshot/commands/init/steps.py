@@ -5,8 +5,6 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.projects import Project
-from interface_snapshot.capture.sources import Cli, Progress
 from interface_snapshot.commands.init import layout, policy_text, workflow
 from interface_snapshot.commands.refs import working_tree
 from interface_snapshot.errors import CaptureError, GateError, InputError, LimitError
@@ -18,6 +16,8 @@ from interface_snapshot.ledger.entries import FILES
 from interface_snapshot.policy.discovery import discover, extras_to_try
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import POLICY
+from interface_snapshot.projects.python.project import Project
+from interface_snapshot.projects.sources import Cli, Progress
 
 
 class Options(NamedTuple):

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from interface_snapshot.capture.sources import Progress
 from interface_snapshot.commands.ledger import planning
 from interface_snapshot.commands.ledger.statuses import Entry, entries
 from interface_snapshot.errors import InputError, LifecycleError
@@ -21,6 +20,7 @@ from interface_snapshot.ledger.editing import Edit, edited
 from interface_snapshot.ledger.entries import FILES, FLAGS, Record
 from interface_snapshot.ledger.reading import read_ledger
 from interface_snapshot.policy.places import POLICY, path_in
+from interface_snapshot.projects.sources import Progress
 from interface_snapshot.report.records import Violation, describe_violations, in_words
 
 _GENTLER_WAYS = {

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from interface_snapshot import limits
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import SchemaSource
 from interface_snapshot.errors import Absent
 from interface_snapshot.gate.receipts import moves_ever_made
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.migrations import Grant
+from interface_snapshot.projects.sources import SchemaSource
 from interface_snapshot.schema.catalog import Catalog, read_catalog
 from interface_snapshot.schema.derived import derive_catalog
 from interface_snapshot.surface.tree import Surface

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.sources import Cli
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import InputError, LimitError
 from interface_snapshot.gate.capturing import CapturedCli
-from interface_snapshot.gate.differences import Observed
-from interface_snapshot.gate.revisions import RevisionPair
+from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.gate.surfaces import replays
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.ledger.reading import Ledger
+from interface_snapshot.projects.sources import Cli
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.selection import DOCUMENT_BYTES, printable, project_documents
 

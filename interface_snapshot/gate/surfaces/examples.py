@@ -8,15 +8,14 @@ from functools import partial
 
 from interface_snapshot import limits
 from interface_snapshot.capture.examples import FOLDER_BYTES, FOLDER_FILES, Inputs, cached_runs, lines_of
-from interface_snapshot.capture.processes import in_parallel
 from interface_snapshot.capture.revision import RevisionCapture
-from interface_snapshot.capture.sources import Cli, Example
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import InputError, LimitError, PolicyError
 from interface_snapshot.gate.capturing import CapturedCli
-from interface_snapshot.gate.differences import Observed
-from interface_snapshot.gate.revisions import RevisionPair
+from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.projects.sources import Cli, Example
 from interface_snapshot.usage.examples.comparison import Plan, Program, compare_example, outgoing_spelling
 from interface_snapshot.usage.examples.runs import Run
 
@@ -66,7 +65,10 @@ def example_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Observ
     old, new = _program(pair.old), _program(pair.new)
     findings: dict[object, Finding] = {}
     notes = []
-    for example, old_runs, new_runs in zip(pair.cli.example, pair.old.examples, pair.new.examples, strict=True):
+    policy_tree = pair.new.policy_tree or pair.new.tree
+    before = run_examples(pair.cli, pair.old.capture, policy_tree, is_reference=True)
+    after = run_examples(pair.cli, pair.new.capture, policy_tree, is_reference=False)
+    for example, old_runs, new_runs in zip(pair.cli.example, before, after, strict=True):
         plan = Plan(example.name, lines_of(example), example.env, example.output)
         result = compare_example(plan, old, old_runs, new, new_runs[0])
         for finding in result.findings:

@@ -4,17 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from interface_snapshot.capture.processes import in_parallel
-from interface_snapshot.capture.sources import Cli
 from interface_snapshot.compare.confirming import with_confirmations
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.compare.sampling import with_samples
 from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words, whole_argv
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import CaptureError, LimitError
 from interface_snapshot.gate.capturing import CapturedCli
-from interface_snapshot.gate.differences import Observed
-from interface_snapshot.gate.revisions import RevisionPair
+from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.ledger.flag_rename import FlagRename
+from interface_snapshot.projects.sources import Cli
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.bound_values import identical
 from interface_snapshot.surface.replays import NO_REPLAY, Replay, Trial

@@ -16,7 +16,7 @@ from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
 from ..values.replaying import replay
-from . import forks
+from . import forks, gaps
 from .errors import explain
 from .pages import describe_page
 from .program import Program, as_module
@@ -177,6 +177,7 @@ class Run:
         if self.task["render"] and not self.task["route"]:
             report["runnable_packages"] = self._program.runnable_packages()
         report["env_reads"] = variables.read()
+        report["gaps"] = gaps.noted()
         with open(self._report_file, "w", encoding="utf-8") as stream:
             stream.write(json.dumps(report))
         return report

@@ -5,7 +5,7 @@ import re
 import struct
 import zlib
 
-from interface_snapshot.capture.cache import digest
+from interface_snapshot.cache import digest
 from interface_snapshot.service.errors import Code, QueryError
 
 CHARACTERS = 32

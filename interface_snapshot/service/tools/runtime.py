@@ -6,9 +6,9 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
-from interface_snapshot.capture import processes
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import GateError, LimitError
 from interface_snapshot.service.call import Call, present
 from interface_snapshot.service.edition import Contents, Edition

@@ -1,0 +1,1 @@
+"""Command lines and their outcomes as plain values, and the generator of lines."""

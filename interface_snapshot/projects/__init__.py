@@ -1,0 +1,1 @@
+"""Find the programs of a revision, and install or build them."""

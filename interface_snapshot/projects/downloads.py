@@ -1,0 +1,23 @@
+"""Download what a Go or Rust revision depends on. Like installing a Python revision, this is not confined."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from interface_snapshot.confinement import processes
+from interface_snapshot.projects.python.environments import INSTALL_SECONDS
+
+# By manifest. Neither command builds anything, and both check what they download against the lock file.
+_DOWNLOADERS = {"go.mod": ["go", "mod", "download"], "Cargo.toml": ["cargo", "fetch"]}
+
+
+def download_dependencies(directory: Path, checkout: Path, env: Mapping[str, str]) -> None:
+    """Fill the user's own download caches, which a confined build reads but cannot write.
+
+    A failure is left for the build to report, since it may need nothing that is missing.
+    """
+    folders = [folder for folder in (directory, *directory.parents) if folder.is_relative_to(checkout)]
+    for manifest, argv in _DOWNLOADERS.items():
+        if shutil.which(argv[0]) and any((folder / manifest).is_file() for folder in folders):
+            processes.run(argv, directory, {**os.environ, **env}, INSTALL_SECONDS, f"`{' '.join(argv)}`")

@@ -1,0 +1,105 @@
+"""The Python environments that programs are captured in."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from interface_snapshot.cache import cache_home, digest
+from interface_snapshot.confinement import processes
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.projects.python import indexes, uv
+
+INSTALL_SECONDS = uv.INSTALL_SECONDS
+PACKAGE_ENVIRONMENTS = 8
+
+_SCRIPTS, _SUFFIX = ("Scripts", ".exe") if sys.platform == "win32" else ("bin", "")
+_INTRODUCTION = "import json, sys; print(json.dumps([sys.executable, sys.version_info[:3], sys.path[1:]]))"
+
+
+class Interpreter(NamedTuple):
+    """A Python that is already installed, with its import path."""
+
+    executable: str
+    version: tuple[int, int, int]
+    path: list[str]
+
+    def fingerprint(self) -> object:
+        """A value that changes when a package is installed, upgraded or removed."""
+        folders = [entry for entry in self.path if os.path.isdir(entry)]
+        return [*self, [(os.stat(folder).st_mtime_ns, sorted(os.listdir(folder))) for folder in folders]]
+
+
+@cache
+def interpreter(python: str) -> Interpreter:
+    """The interpreter that a name starts, by default `python`. A version manager's shim leads to the real one."""
+    python = python or ("python" if shutil.which("python") else "python3")
+    done = processes.run([python, "-c", _INTRODUCTION], Path.cwd(), os.environ, 60, python)
+    try:
+        found = msgspec.json.decode(done.output.splitlines()[-1], type=Interpreter)
+    except (IndexError, msgspec.DecodeError):
+        raise CaptureError(f"{python} does not run as a Python interpreter. {done.complaints}".strip()) from None
+    if found.version < (3, 9):
+        raise CaptureError(f"{python} is older than Python 3.9. Choose a newer interpreter")
+    return found
+
+
+def script_in(venv: Path, name: str) -> Path:
+    """Where an environment keeps a console script, or its `python`."""
+    return venv / _SCRIPTS / f"{name}{_SUFFIX}"
+
+
+def install(venv: Path, arguments: Sequence[str], cwd: Path, python: str = "", env: Mapping[str, str] = {}) -> None:
+    """Make an environment, and run `uv pip install` for it with these arguments."""
+    if uv.version_pins(cwd):  # Our uv would refuse to run in that project.
+        arguments = [str(cwd / word) if _is_path(word) and (cwd / word).exists() else word for word in arguments]
+        cwd = venv.parent
+    env = {**indexes.variables_from_pip(cwd, env), **env}
+    uv.create_environment(venv, python or sys.executable, cwd, env)
+    uv.run(["pip", "install", "--python", str(script_in(venv, "python")), *arguments], cwd, env)
+
+
+def packages_environment(requirements: Sequence[str], python: str, scratch: Path) -> Path:
+    """An environment with released packages. It is reused for a day, and only while it is whole."""
+    fresh = scratch / "venv"
+    if any(map(_is_path, requirements)):  # What a path or URL holds can change at any time.
+        install(fresh, ["--", *requirements], Path.cwd(), python)
+        return fresh
+    home = cache_home() / "environments"
+    key = digest(sorted(requirements), python or sys.executable, time.strftime("%F"), index_settings())[:24]
+    for venv in home.glob(f"{key}-*"):
+        if venv.name == f"{key}-{_size_of(venv)}":
+            return venv
+    install(fresh, ["--compile-bytecode", "--", *requirements], Path.cwd(), python)
+    try:
+        home.mkdir(parents=True, exist_ok=True)
+        newest_first = sorted(home.iterdir(), key=os.path.getmtime, reverse=True)
+        for old in newest_first[PACKAGE_ENVIRONMENTS - 1 :]:
+            shutil.rmtree(old)
+        return fresh.rename(home / f"{key}-{_size_of(fresh)}")
+    except OSError:  # Another run was faster, or the cache is on another disk or cannot be written.
+        return fresh
+
+
+def index_settings() -> dict[str, str]:
+    """The user's settings that decide which packages are installed."""
+    variables = {name: value for name, value in os.environ.items() if name.startswith("UV_")}
+    return variables | indexes.pip_settings()
+
+
+def _is_path(requirement: str) -> bool:
+    """Whether a requirement is a path or URL, and so no name in an index."""
+    return not requirement[:1].isalnum() or "@" in requirement or os.sep in requirement or requirement.endswith(".whl")
+
+
+def _size_of(venv: Path) -> int:
+    size = 0
+    for folder, _, names in os.walk(venv):
+        size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
+    return size

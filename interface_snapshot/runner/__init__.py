@@ -1,0 +1,1 @@
+"""Run command lines at one revision, and return their outcomes."""

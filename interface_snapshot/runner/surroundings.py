@@ -1,0 +1,104 @@
+"""What a revision's processes see of the machine: their variables, their folders and their bounds."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from interface_snapshot.confinement.bounds import Bounds
+from interface_snapshot.confinement.privacy import private_bounds
+from interface_snapshot.confinement.toolchains import inherited_variables, toolchain_variables
+from interface_snapshot.projects.python import environments
+from interface_snapshot.projects.sources import Cli
+from interface_snapshot.projects.workspace import Workspace
+
+_PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINDIR")
+_FIXED = {
+    "PYTHONUTF8": "1",
+    "LANG": "C.UTF-8",
+    "TZ": "UTC",
+    "COLUMNS": "80",
+    "USER": "interface-snapshot-user",
+    "LOGNAME": "interface-snapshot-user",
+    "USERNAME": "interface-snapshot-user",
+}
+
+
+class Context(NamedTuple):
+    """Where and how a process runs a revision's code."""
+
+    cwd: Path
+    env: Mapping[str, str]
+    bounds: Bounds
+
+
+def scratch_context(folder: Path, env: Mapping[str, str], bounds: Bounds) -> Context:
+    """A context that works in `folder`/work, with a home and a temporary folder beside that. All three are made."""
+    for name in ("home", "tmp", "work"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    return Context(folder / "work", {**scratch_variables(folder), **env}, bounds.with_writable(folder))
+
+
+def scratch_variables(folder: Path) -> dict[str, str]:
+    """The variables that put a program's home and temporary files in a scratch folder."""
+    homes = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(folder / "home"))
+    temporary = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(folder / "tmp"))
+    return homes | temporary
+
+
+def pinned_variables() -> dict[str, str]:
+    """The few variables of the user's that a program needs to start, and fixed values for those that it may show."""
+    passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    return passed_on | _FIXED | python_settings()
+
+
+def python_settings() -> dict[str, str]:
+    """The variables by which Python repeats itself, writes no bytecode, and finds the user's packages from any home."""
+    import site
+
+    return {"PYTHONHASHSEED": "0", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUSERBASE": site.getuserbase()}
+
+
+def path_with(python: str) -> str:
+    """The user's PATH, led by an interpreter's folder."""
+    return os.pathsep.join((os.path.dirname(python), os.environ.get("PATH", os.defpath)))
+
+
+def inherited_import_path() -> list[str]:
+    """The folders on the user's PYTHONPATH."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return [os.path.abspath(entry) for entry in entries if entry]
+
+
+def revision_bounds(workspace: Workspace, cli: Cli, directory: Path, python: str) -> Bounds:
+    """The revision's own checkout and the policy's `writable` may be written; the user's checkout is hidden.
+
+    `python` is the revision's interpreter, or "" if it needs none.
+    """
+    places = [workspace.scratch]
+    if python and cli.environment == "current":
+        import_path = environments.interpreter(cli.python).path
+        places += [Path(entry) for entry in import_path if "site-packages" in entry]
+    granted = [directory / os.path.expanduser(path) for path in cli.writable]
+    bounds = private_bounds(workspace.tree.repository, [python] if python else [], places)
+    return bounds.with_writable(workspace.checkout(), *granted)
+
+
+def tool_variables(folder: Path, bounds: Bounds) -> dict[str, str]:
+    """The variables of a build, a `command` or a server that keeps its home and its caches in `folder`."""
+    env = inherited_variables() | scratch_variables(folder) | python_settings()
+    return env | toolchain_variables(folder / "home", bounds)
+
+
+def policy_variables(cli: Cli) -> dict[str, str]:
+    """The variables that the policy sets, and those of the user's that it lets through."""
+    passed = {name: os.environ[name] for name in cli.pass_env if name in os.environ}
+    return passed | cli.env
+
+
+def without_secrets(data: bytes, names: Sequence[str]) -> bytes:
+    """What a process answered, with the name of each variable of `pass_env` in place of its value."""
+    for name in names:
+        if value := os.environ.get(name):
+            data = data.replace(os.fsencode(value), f"<{name}>".encode())
+    return data
