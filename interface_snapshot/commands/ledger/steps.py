@@ -60,7 +60,7 @@ def working_change(base_ref: str, progress: Progress) -> Iterator[WorkingChange]
     governance = read_governance(fork)
     if governance.unreadable_ledger:
         raise governance.unreadable_ledger
-    with capturer(progress, governance.policy_tree, with_examples=True) as captures:
+    with capturer(progress, governance.policy_tree) as captures:
         captured = capture_revisions(governance, captures)
         yield WorkingChange(governance, [authorizer_for(governance, revisions) for revisions in captured])
 
