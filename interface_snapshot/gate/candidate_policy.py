@@ -22,7 +22,7 @@ from interface_snapshot.report.rulebook import POLICY_CHANGED, headline
 # A stored reviewed change quotes a policy's digest, so keys that came later count only where they are set.
 _LATER_KEYS = (
     *("releases", "allow", "adapter", "build", "executable", "writable", "docs", "example", "url"),
-    *("pass_env", "run", "test_command", "test_requires"),
+    *("pass_env", "run", "test_command", "test_requires", "hidden"),
 )
 
 

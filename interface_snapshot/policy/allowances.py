@@ -25,6 +25,7 @@ class Allow(Table, frozen=True):
     unreleased: bool = False
     major: bool = False
     inherited: bool = False
+    hidden: bool = False
 
 
 class Release(NamedTuple):

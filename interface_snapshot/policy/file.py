@@ -88,8 +88,8 @@ def _cli_problems(cli: Cli) -> Iterator[str]:
     if not cli.directories:
         yield ".directory: name at least one"
     for path in cli.exclude:
-        if not path.startswith(f"{cli.name} ") or "*" in path or "" in path.split(" "):
-            yield f".exclude: name each exactly, as in '{cli.name} labs' or '{cli.name} sync --fast'"
+        if not path.startswith(f"{cli.name} ") or "" in path.split(" "):
+            yield f".exclude: give each in full, as in '{cli.name} labs', '{cli.name} sync --fast' or '{cli.name} x-*'"
     if cli.schema:
         yield from _schema_problems(cli.schema)
 
