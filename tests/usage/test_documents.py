@@ -186,7 +186,34 @@ all:
 \t-$(VENV)/bin/shop order --bad
 \tid=$$(shop order --bad); $(PYTHON) -m shop order $$id
 """
-SAMPLES = {"a.md": MARKDOWN, "a.rst": RESTRUCTURED_TEXT, "deploy": SCRIPT, "ci.yml": WORKFLOW, "Makefile": MAKEFILE}
+HOOKS = """\
+- id: entry
+  name: shop order --no
+  entry: shop order --bad
+- id: arguments
+  args: ["--sku", "a b", --bad]
+  entry: shop order
+- id: listed
+  entry: >
+    shop order
+  args:
+    - --rush
+    - "--bad"
+- id: pattern
+  language: pygrep
+  entry: shop order --no
+# interface-snapshot: ignore
+- id: old
+  entry: shop order --no
+"""
+SAMPLES = {
+    "a.md": MARKDOWN,
+    "a.rst": RESTRUCTURED_TEXT,
+    "deploy": SCRIPT,
+    "ci.yml": WORKFLOW,
+    "Makefile": MAKEFILE,
+    ".pre-commit-hooks.yaml": HOOKS,
+}
 AS_SAVED = {
     "clean": lambda text: text.encode(),
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -267,6 +294,18 @@ FILES = (
 )
 def test_a_projects_documents_are_never_its_changelogs_unless_named(patterns, directories, expected):
     assert project_documents(FILES, patterns, directories) == sorted(expected)
+
+
+@pytest.mark.parametrize("patterns", [None, ["docs"]])
+def test_the_hooks_that_a_repository_offers_are_among_its_documents(patterns):
+    files = [".pre-commit-hooks.yaml", ".pre-commit-config.yaml", "docs/a.md"]
+    assert project_documents(files, patterns, ["."]) == [".pre-commit-hooks.yaml", "docs/a.md"]
+
+
+def test_only_the_lines_of_one_piece_of_code_share_a_block():
+    text = "`shop order` and `shop order`\n```\nshop order\nshop order\n```\n```\nshop order\n```\n"
+    blocks = [line.block for line in SHOP.lines_in("a.md", text.encode())]
+    assert [blocks.index(block) for block in blocks] == [0, 1, 2, 2, 4]
 
 
 PIECES = [*"\n\n\n\r\t `'\"\\$<>[]{}()|#-=:\xe9", "shop", "shop order ", "--item", "```", "::", ".. a::", "    ", "<<E"]

@@ -34,6 +34,7 @@ class DocumentedLine(Struct, frozen=True, array_like=True):
     env: dict[str, str]  # The literal variables that are set for it.
     stdin: str | None  # What it is given to read: "" for nothing, None if that is unknown.
     certain: bool  # It follows a prompt or stands in a script, so it is no prose or output.
+    block: int  # The same for the lines of one piece of code in a file: a block, inline code, a step or a hook.
 
     @property
     def argv(self) -> tuple[str, ...]:
@@ -71,6 +72,10 @@ def _snippets(source: Source, file_format: Format) -> Iterator[Snippet]:
             from interface_snapshot.usage.documents import workflows
 
             return workflows.snippets(source)
+        case "hooks":
+            from interface_snapshot.usage.documents import hooks
+
+            return hooks.snippets(source)
         case "makefile":
             return scripts.makefile_snippets(source)
         case "shell":
@@ -78,6 +83,7 @@ def _snippets(source: Source, file_format: Format) -> Iterator[Snippet]:
 
 
 def _lines_in(source: Source, snippet: Snippet, names: ProgramNames) -> Iterator[_Found]:
+    block = None
     for entry, command in _commands_in(source, snippet):
         index = program_index([word.text for word in command.words], names)
         if index is None:
@@ -91,7 +97,9 @@ def _lines_in(source: Source, snippet: Snippet, names: ProgramNames) -> Iterator
             continue
         env = assignments([word.text for word in words[:index] if word.literal])
         certain = entry.prompted or snippet.kind == "script"
-        line = DocumentedLine(source.path, words[index], arguments, env, command.stdin, certain)
+        if block is None:
+            block = words[index].offset
+        line = DocumentedLine(source.path, words[index], arguments, env, command.stdin, certain, block)
         first_line = source.line_at(snippet.origin(entry.start)) if entry.start else words[0].line - 1
         yield _Found(line, {*snippet.openings, first_line, words[0].line - 1, line.program.line - 1})
 

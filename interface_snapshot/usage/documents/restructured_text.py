@@ -9,7 +9,6 @@ from docutils.parsers import rst
 from docutils.parsers.rst import directives, states
 
 from interface_snapshot.errors import InputError
-from interface_snapshot.usage.documents import lazy_states
 from interface_snapshot.usage.documents.source import SHELL_LANGUAGES, Snippet, Source
 
 _DIRECTIVE_NAME = re.compile(r"(?:\.\.|\|)[ \t]+(\w[\w.:+-]*) ?::")
@@ -19,7 +18,6 @@ _SILENT = 5  # A level above that of every message.
 
 
 def snippets(source: Source) -> Iterator[Snippet]:
-    lazy_states.install()
     for name in set(_DIRECTIVE_NAME.findall(source.normalized)):
         directives.register_directive(name.lower(), _AnyDirective)
     settings = frontend.get_default_settings(rst.Parser)

@@ -9,7 +9,7 @@ from interface_snapshot.limits import MIB
 
 DOCUMENT_BYTES = 8 * MIB
 
-Format = Literal["markdown", "restructured_text", "workflow", "shell", "makefile"]
+Format = Literal["markdown", "restructured_text", "workflow", "hooks", "shell", "makefile"]
 
 _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys(("md", "markdown", "mdx", "mdc", "mkd", "qmd"), "markdown"),
@@ -19,6 +19,8 @@ _BY_SUFFIX: dict[str, Format] = {
     **dict.fromkeys(("mk", "make"), "makefile"),
 }
 _MAKEFILES = ("makefile", "gnumakefile")
+_HOOK_MANIFEST = ".pre-commit-hooks.yaml"
+_HOOK_FILES = (_HOOK_MANIFEST, ".pre-commit-config.yaml")
 _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!.*\b(?:ba|da|k|z)?sh\b")
 _RESTRUCTURED_TEXT = re.compile(rb"^\.\. [\w-]+::|::\r?\n\r?\n[ \t]", re.MULTILINE)
 
@@ -49,6 +51,8 @@ def format_of(path: str, data: bytes) -> Format | None:
     name, suffix = _name_and_suffix(path)
     if name in _MAKEFILES:
         return "makefile"
+    if name in _HOOK_FILES:
+        return "hooks"
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if _SHEBANG.match(data):
@@ -64,7 +68,7 @@ def may_be_document(path: str) -> bool:
         return False
     name, suffix = _name_and_suffix(path)
     if _BY_SUFFIX.get(suffix) == "workflow":
-        return _WORKFLOW.search(path) is not None
+        return name in _HOOK_FILES or _WORKFLOW.search(path) is not None
     return suffix in _BY_SUFFIX or suffix == "txt" or name in (*_MAKEFILES, "readme")
 
 
@@ -72,11 +76,17 @@ def project_documents(files: Iterable[str], patterns: Sequence[str] | None, dire
     """A CLI's documents among a revision's files.
 
     `patterns` are the files, folders and globs of its `docs`, or None for the default. They start at the repository's
-    root or at one of the CLI's `directories`.
+    root or at one of the CLI's `directories`. The hooks that the repository offers count unless `docs` is empty.
     """
     if patterns is None:
         folders = tuple(_inside(top, folder) for top in (".", *directories) for folder in _DOCUMENT_FOLDERS)
-        return sorted(path for path in files if _is_default(path, folders))
+        return sorted(path for path in files if path == _HOOK_MANIFEST or _is_default(path, folders))
+    if not patterns:
+        return []
+    return _selected(files, [*patterns, _HOOK_MANIFEST], directories)
+
+
+def _selected(files: Iterable[str], patterns: Sequence[str], directories: Sequence[str]) -> list[str]:
     rooted = {_inside(top, pattern.removeprefix("./")) for top in (".", *directories) for pattern in patterns}
     return sorted(path for path in files if any(_matches(path, pattern.rstrip("/")) for pattern in rooted))
 
@@ -85,7 +95,7 @@ def unmatched_entries(
     files: Collection[str], cli_name: str, patterns: Sequence[str], directories: Sequence[str]
 ) -> list[str]:
     """A sentence for each entry of a CLI's `docs` that selects no file."""
-    unmatched = [pattern for pattern in patterns if not project_documents(files, [pattern], directories)]
+    unmatched = [pattern for pattern in patterns if not _selected(files, [pattern], directories)]
     return [
         f"`{pattern}` in the `docs` of {cli_name} names no document. Correct or remove it." for pattern in unmatched
     ]

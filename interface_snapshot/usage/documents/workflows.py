@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import yaml
 
-from interface_snapshot.errors import InputError
+from interface_snapshot.usage.documents import yaml_nodes
 from interface_snapshot.usage.documents.source import SHELL_LANGUAGES, Snippet, Source
 
 # The keys that hold a script, or a list of scripts.
@@ -18,16 +18,8 @@ _SCRIPT_KEYS = frozenset(
 
 def snippets(source: Source) -> Iterator[Snippet]:
     seen: set[tuple[yaml.Node, bool]] = set()  # An alias names a node again.
-    try:
-        # Only the tree of nodes is built, so no tag makes an object.
-        for root in yaml.compose_all(source.normalized, yaml.SafeLoader):
-            yield from _scripts(source, root, (), seen, is_script=False)
-    except yaml.MarkedYAMLError as error:
-        place = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{source.path}: {place}{error.problem}. Save it as valid YAML.") from None
-    except (yaml.YAMLError, RecursionError) as error:
-        cause = str(error).partition("\n")[0]
-        raise InputError(f"{source.path}: {cause}. Save it as valid YAML.") from None
+    for root in yaml_nodes.roots(source):
+        yield from _scripts(source, root, (), seen, is_script=False)
 
 
 def _scripts(
@@ -35,9 +27,7 @@ def _scripts(
 ) -> Iterator[Snippet]:
     if isinstance(node, yaml.ScalarNode):
         if is_script and source.mentions_program(node.value):
-            start = source.start_of(node.start_mark.line) + node.start_mark.column
-            end = source.start_of(node.end_mark.line + 1)
-            yield source.snippet("script", node.value, start, end, openings)
+            yield yaml_nodes.script(source, node, openings)
         return
     visit = (node, is_script)
     if visit in seen:
