@@ -6,9 +6,10 @@ from interface_snapshot.compare.findings import Finding
 from interface_snapshot.ledger.migrations import Grant
 from interface_snapshot.schema.adapter.binding import Tools
 from interface_snapshot.schema.adapter.projection import project
-from interface_snapshot.schema.checker import Change, Listing, product_changes, tool_changes
+from interface_snapshot.schema.checker import Change, product_changes, tool_changes
 from interface_snapshot.schema.findings import in_order, tool_finding
 from interface_snapshot.schema.model import Catalog, Tool
+from interface_snapshot.schema.pairs import Listing
 
 
 def compare_catalogs(

@@ -4,8 +4,8 @@ from hashlib import sha256
 
 from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.schema.declaration import Hit
 from interface_snapshot.schema.model import Tool
-from interface_snapshot.schema.rules.declaration import Hit
 
 LONGEST_TEXT = 200
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from interface_snapshot.schema.declaration import Hit
 from interface_snapshot.schema.json_schema.defaults import DefaultChange, default_changes
 from interface_snapshot.schema.json_schema.document import Document
 from interface_snapshot.schema.json_schema.inclusion import Cause, Difference, Inclusion, Mode
 from interface_snapshot.schema.json_schema.keywords import Schema
 from interface_snapshot.schema.json_schema.node import Node, Reader, Undecidable
 from interface_snapshot.schema.json_schema.places import first_property, place_text
-from interface_snapshot.schema.rules.declaration import Hit
 from interface_snapshot.schema.values import canonical, explain_difference
 
 _ARGUMENTS: Schema = {"type": "object"}  # Whether or not the schema says so.

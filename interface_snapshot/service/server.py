@@ -13,6 +13,7 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from interface_snapshot import __version__
 from interface_snapshot.confinement import processes
@@ -58,11 +59,14 @@ def serve_http(service: Service, port: int, announce: Callable[[str], None]) -> 
 
 def _server(service: Service) -> Server[Any]:
     listing = types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in service.tools()])
+    names = [tool.name for tool in listing.tools]
 
     async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
         return listing
 
     async def call_tool(_: ServerRequestContext[Any], request: types.CallToolRequestParams) -> types.CallToolResult:
+        if request.name not in names:  # The protocol counts this as an error of the request, and not of a tool.
+            raise MCPError(types.INVALID_PARAMS, f"There is no tool {request.name!r}. Use one of: {', '.join(names)}.")
         arguments = request.arguments or {}
         result = service.call_if_quick(request.name, arguments)
         if result is None:  # In a thread, so that the server still answers pings.

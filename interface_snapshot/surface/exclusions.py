@@ -1,6 +1,12 @@
-"""Leave out what promises nothing. An entry names a subtree, `acme labs`, or one flag, `acme sync --fast`."""
+"""Leave out what promises nothing.
 
+An entry names a subtree, `acme labs`, or one flag, `acme sync --fast`. A `*` stands for any part of one word, so
+`acme *-beta` names `acme export-beta`, and neither `acme export all-beta` nor the flag `acme --use-beta`.
+"""
+
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
@@ -11,9 +17,18 @@ def exclude(snapshot: Snapshot, entries: Sequence[str]) -> Snapshot:
     """The snapshot without those subtrees and flags."""
     if not entries:
         return snapshot
-    subtrees = tuple(f"{entry} " for entry in entries)
-    commands = [command for command in snapshot.commands if not f"{command.path} ".startswith(subtrees)]
+    commands = [command for command in snapshot.commands if not is_excluded(command.path, entries)]
     return replace(snapshot, commands=tuple(_without_flags(command, entries) for command in commands))
+
+
+def is_excluded(name: str, entries: Iterable[str]) -> bool:
+    """Whether an entry names this command or one above it. A path with one spelling after it asks about that flag."""
+    words = name.split(" ")
+    for entry in entries:
+        patterns = entry.split(" ")
+        if _all_match(words[: len(patterns)], patterns):
+            return True
+    return False
 
 
 def unmatched(entries: Sequence[str], snapshots: Iterable[Snapshot]) -> dict[str, str]:
@@ -21,7 +36,23 @@ def unmatched(entries: Sequence[str], snapshots: Iterable[Snapshot]) -> dict[str
     if not entries:
         return {}
     names = {name for snapshot in snapshots for name in _names(snapshot)}
-    return {entry: _nearest(entry, names) for entry in entries if entry not in names}
+    nearest = {}
+    for entry in entries:
+        if entry not in names and not any(is_excluded(name, [entry]) for name in names):
+            nearest[entry] = _nearest(entry, names)
+    return nearest
+
+
+def _all_match(words: Sequence[str], patterns: Sequence[str]) -> bool:
+    return len(words) == len(patterns) and all(map(_matches, words, patterns))
+
+
+def _matches(word: str, pattern: str) -> bool:
+    if "*" not in pattern:
+        return word == pattern
+    if word.startswith("-") != pattern.startswith("-"):
+        return False
+    return fnmatchcase(word, re.sub(r"[?\[]", r"[\g<0>]", pattern))  # Only `*` is special.
 
 
 def _names(snapshot: Snapshot) -> Iterator[str]:
@@ -54,16 +85,16 @@ def _without_flags(command: Command, entries: Sequence[str]) -> Command:
 
 def _excluded_flags(command: Command, entries: Sequence[str]) -> set[str]:
     """The names of the flags that an entry spells, here or where they are inherited from, and of their aliases."""
+    words = command.path.split(" ")
     names = set()
     for entry in entries:
-        path, _, spelling = entry.rpartition(" ")
-        if command.path == path:
-            flags = command.flags
-        elif command.path.startswith(f"{path} "):
-            flags = command.inherited_flags
-        else:
+        *path, pattern = entry.split(" ")
+        if not _all_match(words[: len(path)], path):
             continue
-        names |= {flag.name for flag in flags if spelling in flag.spellings + flag.negations}
+        flags = command.flags if len(words) == len(path) else command.inherited_flags
+        for flag in flags:
+            if any(_matches(spelling, pattern) for spelling in flag.spellings + flag.negations):
+                names.add(flag.name)
     if names:
         names |= {flag.name for flag in command.flags if flag.alias_of in names}
     return names

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.shared.exceptions import MCPError
 
 from tests.service.builders import Served, as_words, code, ids, write_acme
 from tests.support import COMMAND, environment, execute, run, save
@@ -86,6 +87,9 @@ def test_every_tool_answers_a_client_as_the_core_does(options, transport, mode):
             refusal = await client.call_tool("list_commands", {"limit": "2"})
             assert (refusal.is_error, refusal.structured_content) == (True, None)
             assert json.loads(refusal.content[0].text) == served.list_commands(limit="2")
+            with pytest.raises(MCPError, match="no tool 'list_flags'") as unknown:
+                await client.call_tool("list_flags", {})
+            assert unknown.value.code == -32602
 
     with transport(options) as server:
         asyncio.run(drive(server))

@@ -1,7 +1,7 @@
 import pytest
 
 from interface_snapshot.compare.engine import compare
-from interface_snapshot.surface.exclusions import exclude, unmatched
+from interface_snapshot.surface.exclusions import exclude, is_excluded, unmatched
 from interface_snapshot.surface.model import Command, Flag, Group
 from interface_snapshot.surface.tree import Surface
 from tests.compare.table import told
@@ -53,3 +53,27 @@ def test_an_entry_that_no_revision_has_is_named_with_the_nearest():
         "acme sync --fats": "acme sync --fast",
         "other": "",
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "expected"),
+    [
+        ("acme export-beta", "acme *-beta", True),
+        ("acme export-beta all", "acme *-beta", True),
+        ("acme export all-beta", "acme *-beta", False),
+        ("acme export-betamax", "acme *-beta", False),
+        ("acme --use-beta", "acme *-beta", False),
+        ("acme sync --x-fast", "acme * --x-*", True),
+        ("acme", "acme *", False),
+        ("acme ab", "acme ?*", False),
+        ("acme [a]b", "acme [a]*", True),
+    ],
+)
+def test_a_star_stands_for_a_part_of_one_word(name, entry, expected):
+    assert is_excluded(name, [entry]) is expected
+
+
+def test_a_pattern_leaves_out_the_commands_and_flags_that_it_fits():
+    assert found(acme(FAST, SAFE), acme(), "acme s* --fa*") == ["flag_removed acme sync safe"]
+    assert [command.path for command in exclude(acme(), ["acme l*"]).commands] == ["acme", "acme sync"]
+    assert list(unmatched(["acme l*", "acme * --s*", "acme x*"], [acme(SAFE)])) == ["acme x*"]

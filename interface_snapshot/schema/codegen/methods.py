@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from interface_snapshot.schema.arguments import input_schema
-from interface_snapshot.schema.audit import follow
 from interface_snapshot.schema.codegen.annotations import Annotations, union
 from interface_snapshot.schema.codegen.spelling import Names, docstring, literal
 from interface_snapshot.schema.json_schema.node import Node, Reader
 from interface_snapshot.schema.model import Tool, Usage, without_empty
+from interface_snapshot.schema.paged_tool import follow
 from interface_snapshot.schema.pagination import Block, is_rowless, named_parameters, parse_path, rows_path
 
 _WINDOW_KEYWORDS = ("span", "allow_truncation")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from interface_snapshot.schema.rules.declaration import Family, Hit
+from interface_snapshot.schema.declaration import Family, Hit
 from interface_snapshot.schema.values import explain_difference
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.checker import ToolPair
+    from interface_snapshot.schema.pairs import ToolPair
 
 TOOL: Family[ToolPair] = Family()
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interface_snapshot.schema.rules.declaration import Family, Hit
+from interface_snapshot.schema.declaration import Family, Hit
 from interface_snapshot.schema.values import stated
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.audit import PagedTool
-    from interface_snapshot.schema.checker import ToolPair
     from interface_snapshot.schema.json_schema.node import Node
+    from interface_snapshot.schema.paged_tool import PagedTool
+    from interface_snapshot.schema.pairs import ToolPair
 
 TOOL: Family[ToolPair] = Family()
 AUDIT: Family[PagedTool] = Family()

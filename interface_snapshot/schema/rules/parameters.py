@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interface_snapshot.schema.rules.declaration import KEEP_AND_ADD, Family, Hit, field_hit
+from interface_snapshot.schema.declaration import KEEP_AND_ADD, Family, Hit, field_hit
 from interface_snapshot.schema.values import canonical
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.checker import ToolPair
     from interface_snapshot.schema.model import Parameter
+    from interface_snapshot.schema.pairs import ToolPair
 
 TOOL: Family[ToolPair] = Family()
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interface_snapshot.schema.rules.declaration import Family, Hit
+from interface_snapshot.schema.declaration import Family, Hit
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.checker import ToolPair
     from interface_snapshot.schema.model import Positional
+    from interface_snapshot.schema.pairs import ToolPair
 
 TOOL: Family[ToolPair] = Family()
 

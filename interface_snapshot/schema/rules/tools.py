@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from interface_snapshot.schema.rules.declaration import KEEP_AND_ADD, Family, Hit, field_hit
+from interface_snapshot.schema.declaration import KEEP_AND_ADD, Family, Hit, field_hit
 from interface_snapshot.schema.values import stated
 
 if TYPE_CHECKING:
-    from interface_snapshot.schema.checker import ToolPair
+    from interface_snapshot.schema.pairs import ToolPair
 
 TOOL: Family[ToolPair] = Family()
 
@@ -82,6 +82,19 @@ def _hint_weakened(pair: ToolPair) -> Iterator[Hit]:
 def _dry_run_changed(pair: ToolPair) -> Iterator[Hit]:
     if pair.old.dry_run and pair.old.dry_run != pair.new.dry_run:
         yield field_hit("dry_run", pair.old.dry_run, pair.new.dry_run)
+
+
+@TOOL.rule(
+    "tool_became_invalid",
+    "block",
+    headline="MCP clients must drop {subject}: {after}",
+    why="A client leaves out a tool whose input schema the protocol forbids, so agents can no longer call it.",
+    example="A property with `x-mcp-header` goes from `integer` to `number`.",
+    remedy="Keep an object at the root, and each `x-mcp-header` unique and on a string, integer or boolean property.",
+)
+def _became_invalid(pair: ToolPair) -> Iterator[Hit]:
+    for reason in pair.new_reasons_to_drop:
+        yield Hit(after=reason)
 
 
 @TOOL.rule(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface.binding.binder import Binding, bind, subcommand
+from interface_snapshot.surface.exclusions import is_excluded
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.documents.command_lines import DocumentedLine, DocumentedWord
@@ -66,7 +67,7 @@ def _uses_excluded(surface: Surface, binding: Binding, excluded: Sequence[str]) 
             words += (*flag.spellings, *flag.negations)
     for level in binding.levels:
         path = level.command.path
-        if path in entries or any(f"{path} {word}" in entries for word in words):
+        if is_excluded(path, entries) or any(is_excluded(f"{path} {word}", entries) for word in words):
             return True
     return False
 
