@@ -29,6 +29,14 @@ class Absent(CaptureError):
     """The revision has no such program, which differs from having one that fails."""
 
 
+class UnknownRelease(CaptureError):
+    """A built-in adapter does not know the release of the program's framework. The program is not to blame."""
+
+
+class AdapterError(CaptureError):
+    """The project's own adapter is at fault."""
+
+
 class LedgerError(GateError):
     code = "invalid_ledger"
 
