@@ -4,6 +4,10 @@ import click
 
 from interface_snapshot.cli.output import base_ref_option, progress, say
 
+_tests_option = click.option(
+    "--tests", is_flag=True, help="Also run the lines that the references' tests use, as `check --tests` does."
+)
+
 
 @click.group()
 def ledger() -> None:
@@ -13,43 +17,47 @@ def ledger() -> None:
 @ledger.command()
 @click.option("--reason", required=True, help="Why the change is worth making.")
 @base_ref_option
-def propose(reason: str, base_ref: str) -> None:
+@_tests_option
+def propose(reason: str, base_ref: str, tests: bool) -> None:
     """Write the records for what the working tree breaks."""
     from interface_snapshot.commands.ledger import steps
 
-    with progress() as doing, steps.working_change(base_ref, doing) as change:
-        lines = steps.propose(change, reason)
-    say(lines)
+    with progress() as doing:
+        change = steps.working_change(base_ref, doing, with_tests=tests)
+    say(steps.propose(change, reason))
 
 
 @ledger.command()
 @base_ref_option
-def consume(base_ref: str) -> None:
+@_tests_option
+def consume(base_ref: str, tests: bool) -> None:
     """Mark the approved records whose change is in the working tree."""
     from interface_snapshot.commands.ledger import steps
 
-    with progress() as doing, steps.working_change(base_ref, doing) as change:
-        lines = steps.consume(change)
-    say(lines)
+    with progress() as doing:
+        change = steps.working_change(base_ref, doing, with_tests=tests)
+    say(steps.consume(change))
 
 
 @ledger.command()
 @base_ref_option
-def cleanup(base_ref: str) -> None:
+@_tests_option
+def cleanup(base_ref: str, tests: bool) -> None:
     """Delete stale, void and reverted records."""
     from interface_snapshot.commands.ledger import steps
 
-    with progress() as doing, steps.working_change(base_ref, doing) as change:
-        lines = steps.cleanup(change)
-    say(lines)
+    with progress() as doing:
+        change = steps.working_change(base_ref, doing, with_tests=tests)
+    say(steps.cleanup(change))
 
 
 @ledger.command()
 @base_ref_option
-def status(base_ref: str) -> None:
+@_tests_option
+def status(base_ref: str, tests: bool) -> None:
     """Show each record and its next step."""
     from interface_snapshot.commands.ledger import steps
 
-    with progress() as doing, steps.working_change(base_ref, doing) as change:
-        lines = steps.status(change)
-    say(lines)
+    with progress() as doing:
+        change = steps.working_change(base_ref, doing, with_tests=tests)
+    say(steps.status(change))

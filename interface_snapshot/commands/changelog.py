@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from interface_snapshot.commands.refs import policy_for, policy_tree_of
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.errors import GitError
-from interface_snapshot.gate.allowing import Allowances, alias_grants
+from interface_snapshot.gate.allowing import Allowances, recognised_aliases
 from interface_snapshot.gate.capturing import Capturer, capturer
 from interface_snapshot.gate.differences import Differences
-from interface_snapshot.gate.judging import differences_of
+from interface_snapshot.gate.findings import differences_of, narrowed, unsound_renames
 from interface_snapshot.gate.receipts import ever_consumed
 from interface_snapshot.gate.revisions import CapturedRevisions, announcing_releases
 from interface_snapshot.git.releases import Releases, ReleaseScheme
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.ledger.entries import record_key
 from interface_snapshot.ledger.migrations import Migration, phase
 from interface_snapshot.ledger.reading import Ledger
 from interface_snapshot.policy.allowances import Announcements
@@ -27,7 +28,7 @@ from interface_snapshot.report.gaps import gap_notes
 from interface_snapshot.report.model import Comparison, Report, SurfaceName, verdict
 
 
-def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
+def changes(start: str, end: str, progress: Progress, *, with_tests: bool = False) -> tuple[Report, str]:
     """The report, and the name of the revision that it starts from."""
     git = Repository(Path.cwd())
     new = CommitTree(git, git.resolve(end), end)
@@ -43,7 +44,9 @@ def changes(start: str, end: str, progress: Progress) -> tuple[Report, str]:
     with capturer(progress, policy_tree_of([new, old])) as captures:
         comparisons = []
         for cli in policy.cli:
-            comparisons += _changes_of(cli, policy, captures, (old, new), up_to_start, ledger)
+            comparisons += _changes_of(
+                narrowed(cli, with_tests=with_tests), policy, captures, (old, new), up_to_start, ledger
+            )
     return verdict(comparisons, sorted(captures.notes)), old.label
 
 
@@ -57,27 +60,30 @@ def _changes_of(
 ) -> list[Comparison]:
     old = captures.reference(ends[0], cli, "stable")
     new = captures.candidate(ends[1], cli, may_be_absent=bool(old))
-    differences = differences_of(CapturedRevisions(cli, new, {"stable": old} if old else {}), policy.severity)
+    revisions = CapturedRevisions(cli, new, {"stable": old} if old else {})
+    differences = differences_of(revisions, policy.severity)
     if old is None:
         return [differences.comparison("interface", "stable", [Finding("command_added", cli.name)])]
-    captures.notes += gap_notes(new.view.surface, differences.surfaces)
+    captures.notes += [*gap_notes(new.view.surface, differences.surfaces), *differences.notes]
     found = differences.findings("interface")
     migrations = list(ledger.migrations)
     if policy.allow.aliases:
-        migrations[:0] = [grant.migration for grant in alias_grants(differences, found)]
+        unsound = unsound_renames(revisions, differences, ())
+        migrations[:0] = [alias for alias in recognised_aliases(differences, found) if alias.key not in unsound]
     announced = Announcements(differences.surfaces, announcing_releases(releases, policy.allow, captures, cli, old))
     allowances = Allowances(policy.allow, announced)
-    reasons = {change.key: change.reason for change in ledger.reviewed}
+    reasons = {change.match: change.reason for change in ledger.reviewed}
 
     def explained(surface: SurfaceName, finding: Finding) -> Finding:
-        reason = finding.reason or reasons.get(finding.identity, "")
+        reason = finding.reason or reasons.get(record_key(finding.identity), "")
         if not reason and differences.blocks(finding):
             reason = allowances.reason(differences, surface, "stable", finding)
         return replace(finding, reason=reason)
 
     told: dict[SurfaceName, Sequence[Finding]] = {}
     told["interface"], renamed = _migrations_told_once(found["stable"], migrations, differences)
-    told["examples"] = differences.findings("examples").get("stable", ())
+    for observed in ("docs", "examples"):
+        told[observed] = differences.findings(observed).get("stable", ())
     if cli.schema and not cli.schema.derived:  # A derived Schema would repeat the command line's changes.
         told["schema"] = differences.findings("schema").get("stable", ())
     comparisons = [differences.comparison("interface", "stable", (), authorized=renamed)]

@@ -1,6 +1,6 @@
 """Where the base already breaks stable, going back to stable's state is a repair and no finding."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -10,21 +10,28 @@ from interface_snapshot.surface.tree import Surface
 
 
 def repairs(
-    against_base: Iterable[Finding], base_breaks: Callable[[], Iterable[Finding]], stable: Surface, candidate: Surface
+    against_base: Iterable[Finding], base_breaks: Iterable[Finding], stable: Surface, candidate: Surface
 ) -> set[Identity]:
-    """The findings against the base that only undo a break of stable.
-
-    `base_breaks` is a third comparison, so it is asked for only when something has gone back.
-    """
-    restored = [finding for finding in against_base if _is_restored(finding, stable, candidate)]
-    if not restored:
-        return set()
-    broken = {_subject(finding) for finding in base_breaks()}
-    return {finding.identity for finding in restored if _subject(finding) in broken}
+    """The findings against the base that only undo a break of stable."""
+    broken = {_subject(finding) for finding in base_breaks}
+    repaired = set()
+    for finding in against_base:
+        if finding.kind != COLLISION.kind and _subject(finding) in broken and is_alike(stable, candidate, finding):
+            repaired.add(finding.identity)
+    return repaired
 
 
-def _is_restored(finding: Finding, stable: Surface, candidate: Surface) -> bool:
-    return finding.kind != COLLISION.kind and _state(stable, finding) == _state(candidate, finding)
+def mended_examples(
+    against_base: Iterable[Finding], base_breaks: Iterable[Finding], against_stable: Iterable[Finding]
+) -> set[Identity]:
+    """Likewise for output. A policy's example is mended as a whole, and automatic lines command by command."""
+    mended = {(each.path, each.flag) for each in base_breaks} - {(each.path, each.flag) for each in against_stable}
+    return {finding.identity for finding in against_base if (finding.path, finding.flag) in mended}
+
+
+def is_alike(one: Surface, other: Surface, finding: Finding) -> bool:
+    """Whether two revisions declare the same of what the finding is about."""
+    return _state(one, finding) == _state(other, finding)
 
 
 def _subject(finding: Finding) -> tuple[str, str]:

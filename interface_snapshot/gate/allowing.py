@@ -76,19 +76,22 @@ def why_no_alias(base: Surface | None, candidate: Surface | None, finding: Findi
     return ""
 
 
-def alias_grants(differences: Differences, unexcused: Mapping[str, Sequence[Finding]]) -> list[Grant]:
+def recognised_aliases(differences: Differences, findings: Mapping[str, Sequence[Finding]]) -> list[Migration]:
     """The renames and moves among these findings that a record could approve."""
     candidate = differences.candidate.surface
     if candidate is None:
         return []
-    grants = []
+    aliases: list[Migration] = []
     for reference, surface in differences.surfaces.items():
-        blocking = filter(differences.blocks, unexcused.get(reference, ()))
+        blocking = filter(differences.blocks, findings.get(reference, ()))
         for migration in recognise(blocking, surface, candidate, ALIAS_REASON):
             if isinstance(migration, FlagRename | CommandMove):
-                grants.append(_grant(migration.with_state("consumed"), differences.surfaces))
-    unique = {grant.migration: grant for grant in grants}
-    return list(unique.values())
+                aliases.append(migration.with_state("consumed"))
+    return list(dict.fromkeys(aliases))
+
+
+def alias_grants(differences: Differences, findings: Mapping[str, Sequence[Finding]]) -> list[Grant]:
+    return [_grant(migration, differences.surfaces) for migration in recognised_aliases(differences, findings)]
 
 
 def _grant(migration: Migration, references: Mapping[str, Surface]) -> Grant:

@@ -1,18 +1,25 @@
-"""Apply the ledgers, and then the allowances, to one CLI's findings."""
+"""Apply the ledgers, and then the allowances, to one CLI's findings. This reads values, and starts no process.
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+Each finding is offered to three kinds of excuse, in this order: a migration (or an alias that `aliases` allows), a
+reviewed change, and an allowance. What is left keeps its severity.
+
+Say that the base's ledger has a pending rename of `--item` to `--sku`, and the candidate carries it out and marks it
+consumed. The lifecycle has that step, so the record is a *grant*, and excuses `flag_became_hidden` for `--item`. If
+the candidate left it pending, that would be a *violation*, and the check would have no verdict.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.compare.relaxed import formerly_blocking
+from interface_snapshot.compare.repairs import is_alike
 from interface_snapshot.errors import LifecycleError
 from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants, why_no_alias
 from interface_snapshot.gate.differences import Differences, Findings
-from interface_snapshot.ledger.entries import Record, ReviewedChange
-from interface_snapshot.ledger.flag_rename import FlagRename
+from interface_snapshot.ledger.entries import SAMPLED_KINDS, Record, ReviewedChange, record_key
 from interface_snapshot.ledger.lifecycle import Surfaces, Terms, record_statuses
 from interface_snapshot.ledger.migrations import Grant
 from interface_snapshot.ledger.reading import Ledger
@@ -21,9 +28,6 @@ from interface_snapshot.ledger.states import Excuse
 from interface_snapshot.report.model import Comparison, SurfaceName
 from interface_snapshot.report.records import Violation, stale_note
 from interface_snapshot.report.rulebook import surface_of
-
-# Puts both spellings of each rename through the real parser, and says what is wrong with those that fail.
-RenameCheck = Callable[[Sequence[FlagRename]], Mapping[FlagRename, str]]
 
 _GRANTING_STEPS = ("consume", "self-approve", "keep", "revert")
 # The phases of the base and the candidate in which a record grants something, once its state is brought up to date.
@@ -52,9 +56,10 @@ class Authorizer:
         proposed: Ledger,
         terms: Terms,
         allowances: Allowances | None = None,
-        check_renames: RenameCheck = lambda _: {},
+        unsound_renames: Mapping[tuple[str, ...], str] = {},
+        released: Ledger | None = None,
     ) -> None:
-        """`approved` is the merge-base's ledger, and `proposed` the candidate's."""
+        """`approved` is the merge-base's ledger, `proposed` the candidate's and `released` stable's."""
         self.differences = differences
         self.approved = approved
         self.proposed = proposed
@@ -63,7 +68,8 @@ class Authorizer:
         references = differences.surfaces
         self.surfaces = Surfaces(references.get("base"), references.get("stable"), differences.candidate.surface)
         self.statuses = record_statuses(approved.migrations, proposed.migrations, self.surfaces, terms)
-        self._check_renames = check_renames
+        self._unsound_renames = unsound_renames
+        self._released = released or Ledger()
         self._live = [status for status in self.statuses if status.step != "stale" and not status.void]
         self.claimed = claims(status.migration for status in self._live if status.candidate_record != "absent")
 
@@ -84,7 +90,7 @@ class Authorizer:
             comparisons += decision.comparisons
             violations += decision.violations
             stale += decision.stale
-        notes = self.differences.notes
+        notes = list(self.differences.notes)
         if stale:
             notes.append(stale_note(stale))
         return Decision(comparisons, violations, stale, notes)
@@ -96,13 +102,11 @@ class Authorizer:
 
     def without(self, records: Collection[Record]) -> "Authorizer":
         """As if a change that only deletes these records had been merged first."""
-        approved, proposed = self.approved.without(records), self.proposed.without(records)
-        return Authorizer(self.differences, approved, proposed, self.terms, self.allowances, self._check_renames)
+        return self._with_ledgers(self.approved.without(records), self.proposed.without(records))
 
     def with_ledger_unchanged(self) -> "Authorizer":
         """As if the change left the merge-base's records alone."""
-        approved = self.approved
-        return Authorizer(self.differences, approved, approved, self.terms, self.allowances, self._check_renames)
+        return self._with_ledgers(self.approved, self.approved)
 
     def prospective_grants(self) -> list[Grant]:
         """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
@@ -123,12 +127,13 @@ class Authorizer:
         return Partition(remaining, excused)
 
     def breaks(self, surface: SurfaceName, findings: Findings, grants: Sequence[Grant]) -> Breaks:
-        def blocking(found: Sequence[Finding]) -> set[Identity]:
-            return {finding.identity for finding in found if self.differences.blocks(finding)}
+        def blocking(found: Sequence[Finding]) -> dict[Identity, Finding]:
+            return {record_key(finding.identity): finding for finding in found if self.differences.blocks(finding)}
 
-        inherited = cache(lambda: blocking(self.differences.inherited(surface, grants)))
         base, stable = blocking(findings.get("base", ())), blocking(findings.get("stable", ()))
-        return Breaks(base | self._relaxed("base"), stable | self._relaxed("stable"), inherited)
+        if not stable and not self.proposed.reviewed:
+            return Breaks(base, stable, ())  # This spares a Schema its third comparison.
+        return Breaks(base, stable, blocking(self.differences.inherited(surface, grants)))
 
     def reviews(self, surface: SurfaceName, breaks: Breaks) -> dict[ReviewedChange, ReviewStatus]:
         """Where each of the candidate's reviewed changes on this surface stands."""
@@ -137,7 +142,9 @@ class Authorizer:
         for change in self.proposed.reviewed:
             if surface_of(change.kind) != surface:
                 continue
-            status = review_status(approved.get(change.key), change, breaks, self.terms)
+            status = review_status(
+                approved.get(change.key), change, breaks, self.terms, may_be_moot=self._may_be_moot(change)
+            )
             if conflict := self.conflict(change, is_history=status.stale or status.excuses == ("stable",)):
                 status = ReviewStatus(violation=conflict, stale=status.stale)
             statuses[change] = status
@@ -179,17 +186,28 @@ class Authorizer:
             legacy = grant.migration.subjects[0]
             if legacy not in self.claimed and legacy not in reviewed:
                 grants.append(grant)
-        faulty = self._check_renames(_renames(grants))
-        grants = [grant for grant in grants if grant.migration not in faulty]
+        grants = [grant for grant in grants if grant.migration.key not in self._unsound_renames]
         if self._schema_follows(grants):
             return grants
         return [grant for grant in grants if self._schema_follows([grant])]
 
-    def _relaxed(self, reference: str) -> set[Identity]:
-        """The consumed reviewed changes that were made since this reference, but that no rule blocks any more."""
-        old, new = self.differences.surfaces.get(reference), self.surfaces.candidate
-        consumed = [change.key for change in self.proposed.reviewed if change.state == "consumed"]
-        return {key for key in consumed if old and new and formerly_blocking(old, new, key)}
+    def _with_ledgers(self, approved: Ledger, proposed: Ledger) -> "Authorizer":
+        return Authorizer(
+            self.differences, approved, proposed, self.terms, self.allowances, self._unsound_renames, self._released
+        )
+
+    def _may_be_moot(self, change: ReviewedChange) -> bool:
+        """Whether its change can be there, unreleased, although no rule blocks it any more."""
+        candidate = self.surfaces.candidate
+        if change in self._released.reviewed or not candidate:
+            return False
+        surface = surface_of(change.kind)
+        if surface in ("examples", "docs") or change.kind in SAMPLED_KINDS:
+            return bool(self.surfaces.stable) or change not in self.approved.reviewed  # No declaration would show it.
+        references = [self.surfaces.stable]
+        if change not in self.approved.reviewed:
+            references.append(self.surfaces.base)
+        return any(older and not is_alike(older, candidate, Finding(*change.key)) for older in references)
 
     def _schema_follows(self, grants: Sequence[Grant]) -> bool:
         if grants and "schema" in self.differences.published:
@@ -203,12 +221,14 @@ class Authorizer:
         return [status.grant() for status in self._live if (status.base, status.candidate) in _CARRIED_OUT_OR_UNDONE]
 
     def _migration_violations(self) -> list[Violation]:
-        problems = {status.migration: status.violation() for status in self.statuses}
-        granting = [status for status in self.statuses if status.step in _GRANTING_STEPS]
-        sound = [status.grant() for status in granting if not problems[status.migration]]
-        for rename, problem in self._check_renames(_renames(sound)).items():
-            problems[rename] = problem
-        return [Violation(migration, problem) for migration, problem in problems.items() if problem]
+        violations = []
+        for status in self.statuses:
+            problem = status.violation()
+            if not problem and status.step in _GRANTING_STEPS:
+                problem = self._unsound_renames.get(status.migration.key, "")
+            if problem:
+                violations.append(Violation(status.migration, problem))
+        return violations
 
     def _decide_surface(self, surface: SurfaceName, grants: Sequence[Grant]) -> Decision:
         remaining, excused = self.partition(surface, grants)
@@ -216,10 +236,10 @@ class Authorizer:
         inherited = self._inherited(surface, grants, Partition(remaining, excused))
         comparisons = []
         for reference, findings in remaining.items():
-            changes = {change.key: change for change, status in reviews.items() if reference in status.excuses}
+            changes = {change.match: change for change, status in reviews.items() if reference in status.excuses}
             authorized, left = list(excused[reference]), []
             for finding in findings:
-                if change := changes.get(finding.identity):
+                if change := changes.get(record_key(finding.identity)):
                     self_approved = reviews[change].self_approved
                     authorized.append(replace(finding, reason=change.reason, self_approved=self_approved))
                 elif reason := self.allowance_for(surface, reference, finding):
@@ -234,7 +254,7 @@ class Authorizer:
         return Decision(comparisons, violations, stale)
 
     def _inherited(self, surface: SurfaceName, grants: Sequence[Grant], found: Partition) -> set[Identity]:
-        """The findings against stable that are the base's doing. A third comparison is made only if it can matter."""
+        """The findings against stable that are the base's doing."""
         if "base" not in self.differences.references:
             return set()
         own = {finding.identity for part in found for finding in part.get("base", ())}
@@ -277,10 +297,6 @@ class Authorizer:
                 yield from ((excuse, grant) for excuse in grant.migration.excuses())
             elif grant.undone and reference == "base" and base and candidate:
                 yield from ((excuse, grant) for excuse in grant.migration.undo_excuses(base, candidate))
-
-
-def _renames(grants: Sequence[Grant]) -> list[FlagRename]:
-    return [grant.migration for grant in grants if isinstance(grant.migration, FlagRename) and not grant.undone]
 
 
 def _excused_by(grant: Grant, finding: Finding) -> Finding:

@@ -11,6 +11,7 @@ from interface_snapshot.errors import PolicyError
 from interface_snapshot.gate import handover
 from interface_snapshot.gate.capturing import Capturer
 from interface_snapshot.gate.governance import Governance
+from interface_snapshot.gate.observing import observe
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.git.releases import Releases
@@ -81,21 +82,19 @@ def _try_new_examples(governance: Governance, cli: Cli, captures: Capturer) -> l
     added = tuple(example for example in cli.example if judged and example not in judged.example)
     if not added:
         return []
-    from interface_snapshot.gate.surfaces.examples import example_findings
-
-    cli = msgspec.structs.replace(cli, example=added, schema=None)
+    cli = msgspec.structs.replace(cli, example=added, run=(), docs=(), schema=None)
     base = captures.reference(governance.fork.base, cli, "base", may_stand_in=True)
     if base is None:
         return []
     candidate = captures.candidate(governance.fork.candidate, cli)
     pair = RevisionPair(cli, "base", base, candidate, governance.policy.severity)
-    findings, notes = example_findings(pair, ())
+    observed = observe(pair)
     breaks = [
         f"The new example `{finding.flag}` shows a break in this change, and will judge the next: {headline(finding)}."
-        for finding in findings
+        for finding in observed.findings.get("examples", ())
         if pair.blocks(finding)
     ]
-    return [*notes, *breaks]
+    return [*observed.notes, *breaks]
 
 
 def _validate_checker(governance: Governance, new: Policy) -> None:

@@ -1,9 +1,7 @@
-"""The gate: trust, then findings, then authorizations, then the report."""
+"""The gate, as its stages: trust, capture, findings, authorizations, the next policy, and the report."""
 
 from collections.abc import Sequence
 from functools import partial
-
-from msgspec.structs import replace
 
 from interface_snapshot.errors import GateError, LifecycleError
 from interface_snapshot.gate import notes
@@ -11,6 +9,7 @@ from interface_snapshot.gate.authorizing import Decision
 from interface_snapshot.gate.candidate_policy import validate_candidate_policy
 from interface_snapshot.gate.capturing import capturer
 from interface_snapshot.gate.evidence import check_evidence
+from interface_snapshot.gate.findings import CliFindings, findings_of, narrowed
 from interface_snapshot.gate.governance import (
     Governance,
     ledger_faults,
@@ -20,7 +19,7 @@ from interface_snapshot.gate.governance import (
 )
 from interface_snapshot.gate.judging import authorizer_for
 from interface_snapshot.gate.locations import located
-from interface_snapshot.gate.revisions import CapturedRevisions, capture_revisions
+from interface_snapshot.gate.revisions import capture_revisions
 from interface_snapshot.git.revisions import Fork
 from interface_snapshot.policy.places import path_in
 from interface_snapshot.projects.sources import Progress
@@ -38,6 +37,7 @@ def check(
     use_cache: bool,
     with_tests: bool = False,
 ) -> Report:
+    # Trust: the merge-base's policy and ledgers judge.
     governance = read_governance(fork, stable_ref)
     require_current_files(governance)
     check_evidence(governance)
@@ -45,15 +45,28 @@ def check(
     remarks = [*governance.notes, *require_stable(governance), *notes.on_references(governance)]
 
     with capturer(progress, governance.policy_tree, use_cache=use_cache, with_schema=only != "interface") as captures:
+        # Capture: a snapshot of each CLI at each revision.
         captured = capture_revisions(governance, captures)
-        if with_tests:
-            captured = [_with_tests(revisions) for revisions in captured]
-        decisions = [_decide(governance, revisions, only, progress) for revisions in captured]
-        comparisons = [comparison for decision in decisions for comparison in decision.comparisons]
+
+        # Findings: compare the snapshots, and run lines at both revisions.
+        findings = []
+        for revisions in captured:
+            progress(f"Comparing {revisions.cli.name} with its references")
+            cli = narrowed(revisions.cli, only, with_tests=with_tests)
+            findings.append(findings_of(governance, revisions._replace(cli=cli)))
+
+        # Authorizations: records and allowances excuse findings.
+        decisions = [_authorize(governance, found, only) for found in findings]
         errors = _ledger_errors(governance, decisions)
+        comparisons = []
+        for decision, revisions in zip(decisions, captured, strict=True):
+            comparisons += [located(comparison, revisions) for comparison in decision.comparisons]
+
+        # The next policy: a change that passes must leave one that can judge.
         if not errors and all(comparison.compatible for comparison in comparisons):
             remarks += validate_candidate_policy(governance, captured, captures)
 
+    # The report, with all that was not observed.
     remarks += notes.on_captures(governance, captured)
     remarks += sorted(captures.notes)
     remarks += [note for decision in decisions for note in decision.notes]
@@ -66,28 +79,15 @@ def check(
         checker=checker,
         records=record_edits(governance.approved.records, governance.proposed.records),
         errors=errors,
+        coverage=[found.coverage for found in findings if found.coverage],
     )
 
 
-def _with_tests(revisions: CapturedRevisions) -> CapturedRevisions:
-    return revisions._replace(cli=replace(revisions.cli, run=(*revisions.cli.run, "tests")))
-
-
-def _decide(
-    governance: Governance, revisions: CapturedRevisions, only: SurfaceName | None, progress: Progress
-) -> Decision:
-    progress(f"Comparing {revisions.cli.name} with its references")
-    authorizer = authorizer_for(governance, revisions)
-    decision = authorizer.decide(_chosen(authorizer.differences.published, only))
-    comparisons = [located(comparison, revisions) for comparison in decision.comparisons]
-    return decision._replace(comparisons=comparisons)
-
-
-def _chosen(published: Sequence[SurfaceName], only: SurfaceName | None) -> list[SurfaceName]:
-    """Documented lines and examples belong to the command-line interface."""
-    if only is None:
-        return list(published)
-    return [surface for surface in published if (surface == "schema") == (only == "schema")]
+def _authorize(governance: Governance, found: CliFindings, only: SurfaceName | None) -> Decision:
+    surfaces = found.differences.published
+    if only:  # Documented lines and examples belong to the command-line interface.
+        surfaces = [surface for surface in surfaces if (surface == "schema") == (only == "schema")]
+    return authorizer_for(governance, found).decide(surfaces)
 
 
 def _ledger_errors(governance: Governance, decisions: Sequence[Decision]) -> list[GateError]:

@@ -1,4 +1,14 @@
-"""The findings between one CLI's revisions, before any record or allowance has excused one."""
+"""The findings between one CLI's revisions, before any record or allowance has excused one.
+
+Up to three pairs of revisions are compared. The candidate is held against the base and against stable. The third
+pair, stable against the base, tells whose doing a finding is.
+
+Say that stable has `--jobs` with the default 1, and the base made it 2. A candidate that leaves it at 2 *inherits*
+that finding. One that goes back to 1 differs from the base, but *repairs* it, and that is no finding.
+
+Everything here is a value in memory. Only a Schema is compared when it is asked for, since the granted migrations
+are projected onto its catalogs first.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -6,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.compare.repairs import repairs
+from interface_snapshot.compare.repairs import mended_examples, repairs
 from interface_snapshot.compare.rules.tree_rules import SCRIPT_REMOVED
 from interface_snapshot.report.model import Comparison, SurfaceName
 from interface_snapshot.report.rulebook import severity
@@ -17,6 +27,9 @@ if TYPE_CHECKING:  # A plain comparison of snapshots should not pay for importin
     from interface_snapshot.schema.catalog import Catalog
 
 Findings = dict[str, list[Finding]]  # By reference.
+BySurface = Mapping[SurfaceName, Sequence[Finding]]
+
+_NOTHING: BySurface = {}
 
 
 class View(NamedTuple):
@@ -30,19 +43,42 @@ class View(NamedTuple):
         return cls(surface, lambda _: catalog)
 
 
-class Observed(NamedTuple):
-    """What running two revisions, or reading their documents, showed."""
+class Found(NamedTuple):
+    """What the pairs of revisions showed."""
 
-    findings: Sequence[Finding]
+    against: Mapping[str, BySurface]  # The candidate's findings, by reference.
+    inherited: BySurface = _NOTHING  # The base's against stable. Empty where they cannot matter.
+    faults: BySurface = _NOTHING  # The candidate's own, whatever it is compared with. They count against the base.
     notes: Sequence[str] = ()
 
 
-# Takes the roles of an older and a newer revision, and the interface findings between them.
-Observer = Callable[[str, str, Sequence[Finding]], Observed]
+def severity_of(finding: Finding, overrides: Mapping[str, Severity]) -> Severity:
+    """A finding that only warns blocks just where the policy asks for that by its kind."""
+    level = severity(finding.kind, overrides)
+    if level == "block" and finding.only_warns and finding.kind not in overrides:
+        return "warn"
+    return level
+
+
+def references_disagree(against: Mapping[str, BySurface], overrides: Mapping[str, Severity]) -> bool:
+    """Whether the candidate breaks the base in other ways than stable. Only then can it inherit or repair."""
+    if "base" not in against or "stable" not in against:
+        return False
+
+    def changes(reference: str) -> set[object]:
+        findings = [finding for found in against[reference].values() for finding in found]
+        return {finding.identity for finding in findings if severity_of(finding, overrides) != "addition"}
+
+    return changes("base") != changes("stable")
+
+
+def lost_program(name: str) -> dict[SurfaceName, list[Finding]]:
+    """The loss of the whole program is one finding."""
+    return {"interface": [Finding(SCRIPT_REMOVED.kind, name)]}
 
 
 class Differences:
-    """Each comparison is made when it is first asked for, and only once."""
+    """One CLI's findings on each surface, and how severe each is."""
 
     def __init__(
         self,
@@ -50,55 +86,50 @@ class Differences:
         candidate: View,
         references: Mapping[str, View],
         severities: Mapping[str, Severity] = {},
-        observers: Mapping[SurfaceName, Observer] = {},
-        faults: Mapping[SurfaceName, Sequence[Finding]] = {},
+        found: Found | None = None,
     ) -> None:
-        """`faults` are the candidate's own, whatever it is compared with. They count against the base."""
+        """Without `found`, no program is at hand, so the declarations of the snapshots are compared."""
         self.name = name
         self.candidate = candidate
         self.references = references
         self.surfaces = {role: view.surface for role, view in references.items() if view.surface}
-        self.faults = faults
-        self._views = {**references, "candidate": candidate}
-        self._severities = severities
-        self._observers = observers
-        self._observed: dict[tuple[SurfaceName, str, str], Observed] = {}
-        self._found: dict[SurfaceName, Findings] = {}
+        self.severities = severities
+        self._found = found or self._declared()
+        self.faults = self._found.faults
+        self.notes = list(self._found.notes)
+        self._findings = {surface: self._without_repairs(surface) for surface in self.published if surface != "schema"}
 
     @property
     def published(self) -> list[SurfaceName]:
         """The surfaces that this CLI has."""
         surfaces: list[SurfaceName] = ["interface"]
-        if any(view.catalog for view in self._views.values()):
+        if any(view.catalog for view in (self.candidate, *self.references.values())):
             surfaces.append("schema")
-        return surfaces + [surface for surface in self._observers if surface not in surfaces]
-
-    @property
-    def notes(self) -> list[str]:
-        """Those of the comparisons made so far."""
-        return [note for observed in self._observed.values() for note in observed.notes]
+        for by_surface in self._found.against.values():
+            surfaces += by_surface
+        return list(dict.fromkeys(surfaces))
 
     def blocks(self, finding: Finding) -> bool:
-        return self._severity(finding) == "block"
+        return severity_of(finding, self.severities) == "block"
 
     def is_addition(self, finding: Finding) -> bool:
-        return self._severity(finding) == "addition"
+        return severity_of(finding, self.severities) == "addition"
 
     def findings(self, surface: SurfaceName, grants: "Sequence[Grant]" = ()) -> Findings:
         """The candidate's, against each reference."""
-        found = self._schema(self.candidate, grants) if surface == "schema" else dict(self._against_each(surface))
+        found = dict(self._findings.get(surface, {}))
+        if surface == "schema":
+            found = self._schema(self.candidate, grants)
         if faults := self.faults.get(surface):
             found["base"] = [*found.get("base", ()), *faults]
         return found
 
     def inherited(self, surface: SurfaceName, grants: "Sequence[Grant]" = ()) -> list[Finding]:
         """The base's own findings against stable."""
-        if "stable" not in self.references:
-            return []
         if surface != "schema":
-            return self._between(surface, "stable", "base") if "stable" in self.surfaces else []
+            return list(self._found.inherited.get(surface, ()))
         base = self.references.get("base", View())
-        if not base.catalog:
+        if not base.catalog or "stable" not in self.references:
             return []
         merged = [grant._replace(undone=False) for grant in grants if grant.merged]
         return self._schema(base, merged).get("stable", [])
@@ -108,58 +139,36 @@ class Differences:
     ) -> Comparison:
         by_severity: dict[Severity, list[Finding]] = {"block": [], "warn": [], "addition": []}
         for finding in findings:
-            by_severity[self._severity(finding)].append(finding)
+            by_severity[severity_of(finding, self.severities)].append(finding)
         blocking, warnings, additions = by_severity.values()
         return Comparison(self.name, surface, reference, not blocking, blocking, warnings, additions, list(authorized))
 
-    def _severity(self, finding: Finding) -> Severity:
-        return severity(finding.kind, self._severities)
+    def _declared(self) -> Found:
+        newer = self.candidate.surface
+        if newer is None:
+            return Found(dict.fromkeys(self.surfaces, lost_program(self.name)))
+        against: dict[str, BySurface] = {}
+        for role, older in self.surfaces.items():
+            against[role] = {"interface": compare(older, newer)}
+        if not references_disagree(against, self.severities):
+            return Found(against)
+        return Found(against, {"interface": compare(self.surfaces["stable"], self.surfaces["base"])})
 
-    def _against_each(self, surface: SurfaceName) -> Findings:
-        if surface not in self._found:
-            found = {role: self._between(surface, role, "candidate") for role in self.surfaces}
-            if "base" in found and "stable" in found:
-                found["base"] = self._without_repairs(surface, found)
-            self._found[surface] = found
-        return self._found[surface]
-
-    def _between(self, surface: SurfaceName, old: str, new: str) -> list[Finding]:
-        key = (surface, old, new)
-        if key not in self._observed:
-            self._observed[key] = self._observe(surface, old, new)
-        return list(self._observed[key].findings)
-
-    def _observe(self, surface: SurfaceName, old: str, new: str) -> Observed:
-        newer = self._views.get(new, View()).surface
-        if newer is None:  # The loss of the whole program is one finding.
-            return Observed([Finding(SCRIPT_REMOVED.kind, self.name)] if surface == "interface" else [])
-        if surface != "interface":
-            if surface not in self._observers:
-                return Observed([])
-            return self._observers[surface](old, new, self._between("interface", old, new))
-        declared = compare(self.surfaces[old], newer)
-        if "interface" not in self._observers:
-            return Observed(declared)
-        return self._observers["interface"](old, new, declared)
-
-    def _without_repairs(self, surface: SurfaceName, found: Findings) -> list[Finding]:
-        """The findings against the base, but for those that only undo what the base broke in stable."""
+    def _without_repairs(self, surface: SurfaceName) -> Findings:
+        """The findings on a surface, but for those against the base that only undo what it broke in stable."""
+        found = {role: list(by_surface.get(surface, ())) for role, by_surface in self._found.against.items()}
+        base_breaks = list(filter(self.blocks, self.inherited(surface)))
+        if not base_breaks or not self.candidate.surface:
+            return found
         changes = [finding for finding in found["base"] if not self.is_addition(finding)]
-        if not changes or not self.candidate.surface:
-            return found["base"]
-
-        def base_breaks() -> list[Finding]:
-            return list(filter(self.blocks, self.inherited(surface)))
-
         if surface == "interface":
             repaired = repairs(changes, base_breaks, self.surfaces["stable"], self.candidate.surface)
-        elif surface == "examples":  # There, `flag` names the example.
-            still_broken = {finding.flag for finding in found["stable"] if self.blocks(finding)}
-            mended = {finding.flag for finding in base_breaks()} - still_broken
-            repaired = {finding.identity for finding in changes if finding.flag in mended}
+        elif surface == "examples":
+            repaired = mended_examples(changes, base_breaks, filter(self.blocks, found["stable"]))
         else:
-            repaired = set()
-        return [finding for finding in found["base"] if finding.identity not in repaired]
+            return found
+        found["base"] = [finding for finding in found["base"] if finding.identity not in repaired]
+        return found
 
     def _schema(self, newer: View, grants: "Sequence[Grant]") -> Findings:
         from interface_snapshot.schema.catalog import Catalog

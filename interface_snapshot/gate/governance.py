@@ -43,6 +43,7 @@ class Governance(NamedTuple):
     candidate_policy: Policy | None
     approved: Ledger  # The merge-base's.
     proposed: Ledger  # The candidate's; the merge-base's again where that cannot be read.
+    released: Ledger  # Stable's.
     unreadable_ledger: LedgerError | None
     notes: list[str]
 
@@ -86,9 +87,17 @@ def read_governance(fork: Fork, stable_ref: str = "") -> Governance:
         candidate_policy,
         approved.content,
         proposed,
+        _released(releases),
         unreadable,
         notes,
     )
+
+
+def _released(releases: Releases) -> Ledger:
+    if releases.stable:
+        with suppress(LedgerError, PolicyError):  # A release cannot be mended, and its ledger grants nothing.
+            return ledger_of(releases.stable.tree)
+    return Ledger()
 
 
 def ledger_files(tree: CommitTree) -> dict[str, tuple[bytes, str]]:

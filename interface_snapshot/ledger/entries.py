@@ -14,6 +14,15 @@ COMMANDS = "ledgers/approved-command-migrations-v1.json"
 REVIEWED = "ledgers/reviewed-changes-v1.json"
 FILES = (FLAGS, COMMANDS, REVIEWED)
 
+# The `before` and `after` of these findings are sample values, which only illustrate them.
+SAMPLED_KINDS = ("converter_refuses_value", "converter_changes_value", "combination_refused")
+
+
+def record_key(identity: Identity) -> Identity:
+    """The part of a finding's identity that a reviewed change must match."""
+    kind, path, flag, tool, _, _ = identity
+    return (kind, path, flag, tool, "", "") if kind in SAMPLED_KINDS else identity
+
 
 class Defect(NamedTuple):
     at: str  # A JSON path within the record.
@@ -171,6 +180,11 @@ class ReviewedChange(Entry, frozen=True, kw_only=True):
     @property
     def key(self) -> Identity:
         return (self.kind, self.path, self.flag, self.tool, self.before, self.after)
+
+    @property
+    def match(self) -> Identity:
+        """The `record_key` of the findings that it names."""
+        return record_key(self.key)
 
     @property
     def root(self) -> str:

@@ -98,7 +98,8 @@ def _defects(record: Migration | ReviewedChange) -> Iterator[Defect]:
         yield from states.require(record.kind.isidentifier(), "kind", "write one exact finding kind")
         if record.path or not record.tool:
             yield from states.path_defects(record.path, "path")
-        yield from states.require("*" not in record.flag + record.tool, "", "name one finding, with no wildcards")
+        flag = "" if record.kind.startswith("example_") else record.flag  # There it is a line, and `*` is text.
+        yield from states.require("*" not in flag + record.tool, "", "name one finding, with no wildcards")
     else:
         yield from record.defects()
 

@@ -1,6 +1,6 @@
 """A reviewed change takes the same steps as a migration, but is judged by its finding and not by a surface."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from interface_snapshot.compare.findings import Finding, Identity
@@ -11,11 +11,11 @@ from interface_snapshot.ledger.states import Subject
 
 
 class Breaks(NamedTuple):
-    """The candidate's blocking findings against each reference."""
+    """The blocking findings on one surface, by their `record_key`."""
 
-    base: Collection[Identity]
-    stable: Collection[Identity]
-    inherited: Callable[[], Collection[Identity]]  # Those of the base against stable, which cost a third comparison.
+    base: Mapping[Identity, Finding]
+    stable: Mapping[Identity, Finding]
+    inherited: Collection[Identity]  # Those of the base against stable.
 
 
 class ReviewStatus(NamedTuple):
@@ -28,9 +28,12 @@ class ReviewStatus(NamedTuple):
 
 
 def review_status(
-    approved: ReviewedChange | None, record: ReviewedChange, breaks: Breaks, terms: Terms
+    approved: ReviewedChange | None, record: ReviewedChange, breaks: Breaks, terms: Terms, *, may_be_moot: bool
 ) -> ReviewStatus:
-    """`approved` is the merge-base's copy of the candidate's record."""
+    """`approved` is the merge-base's copy of the candidate's record.
+
+    `may_be_moot` says that its change seems made and unreleased, whether or not today's rules block it.
+    """
     if approved and approved != record and _has_lingered(approved, breaks, terms):
         approved = None  # The same break is made a second time, and needs an approval of its own.
     if approved and approved.reason != record.reason:
@@ -39,20 +42,23 @@ def review_status(
     if record.state == "pending":
         if was_consumed:
             return ReviewStatus(violation=NO_WAY_BACK)
-        if record.key not in breaks.base:
+        if record.match not in breaks.base:
             return ReviewStatus()
         if approved or terms.same_change:
             return ReviewStatus(violation=f"this change carries it out: {CONSUME}")
         return ReviewStatus(violation=TWO_STEPS)
+    has_finding = record.match in breaks.base or record.match in breaks.stable
+    if may_be_moot and not has_finding and (approved or terms.same_change):
+        return ReviewStatus()  # It was written under other rules. It excuses nothing, but it is no mistake.
     if was_consumed:
         return _receipt_status(record, breaks, terms)
-    if record.key not in breaks.base and record.key not in breaks.stable:
+    if not has_finding:
         return ReviewStatus(
             violation="it is marked consumed, but there is no such finding. Leave it pending, or delete it"
         )
     if approved:
         return ReviewStatus(("base", "stable"))
-    if record.key not in breaks.base and record.key in breaks.inherited():
+    if record.match not in breaks.base and record.match in breaks.inherited:
         return ReviewStatus(("stable",))
     if terms.same_change:
         return ReviewStatus(("base", "stable"), self_approved=True)
@@ -61,11 +67,11 @@ def review_status(
 
 def _has_lingered(approved: ReviewedChange, breaks: Breaks, terms: Terms) -> bool:
     """Whether it is a receipt that the policy lets stay, although it was already stale in the base."""
-    return terms.keep_stale and approved.state == "consumed" and approved.key not in breaks.inherited()
+    return terms.keep_stale and approved.state == "consumed" and approved.match not in breaks.inherited
 
 
 def _receipt_status(record: ReviewedChange, breaks: Breaks, terms: Terms) -> ReviewStatus:
-    if record.key in breaks.stable:
+    if record.match in breaks.stable:
         return ReviewStatus(("stable",))
     if terms.keep_stale:
         return ReviewStatus(stale=True)

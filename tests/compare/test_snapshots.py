@@ -94,7 +94,7 @@ def test_help_that_was_broken_already_is_no_finding_and_a_crash_shows_its_line()
 def test_a_module_entry_that_moves_is_removed_unless_it_moves_back_to_the_release():
     stable, base = (surface(page("shop"), module_entries=(name,)) for name in ("shop", "store"))
     assert found(stable, base) == ["module_entry_removed shop: shop =>"]
-    assert len(repairs(compare(base, stable), lambda: compare(stable, base), stable, stable)) == 1
+    assert len(repairs(compare(base, stable), compare(stable, base), stable, stable)) == 1
 
 
 def test_a_flag_may_move_up_to_where_it_is_inherited():
@@ -136,7 +136,7 @@ def test_going_back_to_the_release_is_a_repair_and_going_elsewhere_is_not():
     stable, base, elsewhere = (shop(flag("jobs", "int", default=default)) for default in "123")
 
     def repaired(candidate):
-        return repairs(compare(base, candidate), lambda: compare(stable, base), stable, candidate)
+        return repairs(compare(base, candidate), compare(stable, base), stable, candidate)
 
     assert repaired(stable) == {("flag_default_changed", "shop", "jobs", "", "2", "1")}
     assert repaired(elsewhere) == set()

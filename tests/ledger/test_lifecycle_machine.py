@@ -6,10 +6,11 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from msgspec.structs import replace
 
 from interface_snapshot.commands.ledger.planning import plan_cleanup, plan_consume, plan_proposal
+from interface_snapshot.compare.engine import compare
 from interface_snapshot.errors import GateError
 from interface_snapshot.gate.allowing import Allowances
 from interface_snapshot.gate.authorizing import Authorizer
-from interface_snapshot.gate.differences import Differences, View
+from interface_snapshot.gate.differences import Differences, Found, View
 from interface_snapshot.ledger.entries import ReviewedChange
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import Ledger, check_records
@@ -125,7 +126,11 @@ class History(RuleBasedStateMachine):
         self.plans, self.serial = [], 0
 
     def authorizer(self, cli, records):
-        differences = Differences("x", view(cli), {"base": view(self.main), "stable": view(self.stable)})
+        views = {"base": view(self.main), "stable": view(self.stable)}
+        candidate = view(cli)
+        against = {role: {"interface": compare(each.surface, candidate.surface)} for role, each in views.items()}
+        inherited = {"interface": compare(views["stable"].surface, views["base"].surface)}
+        differences = Differences("x", candidate, views, found=Found(against, inherited))
         announced = Announcements(differences.surfaces, [Release("v1", differences.surfaces["stable"])])
         allowances = Allowances(self.allow, announced)
         return Authorizer(differences, ledger(self.records), ledger(records), self.terms, allowances)

@@ -37,10 +37,11 @@ def _reviewed_changes(
     authorizer: Authorizer, surface: SurfaceName, grants: Sequence[Grant], reason: str
 ) -> Iterator[ReviewedChange]:
     breaks = authorizer.breaks(surface, _needing_records(authorizer, surface, grants), grants)
-    known = {change.key for change in authorizer.proposed.reviewed}
-    for key in sorted({*breaks.base, *breaks.stable} - known):
-        merged = key not in breaks.base and key in breaks.inherited()
-        fields = dict(zip(_FINDING_FIELDS, key, strict=True))
+    known = {change.match for change in authorizer.proposed.reviewed}
+    findings = {**breaks.stable, **breaks.base}
+    for key in sorted(findings.keys() - known):
+        merged = key not in breaks.base and key in breaks.inherited
+        fields = dict(zip(_FINDING_FIELDS, findings[key].identity, strict=True))
         change = ReviewedChange(**fields, state="consumed" if merged else "pending", reason=reason)
         if conflict := authorizer.conflict(change, is_history=merged):
             raise LifecycleError(f"The {in_words(change)} cannot be proposed: {conflict}.")

@@ -73,12 +73,12 @@ def _of_migration(status: RecordStatus) -> Entry:
 def _of_reviewed(authorizer: Authorizer, change: ReviewedChange, review: ReviewStatus, breaks: Breaks) -> Entry:
     approved = next((each for each in authorizer.approved.reviewed if each.key == change.key), None)
     if change.state == "consumed":
-        if change == approved and change.key not in breaks.inherited():
+        if change == approved and change.match not in breaks.inherited:
             return Entry(change, "stale", spent_in_base=True)
         if review.stale:
             return Entry(change, "stale")
         return Entry(change, "invalid" if review.violation else "receipt", review.violation)
     if not authorizer.terms.same_change and (approved is None or approved.state != "pending"):
         return Entry(change, "proposed")
-    is_carried_out = change.key in breaks.base or change.key in breaks.stable
+    is_carried_out = change.match in breaks.base or change.match in breaks.stable
     return Entry(change, "ready" if is_carried_out else "approved")

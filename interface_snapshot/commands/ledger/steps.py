@@ -1,7 +1,6 @@
 """`ledger propose`, `consume`, `cleanup` and `status`. Each gives the lines to print."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from interface_snapshot.errors import InputError, LifecycleError
 from interface_snapshot.files import write_files
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.capturing import capturer
+from interface_snapshot.gate.findings import findings_of, narrowed
 from interface_snapshot.gate.governance import Governance, ledger_files, read_governance
 from interface_snapshot.gate.judging import authorizer_for
 from interface_snapshot.gate.revisions import capture_revisions
@@ -53,16 +53,17 @@ class WorkingChange(NamedTuple):
         return found + [Entry(record, "void") for record in self.orphans]
 
 
-@contextmanager
-def working_change(base_ref: str, progress: Progress) -> Iterator[WorkingChange]:
-    """The checkouts last as long as the block, since findings are replayed when they are asked for."""
+def working_change(base_ref: str, progress: Progress, *, with_tests: bool) -> WorkingChange:
     fork = find_fork(Repository(Path.cwd()), Refs(base_ref, working_tree=True), {})
     governance = read_governance(fork)
     if governance.unreadable_ledger:
         raise governance.unreadable_ledger
+    authorizers = []
     with capturer(progress, governance.policy_tree) as captures:
-        captured = capture_revisions(governance, captures)
-        yield WorkingChange(governance, [authorizer_for(governance, revisions) for revisions in captured])
+        for revisions in capture_revisions(governance, captures):
+            cli = narrowed(revisions.cli, with_tests=with_tests)
+            authorizers.append(authorizer_for(governance, findings_of(governance, revisions._replace(cli=cli))))
+    return WorkingChange(governance, authorizers)
 
 
 def propose(change: WorkingChange, reason: str) -> list[str]:
