@@ -143,7 +143,7 @@ class Authorizer:
             if surface_of(change.kind) != surface:
                 continue
             status = review_status(
-                approved.get(change.key), change, breaks, self.terms, may_be_moot=self._may_be_moot(change)
+                approved.get(change.key), change, breaks, self.terms, may_be_moot=self._may_be_moot(change, breaks)
             )
             if conflict := self.conflict(change, is_history=status.stale or status.excuses == ("stable",)):
                 status = ReviewStatus(violation=conflict, stale=status.stale)
@@ -196,13 +196,16 @@ class Authorizer:
             self.differences, approved, proposed, self.terms, self.allowances, self._unsound_renames, self._released
         )
 
-    def _may_be_moot(self, change: ReviewedChange) -> bool:
+    def _may_be_moot(self, change: ReviewedChange, breaks: Breaks) -> bool:
         """Whether its change can be there, unreleased, although no rule blocks it any more."""
         candidate = self.surfaces.candidate
         if change in self._released.reviewed or not candidate:
             return False
-        surface = surface_of(change.kind)
-        if surface in ("examples", "docs") or change.kind in SAMPLED_KINDS:
+        recorded = {each.match for each in self.proposed.reviewed}
+        for key, finding in {**breaks.base, **breaks.stable}.items():
+            if key not in recorded and (finding.path, finding.flag) == (change.path, change.flag):
+                return False  # Another change was made in its place.
+        if surface_of(change.kind) in ("examples", "docs") or change.kind in SAMPLED_KINDS:
             return bool(self.surfaces.stable) or change not in self.approved.reviewed  # No declaration would show it.
         references = [self.surfaces.stable]
         if change not in self.approved.reviewed:

@@ -97,7 +97,7 @@ class Differences:
         self._found = found or self._declared()
         self.faults = self._found.faults
         self.notes = list(self._found.notes)
-        self._findings = {surface: self._without_repairs(surface) for surface in self.published if surface != "schema"}
+        self._findings = {surface: self._without_repairs(surface) for surface in self.published}
 
     @property
     def published(self) -> list[SurfaceName]:
@@ -157,7 +157,7 @@ class Differences:
     def _without_repairs(self, surface: SurfaceName) -> Findings:
         """The findings on a surface, but for those against the base that only undo what it broke in stable."""
         found = {role: list(by_surface.get(surface, ())) for role, by_surface in self._found.against.items()}
-        base_breaks = list(filter(self.blocks, self.inherited(surface)))
+        base_breaks = list(filter(self.blocks, self._found.inherited.get(surface, ())))
         if not base_breaks or not self.candidate.surface:
             return found
         changes = [finding for finding in found["base"] if not self.is_addition(finding)]

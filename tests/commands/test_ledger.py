@@ -183,3 +183,12 @@ def test_a_rename_can_be_reverted_on_a_command_that_stable_lacks(tmp_path):
     repo.write(SOURCE, PROGRAM).check().exits(2, "ledger cleanup")
     repo.run("ledger", "cleanup").exits(0, "(reverted)")
     repo.check().exits(0)
+
+
+def test_a_record_whose_finding_no_longer_blocks_still_takes_each_step(repo):
+    record = REVIEW | {"kind": "flag_type_changed", "flag": "count", "before": "int", "after": "float"}
+    repo.write(REVIEWED, document(record)).merge().write(REVIEWED, document(record, state="consumed"))
+    repo.check().exits(2, "no such finding")
+    repo.edit("type=int", "type=float").check().exits(0)
+    repo.merge().check().exits(0)
+    repo.merge("v1.1.0").check().exits(2, "ledger cleanup")
