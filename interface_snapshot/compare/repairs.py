@@ -16,7 +16,7 @@ def repairs(
     broken = {_subject(finding) for finding in base_breaks}
     repaired = set()
     for finding in against_base:
-        if finding.kind != COLLISION.kind and _subject(finding) in broken and is_alike(stable, candidate, finding):
+        if _subject(finding) in broken and _is_restored(finding, stable, candidate):
             repaired.add(finding.identity)
     return repaired
 
@@ -29,9 +29,14 @@ def mended_examples(
     return {finding.identity for finding in against_base if (finding.path, finding.flag) in mended}
 
 
-def is_alike(one: Surface, other: Surface, finding: Finding) -> bool:
-    """Whether two revisions declare the same of what the finding is about."""
-    return _state(one, finding) == _state(other, finding)
+def was_edited(old: Surface, new: Surface, finding: Finding) -> bool:
+    """Whether the newer revision has what the finding is about, but declares it in another way."""
+    state = _state(new, finding)
+    return state is not None and state != _state(old, finding)
+
+
+def _is_restored(finding: Finding, stable: Surface, candidate: Surface) -> bool:
+    return finding.kind != COLLISION.kind and _state(stable, finding) == _state(candidate, finding)
 
 
 def _subject(finding: Finding) -> tuple[str, str]:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Identity
-from interface_snapshot.compare.repairs import is_alike
+from interface_snapshot.compare.repairs import was_edited
 from interface_snapshot.errors import LifecycleError
 from interface_snapshot.gate.allowing import ALIAS_ADVICE, Allowances, alias_grants, why_no_alias
 from interface_snapshot.gate.differences import Differences, Findings
@@ -210,7 +210,7 @@ class Authorizer:
         references = [self.surfaces.stable]
         if change not in self.approved.reviewed:
             references.append(self.surfaces.base)
-        return any(older and not is_alike(older, candidate, Finding(*change.key)) for older in references)
+        return any(older and was_edited(older, candidate, Finding(*change.key)) for older in references)
 
     def _schema_follows(self, grants: Sequence[Grant]) -> bool:
         if grants and "schema" in self.differences.published:
