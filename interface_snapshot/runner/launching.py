@@ -1,32 +1,19 @@
-"""Start a Python program's probe, confined, with a scratch home and nothing of the user's environment."""
+"""How a Python program is started: its interpreter, its entry point, its variables and its bounds."""
 
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
-
 from interface_snapshot import limits
 from interface_snapshot.cache import digest
-from interface_snapshot.confinement import processes
 from interface_snapshot.confinement.bounds import Bounds
-from interface_snapshot.files import read_file
 from interface_snapshot.runner.surroundings import (
     inherited_import_path,
     path_with,
     pinned_variables,
-    scratch_context,
     scratch_variables,
 )
-
-_PROBE = Path(__file__).parents[1] / "probe" / "__init__.py"
-# Under a private name, because the program being captured may be this very package.
-_BOOTSTRAP = """import importlib.util as u, sys
-s = u.spec_from_file_location("_interface_probe", sys.argv[1])
-m = sys.modules[s.name] = u.module_from_spec(s)
-__import__("_interface_probe.main").main.main(sys.argv[2])"""
 
 
 class Launch(NamedTuple):
@@ -46,23 +33,6 @@ class Launch(NamedTuple):
     secrets: Sequence[str] = ()  # The variables whose values must stay out of every answer.
     seconds: int = limits.PROBE_SECONDS
     conditions: str = "usual"  # Or "elsewhere" (another clock, host and seed), or "reseeded".
-
-
-def run_probe(launch: Launch, scratch: Path, question: Mapping[str, object]) -> tuple[bytes | None, processes.Finished]:
-    """The probe's answer, if it gave one, and how its process ended."""
-    folder = Path(tempfile.mkdtemp(prefix="probe-", dir=scratch))
-    bytecode = bytecode_folder(scratch, launch.python, launch.checkout)
-    context = scratch_context(folder, environment(launch, folder), launch.bounds.with_writable(bytecode))
-    request, answer = folder / "request.json", folder / "answer.json"
-    fields = {**launch._asdict(), **question, "scratch": str(folder), "answer": str(answer), "bytecode": str(bytecode)}
-    del fields["env"], fields["bounds"]
-    request.write_bytes(msgspec.json.encode(fields))
-    argv: processes.Argv = [launch.python, "-c", _BOOTSTRAP, _PROBE, request]
-    what = f"The probe of {launch.name or 'the program'}"
-    done = processes.run(argv, context.cwd, context.env, launch.seconds, what, bounds=context.bounds, lifeline=True)
-    if not answer.exists():
-        return None, done
-    return read_file(answer, limits.SNAPSHOT_BYTES), done
 
 
 def bytecode_folder(scratch: Path, python: str, checkout: str) -> Path:

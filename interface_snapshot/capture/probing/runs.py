@@ -3,18 +3,17 @@
 import functools
 import math
 import os
-import sys
 from collections.abc import Sequence
-from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from interface_snapshot.confinement.processes import in_parallel
-from interface_snapshot.errors import Absent, CaptureError
+from interface_snapshot.errors import Absent, AdapterError, CaptureError
 from interface_snapshot.projects.sources import Places
-from interface_snapshot.runner.launching import Launch, run_probe
+from interface_snapshot.runner.launching import Launch
+from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions, Replay
 
@@ -24,7 +23,7 @@ MOST_STAGES = 32
 
 Words = tuple[str, ...]
 
-_SMALLEST_SHARE = 8  # Fewer runs than this are not worth another import of the program.
+_SMALLEST_SHARE = 24  # Fewer runs than this are not worth another import of the program.
 _LARGEST_SHARE = 1024
 _RUNS_IN_ONE_TIME_LIMIT = 32
 
@@ -100,9 +99,11 @@ class _Answer(Struct):
     absent: bool = False
 
 
-def perform(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
-    """The outcome of each task."""
-    _compile_the_probe()
+def perform(launch: Launch, scratch: Path | Probes, tasks: Sequence[Task]) -> list[Outcome]:
+    """The outcome of each task. Variables or conditions other than those of the probes make a fresh start."""
+    if isinstance(scratch, Path):
+        with Probes(launch, scratch) as probes:
+            return perform(launch, probes, tasks)
     workers = os.cpu_count() or 1
     size = 1
     if hasattr(os, "fork"):
@@ -112,30 +113,19 @@ def perform(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcom
     return [outcome for outcomes in in_parallel(jobs, workers) for outcome in outcomes]
 
 
-@functools.cache
-def _compile_the_probe() -> None:
-    """Cache the probe's bytecode, as importing it would. A confined probe cannot, and would compile at every start."""
-    probe = Path(__file__).parents[2] / "probe"
-    if sys.dont_write_bytecode or not os.access(probe, os.W_OK):
-        return
-    for file in probe.rglob("*.py"):
-        SourceFileLoader(file.stem, str(file)).get_code(file.stem)
-
-
-def _perform_in_one_probe(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> list[Outcome]:
+def _perform_in_one_probe(launch: Launch, probes: Probes, tasks: Sequence[Task]) -> list[Outcome]:
     seconds = launch.seconds * math.ceil(len(tasks) / _RUNS_IN_ONE_TIME_LIMIT)
-    data, done = run_probe(launch._replace(seconds=seconds), scratch, {"tasks": tasks})
-    if data is None:
-        cause = f"it ended its process (status {done.code}) before it reached a parser. {done.complaints}"
-        raise CaptureError(cause.strip())
+    with probes.borrow() as probe:
+        reply = probe.parse(launch, tasks, seconds)
     try:
-        answer = msgspec.json.decode(data, type=_Answer)
+        answer = msgspec.json.decode(reply.data, type=_Answer)
     except msgspec.DecodeError as error:
-        source = "its `adapter` file describes" if launch.adapter else "its parser holds"
-        cause = str(error).replace("$.outcomes[0].report.", "")
-        raise CaptureError(f"{source} something that a snapshot cannot express: {cause}") from None
+        cause = "something that a snapshot cannot express: " + str(error).replace("$.outcomes[0].report.", "")
+        if launch.adapter:
+            raise AdapterError(f"its `adapter` file describes {cause}") from None
+        raise CaptureError(f"its parser holds {cause}") from None
     if answer.absent:
         raise Absent(answer.error)
     if answer.error:
-        raise CaptureError(f"{answer.error}\n{done.refusal}".strip())
-    return [msgspec.structs.replace(outcome, refusal=done.refusal) for outcome in answer.outcomes]
+        raise CaptureError(f"{answer.error}\n{reply.refusal}".strip())
+    return [msgspec.structs.replace(outcome, refusal=reply.refusal) for outcome in answer.outcomes]

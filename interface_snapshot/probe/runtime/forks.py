@@ -7,27 +7,33 @@ import os
 import sys
 import traceback
 from collections.abc import Callable
-from typing import NoReturn
+from typing import IO, NoReturn
 
 CAN_FORK = hasattr(os, "fork")
 
 _fork = getattr(os, "fork", None)  # The real one, whatever the program patches.
-_MOST_OUTPUT = 4 * 2**20
+_pipes: list[IO[bytes]] = []
 
 
-def fork_and_wait() -> int | None:
-    """None in a new copy of this process. Here, that copy's exit status, once it has ended."""
+def keep_from_runs(*pipes: IO[bytes]) -> None:
+    """No later fork may hold these open, or their other end would never see them close."""
+    _pipes[:] = [pipe for pipe in (*_pipes, *pipes) if not pipe.closed]
+
+
+def fork() -> int:
+    """As `os.fork`."""
     assert _fork is not None
     flush()
-    child = _fork()
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) if child else None
+    child: int = _fork()
+    while not child and _pipes:
+        _pipes.pop().close()
+    return child
 
 
 def in_a_fork(work: Callable[[], int]) -> int:
     """The exit status of a copy of this process that does the work. The work returns that status, or exits itself."""
-    status = fork_and_wait()
-    if status is not None:
-        return status
+    if child := fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     try:
         leave(work())
     except BaseException:
@@ -53,7 +59,7 @@ def flush() -> None:
 
 
 class Output:
-    """What is printed from now on. The gate points standard output and error at files that can be read back."""
+    """What is printed from now on. Standard output and error are files that can be read back."""
 
     def __init__(self, earlier: tuple[str, str] = ("", "")) -> None:
         flush()
@@ -68,6 +74,6 @@ class Output:
     def _read(self, stream: int) -> str:
         size = os.lseek(stream, 0, os.SEEK_END) - self._starts[stream]
         os.lseek(stream, self._starts[stream], os.SEEK_SET)
-        printed = os.read(stream, min(max(size, 0), _MOST_OUTPUT))
+        printed = os.read(stream, max(size, 0))
         os.lseek(stream, 0, os.SEEK_END)
         return printed.decode(errors="replace")

@@ -10,7 +10,6 @@ import runpy
 import sys
 from typing import Any
 
-from ..search.words import Argv
 from . import places
 from .errors import Absent, ProbeError
 
@@ -40,7 +39,7 @@ class Program:
         self.package = self._module.partition(".")[0]
         self.name: str = request["name"] or self.package
         places.own_packages.add(self.package)
-        sys.argv = Argv([self.name])
+        sys.argv = [self.name]
 
     def preload(self) -> None:
         """Import what every run needs."""

@@ -32,41 +32,27 @@ class Run:
     The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser.
     """
 
-    def __init__(self, program: Program, search: Search, request: Json, number: int) -> None:
-        self.task: Json = request["tasks"][number]
+    def __init__(self, program: Program, search: Search, launch: Json, task: Json) -> None:
+        self.task = task
         self._program = program
         self._search = search
-        self._request = request
-        self._report_file = os.path.join(request["scratch"], "report.json")
-        self._outcome_file = os.path.join(request["scratch"], f"outcome-{number}.json")
+        self._launch = launch
+        self._report_file = os.path.join(launch["scratch"], "report.json")
         self._reported = False
-        self._had_a_stand_in = False
         self._before_leaving: Callable[[int], None] = lambda _: None
 
-    def has_outcome(self) -> bool:
-        return os.path.exists(self._outcome_file)
-
-    def outcome(self) -> str:
-        with open(self._outcome_file, encoding="utf-8") as stream:
-            return stream.read()
-
-    def perform_in_a_fork(self, printed: tuple[str, str] = ("", "")) -> None:
-        """`printed` is what the program has printed already, while it was imported."""
+    def perform_in_a_fork(self, printed: tuple[str, str] = ("", "")) -> str:
+        """The outcome. `printed` is what the program has printed already, while it was imported."""
         output = forks.Output(printed)
-        self.save_outcome(forks.in_a_fork(self._perform), output)
+        return self._outcome(forks.in_a_fork(self._perform), output)
 
-    def perform_here(self, then: Callable[[], None]) -> NoReturn:
+    def perform_here(self, then: Callable[[str], None]) -> NoReturn:
         """For a platform without `fork`."""
         output = forks.Output()
-
-        def save(status: int) -> None:
-            self.save_outcome(status, output)
-            then()
-
-        self._before_leaving = save
+        self._before_leaving = lambda status: then(self._outcome(status, output))
         self._perform()
 
-    def save_outcome(self, status: int, output: forks.Output, *, had_a_stand_in: bool = False) -> None:
+    def _outcome(self, status: int, output: forks.Output) -> str:
         report = ""
         with contextlib.suppress(FileNotFoundError):
             with open(self._report_file, encoding="utf-8") as stream:
@@ -74,11 +60,7 @@ class Run:
             os.remove(self._report_file)
         self._learn_paths()
         out, err = (json.dumps(redaction.scrub(text)) for text in output.take())
-        outcome = f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report or "{}"}}}'
-        if had_a_stand_in and (not report or words.STAND_IN in outcome):
-            return  # It will be run again, on its own.
-        with open(self._outcome_file, "w", encoding="utf-8") as stream:
-            stream.write(outcome)
+        return f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report or "{}"}}}'
 
     def _perform(self) -> NoReturn:
         self.begin()
@@ -99,19 +81,6 @@ class Run:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
         on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
-
-    def begin_with_a_stand_in(self) -> None:
-        """As `begin`, but the last word of the route is left open. Nothing that follows is reported."""
-        *above, _ = self.task["route"]
-        sys.argv[1:] = [*above, words.StandIn(words.STAND_IN), words.WatchedWord(words.HELP)]
-        self._search.begin([*above, words.STAND_IN], give_up, give_up, self.task["most_stages"])
-        self._search.alarm.limit_time(give_up)
-
-    def take_over(self) -> str:
-        """Go on from a stand-in as this run. Returns the word that it stood for."""
-        self._had_a_stand_in = True
-        self.begin()
-        return str(self.task["route"][-1])
 
     def _marked_words(self) -> list[str]:
         """The word after the route stands where the name of a further command would."""
@@ -159,8 +128,6 @@ class Run:
             self._report(search.candidate, ended=True, on_trial=search.on_trial, versions=versions, **facts)
 
     def _report(self, found: Found | None, **facts: object) -> Json:
-        if self._had_a_stand_in and (found is None or words.StandIn.may_matter(self.task["route"][-1])):
-            give_up()
         report: Json = {**facts, "package": self._program.package, "has_parser": found is not None}
         report["side_effects"] = self._search.alarm.side_effects
         self._learn_paths()
@@ -185,7 +152,7 @@ class Run:
     def _about(self, found: Found) -> Json:
         parser = found.final.parser
         if not self.task["replay"]:
-            return describe_page(found, self._request, self.task, self._program.name)
+            return describe_page(found, self._launch, self.task, self._program.name)
         if not found.parses:
             return {}
         may_hand_on = parser.lenient or parser.dispatches
@@ -193,17 +160,12 @@ class Run:
 
     def _learn_paths(self) -> None:
         import_path = tuple(map(str, sys.path))
-        redaction.learn_paths(tuple(self._program.source_roots()), self._request["checkout"], import_path)
+        redaction.learn_paths(tuple(self._program.source_roots()), self._launch["checkout"], import_path)
 
     def _leave(self, status: int) -> NoReturn:
         forks.flush()
         self._before_leaving(status)
         forks.leave(status)
-
-
-def give_up(*_: object) -> NoReturn:
-    """End a fork without an outcome."""
-    forks.leave(0)
 
 
 def run_to_its_end(load: Callable[[], Any], search: Search) -> tuple[int, str]:
