@@ -16,6 +16,7 @@ class Rule(NamedTuple):
     why: str
     example: str
     remedy: str  # The gentle way. Reports add the ledger's way to every blocking rule.
+    blank: str = "none"  # What stands in the headline for an empty `before` or `after`.
 
 
 class Line(NamedTuple):
@@ -43,10 +44,10 @@ class Family(Generic[Subject]):
         self.checks: list[tuple[Rule, Callable[[Subject], Iterable[Hit]]]] = []
 
     def rule(
-        self, kind: str, severity: Severity, *, headline: str, why: str, example: str, remedy: str
+        self, kind: str, severity: Severity, *, headline: str, why: str, example: str, remedy: str, blank: str = "none"
     ) -> Callable[[Callable[[Subject], Iterable[Hit]]], Callable[[Subject], Iterable[Hit]]]:
         def declare(check: Callable[[Subject], Iterable[Hit]]) -> Callable[[Subject], Iterable[Hit]]:
-            self.checks.append((Rule(kind, severity, headline, why, example, remedy), check))
+            self.checks.append((Rule(kind, severity, headline, why, example, remedy, blank), check))
             return check
 
         return declare

@@ -162,6 +162,7 @@ class Command(Part, frozen=True):
     from_help: bool = False  # No parser was in reach, so its help is the only source.
     implied: bool = False  # It is only the first words of names that have several, as `volume` in `volume create`.
     help_page: Literal["", "works", "crashes"] = ""  # "" where it was not rendered.
+    unread: tuple[str, ...] = ()  # Lines of its help that seem to declare something, or to point to more.
 
     @property
     def name(self) -> str:

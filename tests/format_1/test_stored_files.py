@@ -36,7 +36,6 @@ def test_a_stored_snapshot_still_shows_what_it_could_express(tmp_path):
     assert reported(stored("click_before"), capture(tmp_path, program("click_after"))) == [
         ("command_became_hidden", "", "", ""),
         ("flag_removed", "coupon", "", ""),
-        ("flag_became_alias", "item", "", "sku"),
         ("flag_became_hidden", "item", "", ""),
         ("flag_no_opt_changed", "level", "info", "debug"),
         ("flag_default_changed", "retries", "3", "(computed)"),

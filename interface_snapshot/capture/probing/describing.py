@@ -37,6 +37,7 @@ class Answer(Struct, frozen=True):
     mentions: Mentions = {}
     module_entries: Words | None = None  # As in a snapshot.
     gaps: Sequence[str] = ()  # Sentences on what could not be observed.
+    accidental: bool = False  # A run failed by accident, as by a signal. Another capture may see more.
 
 
 def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None) -> Answer:

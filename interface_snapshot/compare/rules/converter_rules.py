@@ -38,6 +38,17 @@ COMBINATION_REFUSED = Rule(
 REPLAYED_RULES = (VALUE_REFUSED, VALUE_CHANGED, COMBINATION_REFUSED)
 
 
+def change_of(sample: str, was: str, now: str) -> str:
+    """The `after` of a `converter_changes_value`."""
+    return f"{sample} was {was} and is {now}"
+
+
+def values_in(change: str) -> tuple[str, str]:
+    """The two values in what `change_of` gave."""
+    was, _, now = change.partition(" was ")[2].partition(" and is ")
+    return was, now
+
+
 @CONVERTER_RULES.rule(
     CONVERTER_CHANGED,
     "warn",

@@ -1,8 +1,9 @@
-"""Rules for what a flag or positional gets when a line leaves it out."""
+"""Rules for what a flag or positional gets when a line leaves it out. `_change` says which of them applies."""
 
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import Literal
 
 from msgspec import UNSET
 
@@ -19,15 +20,53 @@ _ZEROS = EMPTY_DEFAULTS | {"0", "0s"}
 _WORDS_FOR_TRUE = ("true", "on", "yes", "enabled")
 
 
+def _change(pair: Pair) -> Literal["changed", "dropped", "unset", "respelled"] | None:
+    """What became of the default. None if nothing did, or if another rule tells it."""
+    old, new = pair.old, pair.new
+
+    # 1. Does any line get this default, and is it this parameter's own?
+    adds_to_it = isinstance(new, Flag) and new.repeat != "last" and pair.at.new.settings.adds_to_default
+    if (old.required or new.required) and not adds_to_it:
+        return None
+    if isinstance(old, Flag) and old.alias_of and old.dest:
+        return None  # It follows its target.
+    if _left_a_shared_destination(pair) or stores_elsewhere(pair) or added_shell_variables(pair):
+        return None
+    if {old.default, new.default} <= _ZEROS and any(type_changed(pair)):
+        return None  # Where a flag has no default, pflag writes its type's zero.
+
+    # 2. Is it another? The bound values decide where they can, and the declared ones otherwise.
+    was, now = _omitted(old), _omitted(new)
+    declared_alike = same_default(old, new)
+    if not (is_comparable(was) and is_comparable(now)):
+        differs = not declared_alike
+    elif values_differ(pair, was, now):
+        # Where the same word now means something else, another rule has said so.
+        differs = not declared_alike or not reads_words_differently(pair)
+    else:
+        # Equal values prove nothing if a callback acts on its value and hands nothing on, or if they are partial.
+        swallowed = is_empty(was) and old.validated and new.validated
+        differs = not declared_alike and (swallowed or not is_whole(was))
+
+    # 3. In which way?
+    is_gone = bool(default_text(old)) and not default_text(new) and (now is UNSET or is_empty(now))
+    if is_gone and old.default == "false" and isinstance(new, Flag) and new.negations:
+        return "unset"  # With `--x/--no-x` that is a third state, and no longer just another way to say false.
+    if not differs:
+        return None
+    if is_gone:
+        return "unset" if _may_be_supplied_later(pair) else "dropped"
+    return "respelled" if _is_same_path(old.default, new.default) else "changed"
+
+
 def default_changed(pair: Pair) -> Iterator[Hit]:
     """The check behind `flag_default_changed` and `positional_default_changed`."""
-    if not _has_other_default(pair) or _is_dropped(pair) or _is_same_path(pair):
+    if _change(pair) != "changed":
         return
-    before, after = default_text(pair.old), default_text(pair.new)
     if same_default(pair.old, pair.new):  # The declarations look alike, so only the bound values can say it.
         yield Hit(show(_omitted(pair.old)), show(_omitted(pair.new)), pair.omitted(), "reparsed")
     else:
-        yield Hit(before, after, chain(pair.omitted(), pair.given()), "values")
+        yield Hit(default_text(pair.old), default_text(pair.new), chain(pair.omitted(), pair.given()), "values")
 
 
 def default_text(parameter: Parameter) -> str:
@@ -44,20 +83,12 @@ def stores_elsewhere(pair: Pair) -> bool:
     return renamed and old.no_opt != new.no_opt and "count" not in (old.type, new.type)
 
 
-def _has_other_default(pair: Pair) -> bool:
-    """The bound values decide where they can, and the declared ones otherwise."""
-    if not _default_matters(pair):
+def _left_a_shared_destination(pair: Pair) -> bool:
+    """Whether it parted from other flags. The default was that of their destination, and they answer for it."""
+    old, new = pair.old, pair.new
+    if not old.dest or old.dest == new.dest:
         return False
-    declared_alike = same_default(pair.old, pair.new)
-    was, now = _omitted(pair.old), _omitted(pair.new)
-    if not (is_comparable(was) and is_comparable(now)):
-        return not declared_alike
-    if values_differ(pair, was, now):
-        # Where the same word now means something else, another rule has said so.
-        return not declared_alike or not reads_words_differently(pair)
-    # A callback may act on its value and hand nothing on.
-    swallowed = is_empty(was) and pair.old.validated and pair.new.validated
-    return not declared_alike and (swallowed or not is_whole(was))
+    return any(was.dest == old.dest and now.dest != new.dest for was, now in pair.at.flags.kept)
 
 
 def _omitted(parameter: Parameter) -> Value:
@@ -66,31 +97,9 @@ def _omitted(parameter: Parameter) -> Value:
     return None if counts_nothing else value
 
 
-def _default_matters(pair: Pair) -> bool:
-    old, new = pair.old, pair.new
-    if isinstance(old, Flag) and old.alias_of and old.dest:
-        return False  # It follows its target.
-    adds = isinstance(new, Flag) and new.repeat != "last" and pair.at.new.settings.adds_to_default
-    if (old.required or new.required) and not adds:
-        return False
-    return not (_is_new_zero(pair) or stores_elsewhere(pair) or added_shell_variables(pair))
-
-
-def _is_new_zero(pair: Pair) -> bool:
-    """Where a flag has no default, pflag writes its type's zero. That changes with the type, and says no more."""
-    return {pair.old.default, pair.new.default} <= _ZEROS and any(type_changed(pair))
-
-
-def _is_dropped(pair: Pair) -> bool:
-    """Whether the reference declares a default and the candidate has none, not even from a callback."""
-    now = _omitted(pair.new)
-    nothing_bound = now is UNSET or is_empty(now)
-    return bool(default_text(pair.old)) and not default_text(pair.new) and nothing_bound
-
-
-def _is_same_path(pair: Pair) -> bool:
-    """Whether one default is what pathlib makes of the other."""
-    short, long = sorted((pair.old.default, pair.new.default), key=len)
+def _is_same_path(one: str, other: str) -> bool:
+    """Whether one text is what pathlib makes of the other."""
+    short, long = sorted((one, other), key=len)
     if not short or short == long or "//" in long:
         return False
     return long.removeprefix("./").removesuffix("/") == short
@@ -126,7 +135,7 @@ def _mentions(text: str, word: str) -> bool:
     remedy="Keep the default. If the program now supplies it later, state it in the help, as `(default: VALUE)`.",
 )
 def _default_dropped(pair: Pair) -> Iterator[Hit]:
-    if _is_dropped(pair) and _has_other_default(pair) and not _may_be_supplied_later(pair):
+    if _change(pair) == "dropped":
         yield Hit(default_text(pair.old), lines=pair.omitted(), shows="reparsed")
 
 
@@ -139,12 +148,8 @@ def _default_dropped(pair: Pair) -> Iterator[Hit]:
     remedy="Make sure that the program falls back to the old value.",
 )
 def _default_unset(pair: Pair) -> Iterator[Hit]:
-    if not _is_dropped(pair):
-        return
-    # With `--x/--no-x`, unset is a third state, and no longer just another way to say false.
-    third_state = pair.old.default == "false" and isinstance(pair.new, Flag) and bool(pair.new.negations)
-    if (third_state and _default_matters(pair)) or (_has_other_default(pair) and _may_be_supplied_later(pair)):
-        yield Hit(default_text(pair.old))
+    if _change(pair) == "unset":
+        yield Hit(default_text(pair.old), lines=pair.omitted(), shows="reparsed")
 
 
 @DEFAULT_RULES.rule(
@@ -156,5 +161,5 @@ def _default_unset(pair: Pair) -> Iterator[Hit]:
     remedy="Make sure that the value is used only as a path.",
 )
 def _default_respelled(pair: Pair) -> Iterator[Hit]:
-    if _is_same_path(pair) and _has_other_default(pair):
-        yield Hit(pair.old.default, pair.new.default)
+    if _change(pair) == "respelled":
+        yield Hit(pair.old.default, pair.new.default, pair.omitted(), "reparsed")

@@ -68,6 +68,7 @@ def _stores_another_kind(pair: FlagPair) -> bool:
     why="Every line that leaves it out now means something else.",
     example="`default=10` becomes `default=20`.",
     remedy="Keep the old default, and let callers opt in to the new value.",
+    blank="unset",
 )
 def _default_changed(pair: FlagPair) -> Iterator[Hit]:
     if not _stores_another_kind(pair):
@@ -81,6 +82,7 @@ def _default_changed(pair: FlagPair) -> Iterator[Hit]:
     why="A line that gives the flag with no value is refused, or sets another value.",
     example="`--log` meant `info` and now means `debug`; or `--fast/--safe` becomes `--safe/--fast`.",
     remedy="Keep the old bare value.",
+    blank="has no value of its own",
 )
 def _no_opt_changed(pair: FlagPair) -> Iterator[Hit]:
     old, new = pair.old, pair.new
@@ -139,7 +141,7 @@ def _bare_value(half: Flag, binds: Binds) -> Value:
 )
 def _stored_elsewhere(pair: FlagPair) -> Iterator[Hit]:
     if default_rules.stores_elsewhere(pair):
-        yield Hit(pair.old.no_opt, pair.new.no_opt)
+        yield Hit(pair.old.no_opt, pair.new.no_opt, pair.given(()), "reparsed")
 
 
 @FLAG_RULES.rule(

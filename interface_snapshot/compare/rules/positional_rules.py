@@ -156,6 +156,7 @@ def _type_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
     why="Every line that leaves it out now means something else.",
     example='`default="."` becomes `default="src"`.',
     remedy="Keep the old default.",
+    blank="unset",
 )
 def _default_changed(pair: ParameterPair[Positional]) -> Iterator[Hit]:
     return default_rules.default_changed(pair)

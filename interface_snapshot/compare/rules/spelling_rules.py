@@ -157,12 +157,8 @@ def _became_alias(pair: CommandPair) -> Iterator[Hit]:
     owners: dict[str, Flag] = {}
     for old, new in sorted(pair.flags.kept, key=_claim_to_slot):
         owner = owners.setdefault(new.slot, old)
-        if old.alias_of:
-            continue
-        if owner.slot != old.slot:
+        if owner.slot != old.slot and not old.alias_of:
             yield Hit(after=new.alias_of or owner.name, lines=_both(pair, owner, old), shows="values", flag=old.name)
-        elif new.alias_of and owner is old and not (old.hidden and old.dest):
-            yield Hit(after=new.alias_of, flag=old.name)
 
 
 def _claim_to_slot(flags: tuple[Flag, Flag]) -> tuple[bool, bool]:
