@@ -17,7 +17,7 @@ from interface_snapshot.report.model import Report, verdict
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-FORMATS = ("text", "json", "markdown", "github", "sarif")
+FORMATS = ("text", "json", "markdown", "github", "sarif", "junit")
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 output_option = click.option("--output", type=FILE, help="Write to this file instead of standard output.")
@@ -60,28 +60,34 @@ def conclude(
     judge: Callable[[], Report],
     style: str,
     output: Path | None,
-    summary: Path | None = None,
     about: Path | None = None,
 ) -> NoReturn:
-    """Print the report and exit with its verdict. A failure is a report too, so that no stale one is left behind.
+    """Print the report and exit with its verdict.
 
     `about` is the file that was judged, where there is no source code to point at.
     """
-    try:
-        report = judge()
-    except (GateError, OSError) as error:
-        report = verdict([], [], errors=[explain_failure(error)])
+    report = reported(judge)
     if style == "sarif" and about:
         report = import_module("interface_snapshot.report.sarif").located_in(report, about.as_posix())
+    deliver(report, style, output)
+    sys.exit(report.exit_code)
+
+
+def reported(judge: Callable[[], Report]) -> Report:
+    """A failure is a report too, so that no stale one is left behind."""
+    try:
+        return judge()
+    except (GateError, OSError) as error:
+        return verdict([], [], errors=[explain_failure(error)])
+
+
+def deliver(report: Report, style: str, output: Path | None) -> None:
     if style != "text" or output or not report.errors:
         emit(render(report, style), output)
     elif report.comparisons:
         emit(import_module("interface_snapshot.report.text").render_without_errors(report), None)
     for failure in report.errors:
         complain(failure.message)
-    if summary:
-        emit(render(report, "markdown"), summary)
-    sys.exit(report.exit_code)
 
 
 def explain_failure(error: Exception) -> GateError:
@@ -100,12 +106,11 @@ def complain(message: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal; nothing elsewhere."""
+    """A spinner on a terminal; nothing elsewhere. Any thread may call it."""
     if not sys.stderr.isatty():
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.text import Text
+    from interface_snapshot.cli.spinner import spinner
 
-    with Console(stderr=True).status("Starting") as status:
-        yield lambda doing: status.update(Text(plain(doing)))
+    with spinner() as update:
+        yield update

@@ -8,9 +8,15 @@ import msgspec
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.report import rulebook
 from interface_snapshot.report.escaping import shell_line
-from interface_snapshot.report.model import SCAN, Level, Report, SurfaceName
+from interface_snapshot.report.model import SCAN, Coverage, Level, Report, SurfaceName
 
 _NAMED_PLACES = 4
+_SHOWN_INPUT = 200
+_ORIGINS = {
+    "documents": "The line is from the reference's documents.",
+    "generated": "The line was generated.",
+    "tests": "The line is from the reference's tests.",
+}
 _LEVELS: tuple[Level, ...] = ("blocking", "warnings", "authorized", "additions")
 _NOUNS = {
     "blocking": "breaking change",
@@ -36,13 +42,32 @@ class Entry(NamedTuple):
 
     @property
     def remedy(self) -> str:
-        """The cheapest honest way out."""
+        """What to do, in the rule's own words. It never quotes the user's."""
         rule = rulebook.RULES[self.finding.kind]
+        if self.finding.only_warns and self.level != "blocking":
+            return "Check that this is intended. It only warns, since nothing that was observed proves a break."
         if not self.finding.inherited:
-            return f"{rule.remedy} {self.finding.advice}".strip()
+            return rule.remedy
         if self.level == "blocking" or rule.severity == "block":
             return "This change did not cause it. Undo it, or record it, before the next release."
         return f"This change did not cause it. {rule.remedy}"
+
+    @property
+    def advice(self) -> str:
+        """How an allowance could spare it a record."""
+        if self.finding.inherited or self.finding.only_warns:
+            return ""
+        return self.finding.advice
+
+    @property
+    def fix(self) -> str:
+        return f"{self.remedy} {self.advice}".strip()
+
+    @property
+    def name(self) -> str:
+        """A few words for a list, such as `acme recall --quiet (also acme sync)`."""
+        name = f"{rulebook.place(self.finding)} {rulebook.subject(self.finding)}".strip()
+        return f"{name} (also {abridged(self.also)})" if self.also else name
 
     @property
     def others(self) -> str:
@@ -63,14 +88,37 @@ class Entry(NamedTuple):
         witness = self.finding.witness
         if witness is None:
             return "valid before, rejected now" if self.arguments else ""
-        if self.surface == "examples":  # Its title has the line already.
+        is_example = self.surface == "examples"
+        if is_example and self.finding.flag:  # Its title has the line already.
             return ""
-        now = "is rejected now" if witness.effect == "rejected" else "means something else now"
-        if witness.confirmed is False:
-            return f"by the snapshots, it worked before and {now}"
-        if witness.confirmed:
-            return f"worked before, {now} (confirmed by both real parsers)"
-        return f"worked before, {now}"
+        if is_example:
+            change = "ends differently now"
+        elif witness.effect == "rejected":
+            change = "worked before, is rejected now"
+        else:
+            change = "worked before, means something else now"
+        if not witness.confirmed:
+            return f"{change} (by the snapshots; not confirmed by a run)"
+        if witness.seen_in == "programs":
+            return f"{change} (confirmed by running both programs)"
+        return f"{change} (confirmed by both real parsers)"
+
+    @property
+    def circumstances(self) -> str:
+        """Where the line came from, and what it needs in order to run."""
+        witness = self.finding.witness
+        sentences = []
+        if origin := _ORIGINS.get(self.finding.source):
+            sentences.append(origin)
+        if witness and witness.files:
+            sentences.append(f"It needs {abridged(witness.files)}.")
+        if witness and witness.stdin:
+            cut = len(witness.stdin) - _SHOWN_INPUT
+            shown = repr(witness.stdin[:_SHOWN_INPUT])
+            if cut > 0:
+                shown += f" and {cut:,} more characters"
+            sentences.append(f"Its standard input is {shown}.")
+        return " ".join(sentences)
 
     @property
     def approval(self) -> str:
@@ -146,7 +194,9 @@ def _merge_commands(listed: list[Entry]) -> list[Entry]:
     groups: dict[object, list[Entry]] = {}
     for index, entry in enumerate(listed):
         finding = entry.finding
-        is_shared = entry.surface in ("interface", "schema") and (finding.flag or finding.before or finding.after)
+        is_shared = entry.surface != "docs" and (finding.flag or finding.before or finding.after)
+        if entry.surface == "examples" and finding.flag:  # Each of the policy's examples stands for itself.
+            is_shared = False
         edit = (finding.kind, finding.flag, finding.before, finding.after, finding.reason, finding.inherited)
         key = (entry.level, edit, entry.references) if is_shared and finding.kind not in _WHOLE_COMMAND else index
         groups.setdefault(key, []).append(entry)
@@ -174,22 +224,36 @@ def summary(report: Report, listed: Sequence[Entry]) -> str:
     references = against(report, dict.fromkeys(comparison.reference for comparison in broken or report.comparisons))
     if not references:
         return "Nothing to compare yet."
-    own = _tally([entry for entry in listed if not entry.finding.inherited]) or "no changes"
-    sentence = f"{'Compatible' if report.compatible else 'Not compatible'} with {references}: {own}"
-    if inherited := _tally([entry for entry in listed if entry.finding.inherited]):
-        return f"{sentence}; the base already had {inherited}."
-    return f"{sentence}."
+    clauses = []
+    if own := tally([entry for entry in listed if not entry.finding.inherited]):
+        clauses.append(own)
+    elif report.compatible:
+        clauses.append("no changes found")
+    if inherited := tally([entry for entry in listed if entry.finding.inherited]):
+        clauses.append(f"the base already had {inherited}")
+    if seen := _coverage(report.coverage or ()):
+        clauses.append(seen)
+    return f"{'Compatible' if report.compatible else 'Not compatible'} with {references}: {'; '.join(clauses)}."
+
+
+def _coverage(coverage: Sequence[Coverage]) -> str:
+    commands = sum(each.commands for each in coverage)
+    if not commands:
+        return ""
+    checked = commands - sum(len(each.not_run) for each in coverage)
+    noun = "command" if commands == 1 else "commands"
+    return f"output checked for {checked:,} of {commands:,} {noun}"
 
 
 def _scan_summary(listed: Sequence[Entry]) -> str:
     refused = len({entry.finding.location for entry in listed if entry.level == "blocking"})
     sentence = {0: "No documented line is refused", 1: "1 documented line is refused"}.get(refused)
     sentence = sentence or f"{refused:,} documented lines are refused"
-    warnings = _tally([entry for entry in listed if entry.level == "warnings"])
+    warnings = tally([entry for entry in listed if entry.level == "warnings"])
     return f"{sentence}; {warnings}." if warnings else f"{sentence}."
 
 
-def _tally(listed: Sequence[Entry]) -> str:
+def tally(listed: Sequence[Entry]) -> str:
     parts = []
     for level, noun in _NOUNS.items():
         count = sum(entry.level == level for entry in listed)

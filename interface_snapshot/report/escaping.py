@@ -37,8 +37,16 @@ def code(text: str) -> str:
 def shell_word(word: str) -> str:
     if plain(word) == word:
         return shlex.quote(word)
-    safe = (chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\x{byte:02x}" for byte in word.encode())
-    return f"$'{''.join(safe)}'"
+    return f"$'{''.join(map(_in_dollar_quotes, word.encode(errors='surrogateescape')))}'"
+
+
+def _in_dollar_quotes(byte: int) -> str:
+    character = chr(byte)
+    if character == "\n":
+        return r"\n"
+    if character.isascii() and character.isprintable() and character not in "\\'#!":
+        return character
+    return f"\\x{byte:02x}"
 
 
 def shell_line(root: str, witness: Witness) -> str:

@@ -33,7 +33,7 @@ def explanation(kind: str) -> str:
     rule = RULES[kind]
     parts = {"Why": rule.why, "Example": rule.example, "Fix": rule.remedy}
     if rule.severity == "block":
-        parts["Or"] = "Run `interface-snapshot ledger propose`, merge the record that it writes, then make the change."
+        parts["Or"] = "Record it with `interface-snapshot ledger propose`. A blocking `check` prints the commands."
     if rule.severity != "addition":
         other = "warn" if rule.severity == "block" else "block"
         parts["Policy"] = f'To make it {other} instead, set {rule.kind} = "{other}" under [severity].'

@@ -1,14 +1,16 @@
 """The report for a pull request's comment or a job summary."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from interface_snapshot.report import rulebook
-from interface_snapshot.report.entries import Entry, against, entries, summary
-from interface_snapshot.report.escaping import code, markdown
+from interface_snapshot.report.entries import Entry, against, entries, summary, tally
+from interface_snapshot.report.escaping import code, markdown, plain
 from interface_snapshot.report.model import SCAN, Level, RecordEdit, Report
+from interface_snapshot.report.way_out import way_out
 
-# GitHub drops a job summary that passes 1 MiB. Eight sections of this size stay below that.
-_SECTION_BYTES = 120_000
+# GitHub drops a job summary that passes 1 MiB. Nine sections of this size stay below that.
+_SECTION_BYTES = 110_000
 _LONGEST_TEXT = 1_000
 
 
@@ -16,26 +18,44 @@ def render(report: Report) -> str:
     listed = entries(report)
     own = [entry for entry in listed if not entry.finding.inherited]
     inherited = [entry for entry in listed if entry.finding.inherited and entry.level != "additions"]
-
-    def at_level(level: Level) -> Iterator[list[str]]:
-        return (list(_entry(report, entry)) for entry in own if entry.level == level)
-
     lines = [f"## {markdown(summary(report, listed))}"]
     messages = [line for failure in report.errors for line in failure.message.splitlines() if line.strip()]
     lines += _section("Errors", ([f"- {code(_short(line))}"] for line in messages))
-    lines += _section("Breaking changes", at_level("blocking"))
-    lines += _section("Warnings", at_level("warnings"))
+    lines += _section("Breaking changes", _items(report, own, "blocking"))
+    lines += _section("Warnings", _items(report, own, "warnings"))
     lines += _section("Records to review", map(_record, report.records))
-    lines += _section("Approved changes", at_level("authorized"))
-    lines += _section("Additions", at_level("additions"))
-    lines += _section("Already in the base", (list(_entry(report, entry)) for entry in inherited))
-    if report.needs_approval:
-        lines += ["", f"If that is intended, record it: `{rulebook.PROPOSE}`"]
+    lines += _section("Approved changes", _items(report, own, "authorized"))
+    lines += _section("Additions", _items(report, own, "additions"))
+    lines += _section("Already in the base, and still blocking", _items(report, inherited, "blocking"))
+    for sentence, commands in way_out(report, listed):  # Its sentences hold none of the user's text.
+        lines += ["", sentence]
+        if commands:
+            lines += ["", *_fenced(commands, "sh")]
     notes = list(report.notes)
     if report.checker:
         notes.append(f"Judged by {report.checker}.")
     lines += _within_budget([["", f"> Note: {markdown(_short(note))}"] for note in notes])
+    lines += _folded(report, [entry for entry in inherited if entry.level != "blocking"])
     return "\n".join(lines) + "\n"
+
+
+def _items(report: Report, listed: Sequence[Entry], level: Level) -> Iterator[list[str]]:
+    return (list(_entry(report, entry)) for entry in listed if entry.level == level)
+
+
+def _folded(report: Report, inherited: Sequence[Entry]) -> list[str]:
+    if not inherited:
+        return []
+    items = _within_budget([list(_entry(report, entry)) for entry in inherited])
+    return ["", f"<details><summary>Already in the base: {tally(inherited)}</summary>", "", *items, "", "</details>"]
+
+
+def _fenced(lines: Sequence[str], language: str) -> list[str]:
+    """A block of code that none of its lines can end."""
+    lines = [plain(line) for line in lines]
+    longest = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
+    fence = "`" * max(longest + 1, 3)
+    return [fence + language, *lines, fence]
 
 
 def bullet(entry: Entry) -> str:
@@ -84,9 +104,13 @@ def _entry(report: Report, entry: Entry) -> Iterator[str]:
         return
     if entry.outcome:
         yield f"  - {code(_short(entry.command_line or entry.arguments))} {entry.outcome}"
-    for line in finding.detail.splitlines():
-        if line.strip():
-            yield f"  - {code(_short(line))}"
-    if finding.advice:  # It may quote the user's names, which a rule's own remedy never does.
-        yield f"  - {markdown(finding.advice)}"
-    yield f"  - Fix: {entry.remedy.removeprefix(finding.advice).strip()}"
+    if entry.circumstances:
+        yield f"  - {markdown(_short(entry.circumstances))}"
+    detail = [_short(line) for line in finding.detail.splitlines() if line.strip()]
+    if len(detail) == 1:
+        yield f"  - {code(detail[0])}"
+    elif detail:
+        opening, *rest = _fenced(detail, "diff")
+        yield f"  - {opening}"
+        yield from (f"    {line}" for line in rest)
+    yield f"  - Fix: {entry.remedy} {markdown(entry.advice)}".rstrip()

@@ -77,20 +77,27 @@ class Coverage(Struct, frozen=True):
     lines: dict[str, int]  # By source.
 
 
+class Approval(Struct, frozen=True):
+    """How an intended break gets approved in this repository."""
+
+    same_change: bool = False  # The record may come in the same change as the break.
+    base: str = ""  # The branch to merge into, such as `origin/main`. Empty if a bare commit was named.
+    remote: str = ""
+    ledgers: str = "ledgers"  # The folder.
+    allows_deprecated: bool = False
+    next_major: str = ""  # The version that frees every break, if the policy allows that.
+
+
 class Report(Struct, omit_defaults=True, kw_only=True):
     compatible: bool
     revisions: dict[str, Revision] | None = None
     checker: str = ""
     comparisons: list[Comparison]
-    coverage: list[Coverage] = []
+    coverage: list[Coverage] | None = None
+    approval: Approval | None = None  # Only where something blocks.
     records: list[RecordEdit] = []
     notes: list[str] = []
     errors: list[Failure]
-
-    @property
-    def needs_approval(self) -> bool:
-        """The ledger commands work on a repository, so they are no advice for a comparison of files."""
-        return bool(self.revisions) and not self.compatible and not self.errors
 
     @property
     def exit_code(self) -> int:
@@ -110,13 +117,16 @@ def verdict(
     records: Sequence[RecordEdit] = (),
     errors: Sequence[GateError] = (),
     coverage: Sequence[Coverage] = (),
+    approval: Approval | None = None,
 ) -> Report:
+    compatible = not errors and all(comparison.compatible for comparison in comparisons)
     return Report(
-        compatible=not errors and all(comparison.compatible for comparison in comparisons),
+        compatible=compatible,
         revisions=revisions,
         checker=checker,
         comparisons=comparisons,
-        coverage=list(coverage),
+        coverage=list(coverage) or None,
+        approval=None if compatible else approval,
         records=list(records),
         notes=list(dict.fromkeys(notes)),
         errors=[Failure(error.code, str(error)) for error in errors],

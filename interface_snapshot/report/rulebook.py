@@ -24,8 +24,6 @@ USAGE_RULES = usage_rules.RULES
 RULES = {rule.kind: rule for rule in (*INTERFACE_RULES, *SCHEMA_RULES, *USAGE_RULES)}
 _SCHEMA_KINDS = {rule.kind for rule in SCHEMA_RULES}
 
-PROPOSE = 'interface-snapshot ledger propose --reason "..."'
-
 
 def severity(kind: str, overrides: Mapping[str, Severity]) -> Severity:
     return overrides.get(kind) or RULES[kind].severity
@@ -48,10 +46,25 @@ def subject(finding: Finding) -> str:
 
 
 def headline(finding: Finding) -> str:
-    about = subject(finding) or ("the tool" if finding.tool else "")
-    return RULES[finding.kind].headline.format(
-        subject=about, before=finding.before or "none", after=finding.after or "none", lost=finding.before or about
-    )
+    template = RULES[finding.kind].headline
+    about = subject(finding)
+    run = f"the example `{about}`"
+    if not about and finding.tool:
+        about = "the tool"
+    elif not about and surface_of(finding.kind) == "examples":  # An automatic line, which only its command names.
+        about = finding.path
+        run = f"a run of `{about}`"
+    before, after = finding.before or "none", finding.after or "none"
+    if before.lower() == after.lower() == "none" and bool(finding.before) != bool(finding.after):
+        before, after = _word_or_absence(finding.before), _word_or_absence(finding.after)
+    if before == after and "{before}" in template and "{after}" in template:
+        return f"{about or 'the command'} changed in a way that its declaration does not show"
+    return template.format(subject=about, run=run, before=before, after=after, lost=finding.before or about)
+
+
+def _word_or_absence(value: str) -> str:
+    """For a change between the word "none" and no value at all."""
+    return f'"{value}"' if value else "no value"
 
 
 def place(finding: Finding) -> str:
