@@ -25,12 +25,13 @@ def explain(kind: str) -> None:
 @click.command()
 @click.option("--from", "start", default="", metavar="REF", help="The earlier revision. [default: the last release]")
 @click.option("--to", "end", default="HEAD", show_default=True, metavar="REF", help="The later revision.")
+@click.option("--tests", is_flag=True, help="Also run the command lines that the earlier revision's tests use.")
 @output_option
-def changelog(start: str, end: str, output: Path | None) -> None:
+def changelog(start: str, end: str, tests: bool, output: Path | None) -> None:
     """Write the interface changes as Markdown, with the semver step that they call for."""
     from interface_snapshot.commands.changelog import changes
     from interface_snapshot.report.changelog import render
 
     with progress() as doing:
-        report, start = changes(start, end, doing)
+        report, start = changes(start, end, doing, with_tests=tests)
     emit(render(report, start, end), output)
