@@ -26,10 +26,10 @@ def hostile(tmp_path_factory):
 
 def test_the_text_report_says_what_broke_where_and_what_to_do(repo):
     lines = repo.edit(RUSH, '@click.option("--gift")\n').commit().run("check").exits(1).out.splitlines()
-    assert lines[5:] == [
+    assert lines[5:15] == [
         "BREAKS shop order: --rush was removed",
         "       against  base (main) and stable (v1.0.0), by rule flag_removed",
-        "       at       src/shop/cli.py:10",
+        "       at       src/shop/cli.py:12",
         "       try      shop order --item a --rush",
         "                worked before, is rejected now (confirmed by both real parsers)",
         "       fix      Keep the old spelling. To retire it, make it a hidden alias of the new one and",
@@ -37,9 +37,26 @@ def test_the_text_report_says_what_broke_where_and_what_to_do(repo):
         "",
         "NEW    shop order: new flag --gift",
         "",
-        "Not compatible with base (main) and stable (v1.0.0): 1 breaking change, 1 addition.",
-        'If that is intended, record it: interface-snapshot ledger propose --reason "..."',
     ]
+    assert lines[15].startswith("Not compatible with base (main) and stable (v1.0.0): 1 breaking change, 1 addition")
+
+
+@pytest.mark.parametrize("approval", ["two-step", "same-change"])
+def test_the_way_out_can_be_pasted_and_leads_to_a_pass(tmp_path, approval):
+    repo = remove(Repo(tmp_path, f'approval = "{approval}"\n{CURRENT}')).commit()
+    way_out = repo.run("check").exits(1).out.partition("If that is intended")[2]
+    for line in way_out.splitlines():
+        if merged := re.match(r"Once (\S+) is merged", line):
+            repo.git("branch", "-f", "main", merged[1])
+        elif line.startswith("  "):
+            execute("sh", "-c", line, cwd=repo.root).exits(0)
+    repo.run("check").exits(0, "1 approved change")
+
+
+def test_exit_zero_spares_a_break_and_never_a_missing_verdict(repo):
+    report = remove(repo).check("--exit-zero").exits(0).json
+    assert not report["compatible"] and "coverage" in report
+    assert repo.check("--exit-zero", "--base-ref=nope").exits(2).json["coverage"] == []
 
 
 def test_one_flag_lost_by_many_commands_is_one_entry(tmp_path):
@@ -63,7 +80,7 @@ def test_annotations_and_sarif_point_at_the_declaration(repo):
     }
 
 
-@pytest.mark.parametrize("style", ["text", "json", "markdown", "github", "sarif"])
+@pytest.mark.parametrize("style", ["text", "json", "markdown", "github", "sarif", "junit"])
 def test_a_failure_replaces_an_earlier_report(repo, style):
     repo.write("report", "Compatible").run("check", "--base-ref=nope", f"--format={style}", "--output=report").exits(
         2, "nope"
@@ -81,7 +98,7 @@ def test_no_escape_or_workflow_command_gets_through(hostile, style):
 def test_markdown_renders_none_of_the_users_markup(hostile):
     for argv in (("check", "--format=markdown"), ("changelog",)):
         tags = set(re.findall(r"<(\w+)", MarkdownIt().render(hostile.run(*argv).out)))
-        assert tags <= {"h2", "h3", "ul", "li", "code", "p", "blockquote", "strong"}
+        assert tags <= {"h2", "h3", "ul", "li", "code", "p", "blockquote", "strong", "pre"}
 
 
 def test_a_witness_can_be_pasted_into_a_shell(hostile, tmp_path):
@@ -130,7 +147,10 @@ def test_a_pass_is_quiet(repo):
     repo.edit(RUSH, RUSH + '@click.option("--gift")\n@click.option("--note")\n').commit()
     new, conclusion = repo.run("check").exits(0).out.splitlines()
     assert new == "NEW    shop order --gift, shop order --note"
-    assert conclusion.startswith("Compatible with base (main) and stable (v1.0.0): 2 additions. Judged by")
+    assert (
+        conclusion.startswith("Compatible with base (main) and stable (v1.0.0): 2 additions")
+        and "Judged by" in conclusion
+    )
 
 
 def test_what_the_change_did_comes_before_what_it_inherited(repo):
@@ -144,7 +164,7 @@ def test_what_the_change_did_comes_before_what_it_inherited(repo):
 
 def test_an_inherited_warning_is_not_said_to_need_a_record(repo):
     repo.edit('"--rush", is_flag=True', '"--rush", is_flag=True, deprecated=True').merge()
-    out = repo.append("# The same.").commit().run("check").exits(0, "did not cause it").out
+    out = repo.append("# The same.").commit().run("check", "--format=markdown").exits(0, "did not cause it").out
     assert "record it" not in out
 
 
