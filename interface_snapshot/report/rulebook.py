@@ -46,7 +46,8 @@ def subject(finding: Finding) -> str:
 
 
 def headline(finding: Finding) -> str:
-    template = RULES[finding.kind].headline
+    rule = RULES[finding.kind]
+    template = rule.headline
     about = subject(finding)
     run = f"the example `{about}`"
     if not about and finding.tool:
@@ -54,7 +55,7 @@ def headline(finding: Finding) -> str:
     elif not about and surface_of(finding.kind) == "examples":  # An automatic line, which only its command names.
         about = finding.path
         run = f"a run of `{about}`"
-    before, after = finding.before or "none", finding.after or "none"
+    before, after = finding.before or rule.blank, finding.after or rule.blank
     if before.lower() == after.lower() == "none" and bool(finding.before) != bool(finding.after):
         before, after = _word_or_absence(finding.before), _word_or_absence(finding.after)
     if before == after and "{before}" in template and "{after}" in template:

@@ -94,9 +94,9 @@ def test_a_finding_that_only_warns_gets_no_advice_on_records(style):
 
 
 def test_no_headline_names_one_value_twice():
-    word = Finding("flag_no_opt_changed", "shop", "log", before="none")
-    assert headline(word) == 'log by itself meant "none", and now no value'
-    assert "none" not in headline(Finding("flag_no_opt_changed", "shop", "log"))
+    word = Finding("flag_type_changed", "shop", "log", before="none")
+    assert headline(word) == 'log changed type from "none" to no value'
+    assert "none" not in headline(Finding("flag_type_changed", "shop", "log"))
 
 
 def test_the_way_out_goes_through_the_remote_and_names_only_the_cheaper_ways_that_apply():
