@@ -42,6 +42,6 @@ def record(capture: RevisionCapture, progress: Progress = lambda _: None) -> Rec
         return recording
 
     try:
-        return capture.cached(Recording, make, "recording")
+        return capture.cached(Recording, make, "recording", capture.cli.test_command, capture.cli.test_requires)
     except _Accident as accident:
         return accident.recording

@@ -18,5 +18,5 @@ def _run_the_module_that_this_one_shadows() -> None:
 
 if __name__ == "sitecustomize":
     _run_the_module_that_this_one_shadows()
-    if sys.version_info >= (3, 9):  # noqa: UP036. A test may start any Python.
+    if sys.version_info >= (3, 9):  # noqa: UP036 - a test may start any Python.
         importlib.import_module("_interface_recorder.recording.startup").start(os.path.dirname(__file__))
