@@ -48,8 +48,12 @@ def scan(paths: Sequence[Path], snapshot: Path | None, progress: Progress, *, fi
     for scanner, own_files in jobs:
         name = scanner.surface.root.path
         progress(f"Scanning for {name}")
-        result = scanner.judge(line for file in own_files for line in scanner.lines_in(file, contents[file]))
-        notes.append(f"Checked {_count(result.checked, 'line')} of {name} in {_count(len(own_files), 'file')}.")
+        lines = [line for file in own_files for line in scanner.lines_in(file, contents[file])]
+        result = scanner.judge(lines)
+        note = f"Checked {_count(result.checked, 'line')} of {name} in {_count(len(own_files), 'file')}."
+        if len(lines) > result.checked:
+            note += f" Passed over {len(lines) - result.checked:,} as prose, output or excluded."
+        notes.append(note)
         warnings = [*result.doubtful, *result.legacy]
         comparisons.append(Comparison(name, "docs", SCAN, not result.invalid, result.invalid, warnings, [], []))
     return verdict(comparisons, notes)

@@ -6,7 +6,7 @@ from interface_snapshot.policy.places import home_of
 from interface_snapshot.report.model import Approval
 
 
-def approval_of(governance: Governance) -> Approval:
+def approval_of(governance: Governance, *, with_tests: bool) -> Approval:
     policy, fork, stable = governance.policy, governance.fork, governance.releases.stable
     base, remote = fork.tip.label, ""
     if f"refs/remotes/{base}" in fork.tip.git.branches:
@@ -21,6 +21,7 @@ def approval_of(governance: Governance) -> Approval:
         base=base,
         remote=remote,
         ledgers=f"{home_of(fork.candidate)}ledgers",
+        tests=with_tests,
         allows_deprecated=bool(policy.allow.deprecated),
         next_major=next_major,
     )

@@ -5,6 +5,7 @@ from functools import partial
 
 from interface_snapshot.errors import GateError, LifecycleError
 from interface_snapshot.gate import notes
+from interface_snapshot.gate.approval import approval_of
 from interface_snapshot.gate.authorizing import Decision
 from interface_snapshot.gate.candidate_policy import validate_candidate_policy
 from interface_snapshot.gate.capturing import capturer
@@ -79,6 +80,7 @@ def check(
         checker=checker,
         records=record_edits(governance.approved.records, governance.proposed.records),
         errors=errors,
+        approval=approval_of(governance, with_tests=with_tests),
         coverage=[found.coverage for found in findings if found.coverage],
     )
 

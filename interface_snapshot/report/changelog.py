@@ -18,7 +18,7 @@ _SECTIONS = {
 def render(report: Report, start: str, end: str) -> str:
     listed = entries(report)
     lines = [f"## Interface changes from {markdown(start)} to {markdown(end)}", ""]
-    lines.append(f"Semantic versioning calls for a **{_semver_step(listed)}** release.")
+    lines.append(f"Semantic versioning calls for a **{semver_step(listed)}** release.")
     if not listed:
         lines[-1] += " The interface is unchanged."
     for level, heading in _SECTIONS.items():
@@ -29,7 +29,7 @@ def render(report: Report, start: str, end: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _semver_step(listed: Sequence[Entry]) -> str:
+def semver_step(listed: Sequence[Entry]) -> str:
     levels = {entry.level for entry in listed}
     if "blocking" in levels:
         return "major"

@@ -148,7 +148,7 @@ def findings_once(report: Report) -> list[Entry]:
 
 def entries(report: Report) -> list[Entry]:
     """Each cause once: what this change did first, then what it inherited."""
-    return _merge_commands(_merge_effects(findings_once(report)))
+    return _merge_unknown_commands(_merge_commands(_merge_effects(findings_once(report))))
 
 
 def _order(entry: Entry) -> tuple[object, ...]:
@@ -208,6 +208,20 @@ def _merge_commands(listed: list[Entry]) -> list[Entry]:
     return merged
 
 
+def _merge_unknown_commands(listed: list[Entry]) -> list[Entry]:
+    """A command that the program lacks, such as a plugin's, is named once however many lines show it."""
+    groups: dict[object, list[Entry]] = {}
+    for index, entry in enumerate(listed):
+        is_unknown = entry.surface == "docs" and entry.finding.after == "the unknown command"
+        groups.setdefault((entry.level, entry.finding.identity) if is_unknown else index, []).append(entry)
+    merged = []
+    for first, *others in groups.values():
+        locations = filter(None, (other.finding.location for other in others))
+        lines = [f"{location.file}:{location.line}" for location in locations]
+        merged.append(first._replace(also=(*first.also, *lines)))
+    return merged
+
+
 def against(report: Report, references: Iterable[str]) -> str:
     """Such as "base (main) and stable (v1.4.0)"."""
     revisions = report.revisions or {}
@@ -219,7 +233,7 @@ def summary(report: Report, listed: Sequence[Entry]) -> str:
     if report.errors:
         return "No verdict."
     if any(comparison.reference == SCAN for comparison in report.comparisons):
-        return _scan_summary(listed)
+        return _scan_summary(report, listed)
     broken = [comparison for comparison in report.comparisons if not comparison.compatible]
     references = against(report, dict.fromkeys(comparison.reference for comparison in broken or report.comparisons))
     if not references:
@@ -245,8 +259,8 @@ def _coverage(coverage: Sequence[Coverage]) -> str:
     return f"output checked for {checked:,} of {commands:,} {noun}"
 
 
-def _scan_summary(listed: Sequence[Entry]) -> str:
-    refused = len({entry.finding.location for entry in listed if entry.level == "blocking"})
+def _scan_summary(report: Report, listed: Sequence[Entry]) -> str:
+    refused = len({finding.location for comparison in report.comparisons for finding in comparison.blocking})
     sentence = {0: "No documented line is refused", 1: "1 documented line is refused"}.get(refused)
     sentence = sentence or f"{refused:,} documented lines are refused"
     warnings = tally([entry for entry in listed if entry.level == "warnings"])

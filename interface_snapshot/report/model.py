@@ -84,6 +84,7 @@ class Approval(Struct, frozen=True):
     base: str = ""  # The branch to merge into, such as `origin/main`. Empty if a bare commit was named.
     remote: str = ""
     ledgers: str = "ledgers"  # The folder.
+    tests: bool = False  # The check ran with `--tests`, so the ledger commands must too.
     allows_deprecated: bool = False
     next_major: str = ""  # The version that frees every break, if the policy allows that.
 

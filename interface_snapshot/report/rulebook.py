@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from interface_snapshot.compare import engine
 from interface_snapshot.compare.declaration import Rule, Severity
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.compare.version_steps import STEP_TOO_SMALL
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.schema import rules as schema_rules
 from interface_snapshot.usage import rules as usage_rules
@@ -18,7 +19,7 @@ POLICY_CHANGED = Rule(
     "Have an owner of the policy review the edit.",
 )
 
-INTERFACE_RULES = (*engine.RULES, POLICY_CHANGED)
+INTERFACE_RULES = (*engine.RULES, POLICY_CHANGED, STEP_TOO_SMALL)
 SCHEMA_RULES = schema_rules.RULES
 USAGE_RULES = usage_rules.RULES
 RULES = {rule.kind: rule for rule in (*INTERFACE_RULES, *SCHEMA_RULES, *USAGE_RULES)}

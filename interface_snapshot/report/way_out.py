@@ -46,6 +46,8 @@ def _two_steps(approval: Approval, branch: str) -> list[Step]:
 
 def _ledger(arguments: str, approval: Approval) -> str:
     command = f"interface-snapshot ledger {arguments}"
+    if approval.tests:
+        command += " --tests"
     return f"{command} --base-ref {shell_word(approval.base)}" if approval.base else command
 
 

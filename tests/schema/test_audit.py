@@ -144,3 +144,9 @@ def test_a_path_that_loads_is_spelled_by_its_segments():
             assert "".join(spelled).removeprefix(".") == path
             verdicts["loaded"] += 1
     assert min(verdicts["refused"], verdicts["loaded"]) > 30
+
+
+def test_an_audit_that_cannot_follow_the_schema_says_so():
+    either = [{"anyOf": [record(**{f"a{n}": STRING}), record(**{f"b{n}": STRING})]} for n in range(11)]
+    found = audit(read(mcp(INPUTS, outputSchema={"allOf": either}, pagination=page())), "")
+    assert [finding.kind for finding in found] == ["pagination_not_audited"]

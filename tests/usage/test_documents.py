@@ -235,6 +235,9 @@ def test_each_format_gives_its_lines_however_it_is_saved(path, saved):
     "block",
     [
         "user@host:~/a$ shop order --bad\nshop order --no",
+        "[]$ shop order --bad",
+        "$ shop order \\\\\n  --rush  \\\\\n  --bad\nshop order --no",
+        "$\xa0shop\xa0order\u202f--bad",
         "(venv) % shop order --bad",
         "> shop order --bad",
         "$ npm test\n> shop order --no",
@@ -272,6 +275,19 @@ def test_a_block_gives_what_was_typed(block):
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(path, data, cause):
     with pytest.raises(InputError, match=cause):
         SHOP.lines_in(path, data)
+
+
+@pytest.mark.parametrize(
+    "text", ["`shop\xa0order --bad`", "<code>shop&nbsp;order --bad</code>", "> " * 40 + "`shop order --bad`"]
+)
+def test_neither_a_no_break_space_nor_nesting_hides_a_line(text):
+    assert refused("a.md", text) == marked(text)
+
+
+def test_nesting_that_cannot_be_followed_is_named():
+    with pytest.raises(InputError, match="too deeply"):
+        SHOP.lines_in("a.md", b"> " * 5000 + b"`shop order`")
+    assert SHOP.lines_in("a.md", b"<div\n`shop`") == []
 
 
 FILES = (

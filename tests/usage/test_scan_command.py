@@ -100,3 +100,11 @@ def test_suggestions_succeed_and_repeat_and_come_after_the_line_that_makes_their
     tables = tomllib.loads(repo.run("examples", "suggest").exits(0).out)["cli"]["example"]
     assert tables == [{"run": ["shop add a.txt", "shop show a.txt"], "stdin": '"tea"\n'}]
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_plugins_command_is_named_once_and_each_of_its_lines_stays_in_the_json(folder):
+    save(folder / "a.md", "`shop flower`\n\n`shop flower --port 1`\n\n`shop flower x`\n")
+    scan = ("scan", "a.md", "--snapshot", "cli.json")
+    out = run(*scan, cwd=folder).exits(1, "a.md:3, a.md:5", "If a plugin adds it", "3 documented lines").out
+    assert out.count("BREAKS") == 1
+    assert len(run(*scan, "--format=json", cwd=folder).findings()) == 3

@@ -111,3 +111,9 @@ def test_a_fix_changes_the_spelling_and_no_other_byte(path, text):
 )
 def test_a_fix_is_made_only_where_it_is_proved(old, new):
     assert SHOP.fix("a.sh", old.encode()).data.decode() == new
+
+
+def test_a_slip_in_a_commands_name_is_not_taken_for_a_verb():
+    scanner = scanner_of(command("shop", runnable=False, settings=GROUP), command("shop upgrade"))
+    result = scan("a.md", "`shop upgraed head` and `shop upgraded itself`", scanner)
+    assert [finding.before for finding in result.invalid] == ["upgraed"]

@@ -25,6 +25,5 @@ TOOL_PAIR_CHECKS = [
     *outputs.TOOL.checks,
     *pagination.TOOL.checks,
 ]
-RULES: tuple[Rule, ...] = tuple(
-    rule for rule, _ in (*catalogs.PRODUCT.checks, *catalogs.TOOL.checks, *TOOL_PAIR_CHECKS, *pagination.AUDIT.checks)
-)
+_CHECKS = (*catalogs.PRODUCT.checks, *catalogs.TOOL.checks, *TOOL_PAIR_CHECKS, *pagination.AUDIT.checks)
+RULES: tuple[Rule, ...] = (*(rule for rule, _ in _CHECKS), pagination.NOT_AUDITED)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from interface_snapshot.compare.declaration import Rule
 from interface_snapshot.schema.declaration import Family, Hit
 from interface_snapshot.schema.values import stated
 
@@ -15,6 +16,15 @@ if TYPE_CHECKING:
 
 TOOL: Family[ToolPair] = Family()
 AUDIT: Family[PagedTool] = Family()
+
+NOT_AUDITED = Rule(
+    "pagination_not_audited",
+    "warn",
+    "the pagination of {subject} could not be checked in full",
+    "Its schemas have too many alternatives to follow, or a pattern that Python cannot read.",
+    "The output schema combines eleven `anyOf` lists.",
+    "Simplify the schema, or check the pagination by hand.",
+)
 
 
 @TOOL.rule(

@@ -2,18 +2,20 @@
 
 import html
 import re
+import sys
 from collections.abc import Iterator, Sequence
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from interface_snapshot.errors import InputError
 from interface_snapshot.usage.documents.source import SHELL_LANGUAGES, Snippet, Source
 
 # Inline markup costs the most, so it is parsed only in the paragraphs that name the program.
-_BLOCK_PARSER = MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+# Below `maxNesting`, the parser would skip blocks in silence.
+_BLOCK_PARSER = MarkdownIt("commonmark", {"maxNesting": sys.maxsize}).enable("table").disable(["inline", "text_join"])
 _INLINE_PARSER = MarkdownIt("commonmark")
 
-_DEEPEST_NESTING = 8
 # Tabs and admonitions in MkDocs, and definitions, indent their content as a list item does.
 _INDENTING_MARKER = re.compile(r"^([ \t]*)(?:===[!+]* +(?=\")|!!! *(?=\w)|\?\?\?\+? +|: {3}(?=\S))", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(```|~~~)", re.MULTILINE)
@@ -30,7 +32,10 @@ _HTML_LANGUAGE = re.compile(r"(?:lang=\"|language-)([\w+#-]+)")
 
 def snippets(source: Source) -> Iterator[Snippet]:
     text = _INDENTING_MARKER.sub(r"\1-   ", source.normalized)
-    return _Reader(source).read(text, 0, (), depth=0)
+    try:
+        yield from _Reader(source).read(text, 0, ())
+    except RecursionError:
+        raise InputError(f"{source.path} nests its blocks too deeply to be read. Flatten it.") from None
 
 
 class _Reader:
@@ -38,10 +43,8 @@ class _Reader:
         self._source = source
         self._cursor = 0  # The end of the last inline code. The cells of a table's row share a line.
 
-    def read(self, text: str, first_line: int, outer: Sequence[int], depth: int) -> Iterator[Snippet]:
+    def read(self, text: str, first_line: int, outer: Sequence[int]) -> Iterator[Snippet]:
         """The snippets of Markdown that starts on the given line, inside blocks that open on the `outer` lines."""
-        if depth > _DEEPEST_NESTING:
-            return
         openings = list(outer)
         line = first_line
         for token in _BLOCK_PARSER.parse(text):
@@ -52,39 +55,39 @@ class _Reader:
             elif token.nesting < 0:
                 openings.pop()
             elif self._source.mentions_program(token.content):
-                yield from self._leaf(token, line, (*openings, line), depth + 1)
+                yield from self._leaf(token, line, (*openings, line))
 
-    def _leaf(self, token: Token, line: int, openings: Sequence[int], depth: int) -> Iterator[Snippet]:
+    def _leaf(self, token: Token, line: int, openings: Sequence[int]) -> Iterator[Snippet]:
         if token.type == "inline":
             yield from self._inline_code(token.content, line, openings)
         elif token.type == "fence":
-            yield from self._fence(token, line + 1, openings, depth)
+            yield from self._fence(token, line + 1, openings)
         elif token.type == "html_block":
-            yield from self._html(token.content, line, openings, depth)
+            yield from self._html(token.content, line, openings)
         elif _FENCE.search(token.content):  # Indented under an extension that the parser does not know.
-            yield from self.read(token.content, line, openings, depth)
+            yield from self.read(token.content, line, openings)
         else:
             yield self._source.block(token.content, line, openings)
 
-    def _fence(self, token: Token, line: int, openings: Sequence[int], depth: int) -> Iterator[Snippet]:
+    def _fence(self, token: Token, line: int, openings: Sequence[int]) -> Iterator[Snippet]:
         label = token.info.strip().lower()
         directive = _MYST_DIRECTIVE.match(label)
         if directive and directive[1] in _MYST_CODE:
             label = directive[2]
         elif directive and directive[1] not in SHELL_LANGUAGES:  # Such as {note}, which holds Markdown.
-            yield from self.read(token.content, line, openings, depth)
+            yield from self.read(token.content, line, openings)
             return
         language = _LANGUAGE.match(label)
         if not language or language[1] in SHELL_LANGUAGES:
             yield self._source.block(token.content, line, openings)
 
-    def _html(self, text: str, line: int, openings: Sequence[int], depth: int) -> Iterator[Snippet]:
+    def _html(self, text: str, line: int, openings: Sequence[int]) -> Iterator[Snippet]:
         """A block of HTML may hold code elements, and Markdown between its tags."""
         text = _HTML_COMMENT.sub(_line_breaks, text)
         yield from self._code_elements(text, line, openings)
         between_tags = _TAG_LINE.sub(_line_breaks, _HTML_CODE.sub(_line_breaks, text))
-        if "`" in between_tags or _FENCE.search(between_tags):
-            yield from self.read(between_tags, line, openings, depth)
+        if between_tags != text and ("`" in between_tags or _FENCE.search(between_tags)):
+            yield from self.read(between_tags, line, openings)
 
     def _code_elements(self, text: str, first_line: int, openings: Sequence[int]) -> Iterator[Snippet]:
         for element in _HTML_CODE.finditer(text):

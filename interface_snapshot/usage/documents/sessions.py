@@ -10,7 +10,7 @@ _PROMPT = re.compile(
     (?:\([\w .:-]+\)[ ]?)?                        # A virtual environment's name.
     (?:
         \[?[\w.-]+@[\w.-]+(?:[:\s][^\n$#%]{0,80})?\]?[$#%]  # user@host:~/folder$
-      | \[[^\]\n]{1,80}\][ ]?[$%]                 # [folder]$
+      | \[[^\]\n]{0,80}\][ ]?[$%]                 # [folder]$
       | (?:[~/][\w./-]*[ ]?|[\w.-]+)?\$           # $, ~/folder $, bash-5.2$
       | [%❯➜λ›»]
       | PS(?:[ ][^\n>]{0,80})?>
@@ -26,7 +26,7 @@ _HELP_HEADING = re.compile(r"[ \t]*usage:", re.IGNORECASE)
 # What decides where a command ends. A quote mark between letters is an apostrophe.
 _TOKEN = re.compile(
     r"""
-    (?P<continued>\\[ \t]*\n | [ ][`^]\n | (?:\||&&)[ \t]*\n(?![ \t]*\|))
+    (?P<continued>\\{1,2}[ \t]*\n | [ ][`^]\n | (?:\||&&)[ \t]*\n(?![ \t]*\|))
     | \\.
     | (?<![^\s;])\#[^\n]*
     | (?!(?<=[A-Za-z])'[A-Za-z]{1,2}\b)'[^']*'

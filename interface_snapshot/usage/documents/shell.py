@@ -16,8 +16,9 @@ _LITERAL_NODES = frozenset({"word", "number", "raw_string", "string_content", '"
 _COMPOUND_NODES = frozenset({"string", "concatenation", "command_name", "variable_assignment"})
 _NEEDS_UNQUOTING = re.compile(r"""['"\\]""")
 _WILDCARD = re.compile(rb"[*{]")
-# How documents and other shells continue a line: a backslash with spaces after it, or with a second prompt, ` or ^.
-_LOOSE_CONTINUATION = re.compile(r"\\[ \t]+\n|(?<= )[`^]\n|\\\n[ \t]*>(?= +-)")
+# How documents and other shells continue a line: ` or ^, or a backslash that is doubled, or that spaces or a second
+# prompt follow.
+_LOOSE_CONTINUATION = re.compile(r"\\\\[ \t]*\n|\\[ \t]+\n|(?<= )[`^]\n|\\\n[ \t]*>(?= +-)")
 _BARE_LINE_BREAK = re.compile(r"(?<!\\)\n")
 
 

@@ -25,6 +25,8 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _CHUNK = re.compile(r"\S+")
 # Some parsers break lines at these, and no editor does.
 _OTHER_SEPARATORS = re.compile("[\v\f\x1c-\x1e\x85\u2028\u2029]")
+# A no-break space and its like. A reader sees a space, and types one.
+_OTHER_SPACES = re.compile(r"[^\S\x00-\x7f]")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -86,7 +88,7 @@ class Source:
             if found >= 0:
                 anchors.append((chunk.start(), found))
                 cursor = found + len(chunk[0])
-        return Snippet(kind, text, anchors, openings)
+        return Snippet(kind, _OTHER_SPACES.sub(" ", text), anchors, openings)
 
     def block(self, text: str, first_line: int, openings: Sequence[int]) -> Snippet:
         """Locate a block of code that starts on the given line."""

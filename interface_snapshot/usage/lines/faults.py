@@ -23,7 +23,6 @@ _DESCRIPTIONS = {
     "ambiguous_flag": "the ambiguous flag",
     "invalid_value": "the unknown choice",
 }
-_MOST_FAULTS = 10  # On one line.
 _ONLY_HELP = "Only the help of this command was read, and it does not list this. A hidden one would not show there."
 
 
@@ -35,7 +34,7 @@ class Fault(NamedTuple):
 def faults(surface: Surface, replacements: Replacements, file: str, reading: Reading) -> Iterator[Fault]:
     """A `documented_line_invalid` for each word that the CLI refuses."""
     problems = refusals(surface, reading.argv, reading.binding, lambda path: bool(replacements.command(path)))
-    wanted = [problem for problem in problems if problem.code in _DESCRIPTIONS][:_MOST_FAULTS]
+    wanted = [problem for problem in problems if problem.code in _DESCRIPTIONS]
     placed = sorted((_position_of(surface, reading, problem), problem) for problem in wanted)
     unknown_flags: list[int] = []
     for position, problem in placed:
@@ -80,6 +79,8 @@ def legacy_findings(replacements: Replacements, file: str, reading: Reading) -> 
 def _position_of(surface: Surface, reading: Reading, problem: Problem) -> int:
     """The word with which the problem arises."""
     argv = reading.argv
+    if argv.count(problem.token) == 1 and problem.token.startswith("--"):
+        return argv.index(problem.token)
     candidates = [index for index, word in enumerate(argv) if problem.token.lstrip("-") in word]
     if len(candidates) > 1:
         for index in candidates:
@@ -128,7 +129,10 @@ def _advice(surface: Surface, replacements: Replacements, reading: Reading, comm
         return hints.value_hint(reading.binding, problem.token)
     if problem.code == "unknown_command":
         moved = replacements.command(f"{command.path} {problem.token}")
-        return f"Use `{moved.path}`." if moved else hints.nearest_command_hint(surface, command.path, problem.token)
+        if moved:
+            return f"Use `{moved.path}`."
+        plugin = f"If a plugin adds it, put `{command.path} {problem.token}` in the policy's `exclude`."
+        return hints.nearest_command_hint(surface, command.path, problem.token) or plugin
     new = replacements.flag(command.path, problem.token.removeprefix("--"))
     if new:
         return f"Use `{new.path if isinstance(new, Command) else new.spelling}`."

@@ -1,7 +1,7 @@
 """What a documented line means to a CLI, given that some of its words can be anything."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.surface.binding.binder import Binding, bind, subcommand
@@ -111,9 +111,16 @@ def _is_prose(surface: Surface, line: DocumentedLine) -> bool:
         return argv[:1] == ("-",) and bool(surface.children(root.path))
     if _VERSION.match(" ".join(argv[:2])) or not _PROSE_WORDS.isdisjoint(argv) or argv[0] in ("=", "==", ":"):
         return True
-    if not any(word.startswith("-") for word in argv):
-        is_sentence = _SENTENCE_END.search(argv[-1]) or (len(argv) > 1 and _VERB_FORM.fullmatch(argv[0]))
-        if is_sentence:
-            return True
+    has_flag = any(word.startswith("-") for word in argv)
+    starts_with_verb = len(argv) > 1 and _is_verb(argv[0], surface.words(root.path))
+    if not has_flag and (starts_with_verb or _SENTENCE_END.search(argv[-1])):
+        return True
     needs_subcommand = surface.children(root.path) and not root.positionals and not root.settings.default_command
     return bool(needs_subcommand) and line.words[0].literal and not _COMMAND_NAME.fullmatch(argv[0])
+
+
+def _is_verb(word: str, commands: Iterable[str]) -> bool:
+    """Whether a word reads as `upgraded` does. `upgraed` only ends like one: it is a slip for a command's name."""
+    if not _VERB_FORM.fullmatch(word):
+        return False
+    return not any(set(word) == set(name) and not word.startswith(name[:-1]) for name in commands)
