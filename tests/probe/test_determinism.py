@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.probe.frameworks.environments import python_with
+from tests.probe.frameworks.environments import newest, python_with
 from tests.probe.frameworks.programs import Program
 from tests.probe.interpreters import pythons
 from tests.support import capture, run, save
@@ -193,6 +193,6 @@ def test_a_constraint_of_cloup_that_no_group_expresses_is_custom_code():
         @cloup.option_group("Some", *options, constraint=cloup.constraints.AcceptAtMost(MOST))
         def main(**values): ...
     """
-    python = python_with("cloup==4.0.0")
+    python = python_with(*newest("cloup==4.0.0"))
     one, two, three = (Program(source.replace("MOST", most), python).surface.root.flags[0] for most in "123")
     assert not one.validated and two.validated and two.code != three.code

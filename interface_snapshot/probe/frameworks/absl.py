@@ -15,6 +15,7 @@ from ..values.custom_code import is_foreign, overrides
 from .argparse.replay import bind
 from .argparse.tree import describe_parser
 from .declared import as_default
+from .internals import is_instance
 
 _SETTINGS = {"framework": "absl", "any_dashes": True, "clusters": False, "switch_values": True, "extra_args": True}
 _PLAIN_TYPES = {"ArgumentParser": "string", "BooleanParser": "bool"}
@@ -75,23 +76,29 @@ class AbslArgparseAdapter(Adapter):
 
     modules = ("absl.flags.argparse_flags",)
 
+    def __init__(self) -> None:
+        self._parsers: list[object] = []
+
     def install(self, module: ModuleType, hooks: Hooks) -> None:
         def parse_args(original: Any, real: Any, args: Sequence[str] | None = None, namespace: Any = None) -> Any:
             self._parsers.append(real)
             hooks.meet(Parser(real, sys.argv[1:] if args is None else args))
             return original(real, args, namespace)
 
-        self._parsers: list[object] = []
         hooks.wrap(module.ArgumentParser, "parse_args", parse_args)
 
     def owns(self, target: object) -> bool:
-        return any(target is parser for parser in getattr(self, "_parsers", ()))
+        return any(target is parser for parser in self._parsers)
 
     def describe(self, parser: Parser) -> Command:
         command = describe_parser(parser.target)
+        registry = parser.target._inherited_absl_flags
+        if registry is None:
+            registry = {}
         for index, flag in enumerate(command.flags):
-            real = getattr(flag.source, "_flag_instance", None)
-            if real is not None:
+            name = flag.spellings[0].lstrip("-")
+            if type(flag.source).__module__.startswith("absl.") and name in registry and not _is_help(registry[name]):
+                real = registry[name]
                 command.flags[index] = _flag(_original(real), list(filter(None, [real.name, real.short_name])))
         command.ask = None  # Parsing changes the flags, which are global.
         return command
@@ -137,8 +144,8 @@ def _flag(real: Any, names: Sequence[str]) -> Flag:
     if overrides(real, "parse", "_parse"):
         own_checks.append(type(real))
     domain = _domain(real.parser)
-    is_marked = any(_made_by(validator) == "mark_flag_as_required" for validator in real.validators)
-    is_multiple = any(kind.__name__ == "MultiFlag" for kind in type(real).__mro__)
+    is_marked = any(map(_demands_a_value, real.validators))
+    is_multiple = is_instance(real, "MultiFlag")
     return Flag(
         spellings=list(map(_spelling, names)),
         negations=[f"--no{name}" for name in names if real.boolean],
@@ -180,17 +187,21 @@ def _domain(parser: Any) -> Domain:
     return domains.custom(parser)
 
 
-def _made_by(validator: Any) -> str:
-    """The name of the function in which a validator's check is defined."""
-    return str(getattr(validator.checker, "__qualname__", "")).partition(".")[0]
+def _demands_a_value(validator: Any) -> bool:
+    """Whether it is one of absl's own checks on one flag, and refuses None."""
+    if is_foreign(validator.checker) or is_instance(validator, "MultiFlagsValidator"):
+        return False
+    return not validator.checker(None)
 
 
 def _groups(registry: Any, flags: dict[str, Flag]) -> Iterator[Group]:
     validators = {id(each): each for name in registry for each in registry[name].validators}
     for validator in validators.values():
-        if _made_by(validator).endswith("flags_as_mutual_exclusive"):
-            members = [flags[_original(registry[name]).name] for name in validator.flag_names]
+        if is_foreign(validator.checker) or not is_instance(validator, "MultiFlagsValidator"):
+            continue
+        members = [flags[_original(registry[name]).name] for name in validator.flag_names]
+        if not validator.checker(dict.fromkeys(validator.flag_names, True)):
             yield Group("exclusive", members)
-            is_met_by_default = any(member.default not in (None, False) for member in members)
-            if inspect.getclosurevars(validator.checker).nonlocals["required"] and not is_met_by_default:
-                yield Group("one_of", members)
+        is_met_by_default = any(member.default not in (None, False) for member in members)
+        if not validator.checker(dict.fromkeys(validator.flag_names)) and not is_met_by_default:
+            yield Group("one_of", members)

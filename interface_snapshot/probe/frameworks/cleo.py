@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from ..adapter import Adapter, Binding, Command, Flag, Hooks, Parser, Positional, Rejected
+from .internals import override
 
 _HELP = "help"
 
@@ -27,15 +28,16 @@ class CleoAdapter(Adapter):
     def install(self, module: ModuleType, hooks: Hooks) -> None:
         def run(original: Any, application: Any, io: Any) -> Any:
             context = _Run(original, io, module.__name__.rpartition(".")[0])
-            hooks.stop(Parser(application, getattr(io.input, "_tokens", ()), context, has_subcommands=True))
+            hooks.stop(Parser(application, io.input._tokens, context, has_subcommands=True))
             return original(application, io)
 
-        if hasattr(module.Application, "_run"):
-            # A subclass has loaded its plugins by the time that it calls this.
-            hooks.wrap(module.Application, "_run", run)
-            inputs = f"{module.__name__.rpartition('.')[0]}.io.inputs"
-            hooks.track(importlib.import_module(f"{inputs}.option").Option, "__init__")
-            hooks.track(importlib.import_module(f"{inputs}.argument").Argument, "__init__")
+        if hasattr(module, "ConsoleApplication"):  # That is clikit's.
+            return
+        # A subclass has loaded its plugins by the time that it calls this.
+        hooks.wrap(module.Application, "_run", run)
+        inputs = f"{module.__name__.rpartition('.')[0]}.io.inputs"
+        hooks.track(importlib.import_module(f"{inputs}.option").Option, "__init__")
+        hooks.track(importlib.import_module(f"{inputs}.argument").Argument, "__init__")
 
     def start(self, target: object) -> None:
         application: Any = target
@@ -68,7 +70,7 @@ class CleoAdapter(Adapter):
                 binding.commands += command.name.split()
             return 0
 
-        application._run_command = bind_only
+        override(application, "_run_command", bind_only)
         run.io.input._set_tokens(words)
         try:
             run.function(application, run.io)

@@ -11,8 +11,10 @@ from types import ModuleType
 from typing import Any
 
 from ..adapter import Adapter, Binding, Command, Flag, Hooks, Parser, Rejected
+from ..runtime import gaps
 from .argparse.replay import bind
 from .argparse.tree import describe_parser
+from .internals import override
 
 # The root takes out the flags that it knows, and leaves the other words in their order.
 _ROOT_SETTINGS = {
@@ -48,12 +50,14 @@ class CliffAdapter(Adapter):
         root = describe_parser(app.parser)
         if not has_started:  # It may need credentials, and have more commands than its help lists without them.
             root.unknown = ["hidden"]
+            gaps.note("The application failed to initialize, so any command that it adds then was not seen.")
         chosen = {name: root.settings[name] for name in ("abbreviations", "help")}
         root.settings = {**_ROOT_SETTINGS, **chosen}
         root.runnable = True  # Without a command, it starts an interactive shell.
         manager = app.command_manager
         names = [name for name, _ in manager]
-        former_names = [old for old, new in getattr(manager, "_legacy", {}).items() if new in names]
+        legacy = manager._legacy if hasattr(manager, "add_legacy_command") else {}
+        former_names = [old for old, new in legacy.items() if new in names]
         for name in (*names, *former_names):
             describe = functools.partial(_describe_command, app, name, root.flags, hidden=name in former_names)
             root.subcommands[tuple(name.split())] = describe
@@ -86,7 +90,7 @@ def _initialize(app: Any) -> bool:
     with contextlib.suppress(SystemExit):  # A global flag may be required.
         app.options = app.parser.parse_known_args([])[0]
     app.options.deferred_help = True
-    app.print_help_if_requested = stop
+    override(app, "print_help_if_requested", stop)
     try:
         with contextlib.suppress(_Initialized):
             app.configure_logging()

@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from ..adapter import Adapter, Binding, Command, Flag, Hooks, Parser, Positional, Rejected
+from ..runtime import gaps
 from ..values.custom_code import is_foreign, overrides
 
 _SETTINGS = {"framework": "invoke", "short_equals": True, "named_positionals": True}
@@ -76,6 +77,7 @@ def _load_tasks(program: Any, module: Any) -> bool:
     try:
         program.parse_collection()
     except module.Exit:
+        gaps.note("The program found no tasks where it looks for them, so only its own flags were seen.")
         return False
     return True
 

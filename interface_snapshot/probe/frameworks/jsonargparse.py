@@ -14,14 +14,17 @@ from types import ModuleType
 from typing import Any
 
 from ..adapter import Adapter, Binding, Command, Domain, Flag, Hooks, Parameter, Parser, Rejected
+from ..runtime import gaps
 from ..values import domains, text
 from ..values.custom_code import is_foreign
 from .argparse.tree import describe_parser, subparsers_of
 from .declared import as_default, exits_on
 from .declared.hints import HintReader, is_collection, made_of, members, name_of
+from .internals import either
 
 _EXITING_ACTIONS = ("_VersionAction", "_ActionPrintConfig", "_ActionHelpClassPath")
 _CONFIG_ACTIONS = ("ActionConfigFile", "_ActionConfigLoad")
+_SCHEMA_ACTIONS = ("ActionJsonSchema", "ActionJsonnet")
 _BOUNDS = {operator.ge: "min", operator.gt: "min", operator.le: "max", operator.lt: "max"}
 
 
@@ -102,7 +105,7 @@ def _restricted_number(kind: Any) -> Domain:
 
 def _describe(real: Any, reads_variables: bool | None) -> Command:
     command = describe_parser(real)
-    required = {*getattr(real, "required_args", ()), *getattr(real, "_extra_required_keys", ())}
+    required = either(real, "_extra_required_keys", "required_args")
     for parameter in (*command.flags, *command.positionals):
         action: Any = parameter.source
         parameter.required = parameter.required or action.dest in required
@@ -152,7 +155,10 @@ def _amend(parameter: Parameter, action: Any) -> None:
             parameter.arity = "?"
     elif kind not in _CONFIG_ACTIONS:
         parameter.validated = True
-        parameter.custom = [made_of(kind, str(getattr(getattr(action, "_validator", None), "schema", "")))]
+        schema = ""
+        if kind in _SCHEMA_ACTIONS and action._validator is not None:
+            schema = action._validator.schema
+        parameter.custom = [made_of(kind, str(schema))]
 
 
 def _amend_typed(parameter: Parameter, action: Any) -> None:
@@ -190,6 +196,7 @@ def _constructor_flags(flag: Flag) -> Iterator[Flag]:
     try:
         constructor.add_class_arguments(kind, **getattr(action, "sub_add_kwargs", {}))
     except ValueError:  # It cannot be constructed from a line, although a subclass may be.
+        gaps.note(f"The flags below {flag.spellings[0]} were not seen, since they depend on the class that it names.")
         return
     for nested in describe_parser(constructor).flags:
         if type(nested.source).__name__ not in _EXITING_ACTIONS:

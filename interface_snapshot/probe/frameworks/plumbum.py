@@ -13,6 +13,7 @@ from typing import Any
 from ..adapter import Adapter, Binding, Command, Domain, Flag, Group, Hooks, Parameter, Parser, Positional, Rejected
 from ..values import domains
 from ..values.custom_code import is_foreign
+from .internals import is_instance, setting
 
 _PATH_CHECKS = {"ExistingFile": ["exists", "not-directory"], "ExistingDirectory": ["exists", "not-file"]}
 _EXITING_METHODS = ("helpall", "version", "completions")
@@ -113,7 +114,7 @@ def _dest(application: Any, switch: Any) -> str:
 
 
 def _is_attribute(switch: Any) -> bool:
-    return hasattr(switch, "_default_value")
+    return is_instance(switch, "SwitchAttr")
 
 
 def _flag(application: Any, switch: Any, spellings: list[str]) -> Flag:
@@ -161,7 +162,7 @@ def _set_domain(validator: Any) -> Domain:
     if converters:
         return Domain(converter=repr(validator))
     domain = domains.custom(validator) if validator.csv else Domain()
-    words += getattr(validator, "all_markers", ())
+    words += setting(validator, "all_markers", ())
     return domain.with_choices(words, str, ignore_case=not validator.case_sensitive)
 
 

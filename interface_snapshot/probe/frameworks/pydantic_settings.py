@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import functools
 import sys
+import typing
 from collections.abc import Iterator, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from ..adapter import Adapter, Binding, Command, Hooks, Parameter, Parser, Rejected, Subcommand
+from ..runtime import gaps
 from ..values import text
 from .argparse.replay import bind
 from .argparse.tree import describe_parser, subparsers_of
 from .declared import as_default, pydantic_checks
 from .declared.hints import HintReader, members
+from .internals import setting
 
 _ONLY_IN_THE_MODEL = ("types", "values", "defaults", "required", "env")
 
@@ -31,7 +34,7 @@ class PydanticSettingsAdapter(Adapter):
             if self.owns(source.root_parser):  # A parser that the program brought is argparse's affair.
                 hooks.wrap(source, "_parse_args", parse)
 
-        if hasattr(module, "CliSettingsSource"):
+        if hasattr(module, "CliSettingsSource"):  # Before version 2.3, it reads no command line.
             hooks.wrap(module.CliSettingsSource, "_connect_root_parser", connect)
 
     def owns(self, target: object) -> bool:
@@ -71,7 +74,8 @@ class _Field(NamedTuple):
 
     @property
     def is_subcommand(self) -> bool:
-        return any(text.name_of(entry) == "_CliSubCommand" for entry in self.info.metadata)
+        _, mark = typing.get_args(sys.modules["pydantic_settings"].CliSubCommand)
+        return any(entry is mark for entry in self.info.metadata)
 
 
 class _Hints(HintReader):
@@ -82,7 +86,7 @@ class _Hints(HintReader):
 
 
 def _is_lenient(source: Any) -> bool:
-    return bool(getattr(source, "cli_ignore_unknown_args", False))
+    return bool(setting(source, "cli_ignore_unknown_args", False))
 
 
 def _dests(real: Any, route: Sequence[str]) -> Iterator[str]:
@@ -99,6 +103,8 @@ def _with_fields(subcommand: Subcommand, source: Any, route: Sequence[str]) -> C
             _describe_field(parameter, path, source)
         else:
             parameter.unknown = _ONLY_IN_THE_MODEL
+            if parameter.dest:
+                gaps.note(f"No field of the settings was found for `{parameter.dest}`, so its values are not compared.")
     command.ask = None  # The parser alone binds nothing.
     for name, child in command.subcommands.items():
         command.subcommands[name] = functools.partial(_with_fields, child, source, (*route, name))

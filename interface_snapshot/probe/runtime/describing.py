@@ -18,7 +18,7 @@ from ..values.parameters import (
     encode_positionals,
     mentions,
 )
-from . import places, stage_flags
+from . import places, releases, stage_flags
 from .errors import ProbeError, require_lists, unloadable
 from .stage_flags import Stages
 
@@ -45,7 +45,7 @@ class Description:
         self.subtree = ""  # If set, just this command, its ancestors and its descendants are wanted.
         self.root_only = False
         self.labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
-        self._exclude = set(exclude)
+        self._exclude = [_pattern(entry) for entry in exclude]
         self._excluded: set[str] = set()  # Those that the program has.
         self._only = {path.rsplit(" ", up)[0] for path in only for up in range(path.count(" ") + 1)}
         self._observe = observe
@@ -53,7 +53,7 @@ class Description:
         self._early_flags: list[Json] = []
 
     def wants(self, path: str) -> bool:
-        if path in self._exclude:
+        if any(entry.fullmatch(path) for entry in self._exclude):
             self._excluded.add(path)
             return False
         if self._only and path not in self._only:
@@ -134,6 +134,10 @@ class Description:
                 "positionals": positionals,
             }
         )
+        if command.ask:
+            command.ask = releases.watched(command.ask)
+        if command.render_help:
+            command.render_help = releases.watched(command.render_help)
         self._observe(Subject(command, self.commands[-1], list(encoded.items())))
 
     def _fields(self, command: Command) -> Json:
@@ -177,6 +181,11 @@ def path_below(path: str, words: Sequence[str]) -> str:
 
 def one_word(word: str) -> str:
     return word.replace(" ", "%20")
+
+
+def _pattern(entry: str) -> re.Pattern[str]:
+    """An entry of the policy's `exclude`, where `*` stands for any part of one word."""
+    return re.compile("[^ ]*".join(map(re.escape, entry.split("*"))))
 
 
 def _loaded(path: str, subcommand: Subcommand) -> Command:

@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import traceback
 
-from . import places
+from . import places, releases
 
 OWN_ADAPTER = "<adapter>"  # The file name under which a project's own adapter runs.
-
-_ADAPTERS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "frameworks", "")
 
 
 class ProbeError(Exception):
@@ -22,8 +20,7 @@ class Absent(ProbeError):
 
 def unloadable(path: str, cause: object) -> ProbeError:
     if isinstance(cause, BaseException) and not isinstance(cause, ProbeError):
-        if mismatch := _version_mismatch(cause):
-            return ProbeError(mismatch)
+        releases.suspect(cause)
         cause = f"{type(cause).__name__}: {cause}"
     return ProbeError(f"its command `{path}` cannot be loaded: {cause}")
 
@@ -39,8 +36,9 @@ def explain(error: BaseException) -> str:
     """The error's message, and for one of the program's own, where it was raised."""
     if isinstance(error, ProbeError):
         return str(error)
-    if mismatch := _version_mismatch(error):
-        return mismatch
+    releases.suspect(error)
+    if releases.unknown():
+        return releases.unknown()
     cause = f"{type(error).__name__}: {error}"
     stack = traceback.extract_tb(error.__traceback__)
     frames = [frame for frame in stack if frame.filename == OWN_ADAPTER or not places.is_plumbing(frame.filename)]
@@ -50,15 +48,3 @@ def explain(error: BaseException) -> str:
     if last.filename == OWN_ADAPTER:
         return f"its `adapter` file raised {cause} (line {last.lineno})"
     return f"it raised {cause} ({os.path.basename(last.filename)}, line {last.lineno})"
-
-
-def _version_mismatch(error: BaseException) -> str:
-    """If a built-in adapter missed a part of its framework, the program is not to blame. Otherwise ""."""
-    stack = traceback.extract_tb(error.__traceback__)
-    if not isinstance(error, AttributeError) or not stack or not stack[-1].filename.startswith(_ADAPTERS):
-        return ""
-    framework = stack[-1].filename.removeprefix(_ADAPTERS).split(os.sep)[0].removesuffix(".py")
-    return (
-        f"the adapter for {framework} does not know the version that it uses ({error}). "
-        "Upgrade interface-snapshot, or use one of the versions in docs/snapshots.md"
-    )

@@ -16,6 +16,7 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
 _framework_packages: set[str] = set()  # As the loaded adapters declare them.
+_import_prefixes = {""}  # What stands before their names: nothing, or "app._vendor." for a vendored copy.
 own_packages: set[str] = set()  # The entry point's, and those that declare a parameter.
 files: set[str] = set()  # Those that declare a parameter.
 _places: dict[int, tuple[object, Place]] = {}  # Holding the object keeps its id from being reused.
@@ -32,12 +33,27 @@ def is_plumbing(filename: str) -> bool:
 @functools.cache
 def in_framework(module: object) -> bool:
     """Whether this is the name of a framework's module, vendored or not."""
-    return not _framework_packages.isdisjoint(str(module).split("."))
+    name = str(module)
+    for prefix in _import_prefixes:
+        if name.startswith(prefix) and name.removeprefix(prefix).partition(".")[0] in _framework_packages:
+            return True
+    return False
 
 
 def add_framework(packages: Iterable[str]) -> None:
     _framework_packages.update(packages)
     in_framework.cache_clear()
+
+
+def add_hooked_module(module: str) -> None:
+    """An adapter has recognised this module as a framework's. So `app.click` is a copy of click, and no namesake."""
+    prefix = ""
+    for part in module.split("."):
+        if part in _framework_packages:
+            _import_prefixes.add(prefix)
+            in_framework.cache_clear()
+            return
+        prefix += f"{part}."
 
 
 def is_program_code(frame: FrameType) -> bool:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..adapter import Adapter, Hooks
 from ..frameworks import REGISTRY
-from . import places
+from . import places, releases
 from .errors import OWN_ADAPTER, ProbeError, require_lists
 
 _PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
@@ -101,11 +101,15 @@ class Registry:
         return added
 
     def _install(self, adapter: Adapter, module: ModuleType) -> None:
+        source = type(adapter).__module__
         try:
             adapter.install(module, self._hooks_for(adapter))
-        except AttributeError:
+        except Exception as error:
             # What looked like a vendored copy may be an unrelated module of the same name.
-            if module.__name__ in adapter.modules:
+            if releases.is_built_in(source):
+                if places.in_framework(module.__name__):
+                    releases.note_unhooked(source, error)
+            elif module.__name__ in adapter.modules or not isinstance(error, AttributeError):
                 raise
 
 

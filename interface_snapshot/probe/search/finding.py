@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..adapter import Adapter, Flag, Parser
-from ..runtime import places
+from ..runtime import places, releases
 from ..runtime.registry import Registry
 from .alarm import Alarm, on_starting_a_program
 from .words import HELP, NO_COMMAND, STAND_IN, is_left_over
@@ -186,12 +186,19 @@ class AdapterHooks:
         declared = inspect.getattr_static(owner, name)
         is_decorated = isinstance(declared, (classmethod, staticmethod))
         original = declared.__func__ if is_decorated else getattr(owner, name)
+        places.add_hooked_module(str(getattr(original, "__module__", "")))
 
         @functools.wraps(original)
         def wrapper(*arguments: Any, **keywords: Any) -> Any:
-            if self._search.active:
+            if not self._search.active:
+                return original(*arguments, **keywords)
+            try:
                 return handler(original, *arguments, **keywords)
-            return original(*arguments, **keywords)
+            except Exception as error:  # The program may swallow it.
+                releases.suspect(error)
+                if error.__traceback__ and error.__traceback__.tb_next is None:  # The arguments do not fit the handler.
+                    releases.blame(type(self._adapter).__module__, error)
+                raise
 
         setattr(owner, name, type(declared)(wrapper) if is_decorated else wrapper)
 

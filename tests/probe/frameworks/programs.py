@@ -1,7 +1,6 @@
 """A small program on a real framework: what the probe reads from it, and what its real parser binds."""
 
 import shlex
-import sys
 import tempfile
 import textwrap
 from functools import cached_property
@@ -11,6 +10,7 @@ from interface_snapshot.capture import probing
 from interface_snapshot.compare.engine import RULES, compare
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.replays import Trial
+from tests.probe.frameworks.environments import python_with_click
 from tests.support import capture, launch_of
 
 _BLOCKING = {rule.kind for rule in RULES if rule.severity == "block"}
@@ -19,9 +19,9 @@ _BLOCKING = {rule.kind for rule in RULES if rule.severity == "block"}
 class Program:
     """The source binds `main`. A capture is costly, so tests make many edits at once, each in its own command."""
 
-    def __init__(self, source, python=sys.executable):
+    def __init__(self, source, python=None):
         self.source = textwrap.dedent(source)
-        self.python = python
+        self.python = python or python_with_click()
 
     @cached_property
     def surface(self):

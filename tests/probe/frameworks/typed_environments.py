@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.probe.frameworks.environments import python_with
+from tests.probe.frameworks.environments import newest, python_with
 
-CURRENT = (
+CURRENT = newest(
     "absl-py==2.5.1",
     "cliff==4.17.0",
     "cyclopts==5.10.0",

@@ -69,7 +69,8 @@ class Interception:
                 demand.required = True
 
     def _error(self, error: Any, real: Any, message: str) -> Any:
-        if not self._parsing and "help" in str(message):
+        # A complaint that quotes the word which was left over, with or without its dashes, refuses that word.
+        if not self._parsing and HELP.lstrip("-") in str(message):
             self._hooks.refuse_rest(real)
         return error(real, message)
 

@@ -6,11 +6,14 @@ import argparse
 import enum
 import inspect
 import re
+import sys
 import types
 from typing import Any
 
 from ...adapter import Domain, Flag, Positional
 from ...values import domains, text
+
+HAS_DEPRECATION = sys.version_info >= (3, 13)
 
 _ARITIES = {None: "1", argparse.PARSER: "...", argparse.SUPPRESS: "0"}
 _BLANK = re.compile(r"%%|%\((\w+)\)[a-z]")
@@ -24,6 +27,10 @@ def is_custom(action: argparse.Action) -> bool:
 
 def is_help(action: argparse.Action) -> bool:
     return isinstance(action, argparse._HelpAction) or ("--help" in action.option_strings and action.nargs == 0)
+
+
+def is_file_type(convert: object) -> bool:
+    return type(convert) is argparse.FileType
 
 
 def converter_of(parser: Any, action: Any) -> Any:
@@ -40,7 +47,7 @@ def describe_flag(parser: Any, action: Any) -> Flag:
         const=action.const,
         required=bool(action.required),
         hidden=action.help is argparse.SUPPRESS,
-        deprecated=getattr(action, "deprecated", False) is True,
+        deprecated=HAS_DEPRECATION and action.deprecated is True,
     )
     stores_constant = isinstance(action, (argparse._StoreConstAction, argparse._AppendConstAction))
     if flag.arity == "0" and action.const is None and not stores_constant:
@@ -115,16 +122,18 @@ def _help(action: Any, default: object, domain: Domain) -> str | None:
 
 def _variables(parser: Any, action: Any) -> list[str]:
     """As ConfigArgParse declares them."""
-    stated, prefix = getattr(action, "env_var", None), getattr(parser, "_auto_env_var_prefix", None)
+    stated = getattr(action, "env_var", None)
+    if stated and isinstance(stated, str):
+        return [stated]
+    if not hasattr(parser, "get_possible_config_keys") or parser._auto_env_var_prefix is None:
+        return []
     longs = [word for word in action.option_strings if word.startswith("--")]
-    automatic = prefix is not None and longs and (prefix + longs[0][2:].replace("-", "_")).upper()
-    return [name for name in (stated or automatic,) if isinstance(name, str)]
+    return [(parser._auto_env_var_prefix + word[2:].replace("-", "_")).upper() for word in longs[:1]]
 
 
 def _domain(parser: Any, action: Any) -> Domain:
     convert = converter_of(parser, action)
-    is_file = type(convert).__name__ == "FileType"
-    domain = domains.file(getattr(convert, "_mode", "r")) if is_file else domains.of_function(convert)
+    domain = domains.file(convert._mode) if is_file_type(convert) else domains.of_function(convert)
     choices = action.choices
     if choices is None:
         return domain

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...adapter import Binding, Rejected
 from ...values import domains
-from .parameters import converter_of, is_custom
+from .parameters import converter_of, is_custom, is_file_type
 
 Armed = Callable[[str], bool]
 
@@ -64,7 +64,7 @@ def _prepare(parser: Any, commands: list[str], armed: Armed) -> None:
 
 
 def _opens_a_file(parser: Any, action: Any) -> bool:
-    return type(converter_of(parser, action)).__name__ == "FileType" and not is_custom(action)
+    return is_file_type(converter_of(parser, action)) and not is_custom(action)
 
 
 def _disarm(parser: Any, action: Any) -> None:

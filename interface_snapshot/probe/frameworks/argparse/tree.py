@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...adapter import Command, Flag, Group, Parameter
-from .parameters import describe_flag, describe_positional, is_custom, is_help
+from .parameters import HAS_DEPRECATION, describe_flag, describe_positional, is_custom, is_help
 from .replay import bind_alone
 from .traits import traits
 
@@ -133,7 +133,7 @@ def _entries(subparsers: Any) -> Iterator[_Entry]:
         in_usage = subparsers.metavar is None or name in in_metavar
         left_out = bool(helps) and name not in helps and not in_usage
         hidden = helps.get(name) is argparse.SUPPRESS or left_out
-        deprecated = name in getattr(subparsers, "_deprecated", ())
+        deprecated = HAS_DEPRECATION and name in subparsers._deprecated
         yield _Entry(name, aliases, None if hidden else helps.get(name), hidden, deprecated)
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import functools
-import sys
 from types import ModuleType
 from typing import Any
 
 from ...adapter import Adapter, Binding, Command, Hooks, Parser
 from .replay import bind
 from .tree import describe_root
+from .types import is_group
 
 
 class ClickAdapter(Adapter):
@@ -20,15 +19,13 @@ class ClickAdapter(Adapter):
         def make_context(
             original: Any, command: Any, info_name: Any, args: Any, parent: Any = None, **extra: Any
         ) -> Any:
-            hooks.stop(Parser(command, args, extra, has_subcommands=hasattr(command, "resolve_command")))
+            hooks.stop(Parser(command, args, extra, has_subcommands=is_group(command)))
             return original(command, info_name, args, parent, **extra)
 
-        if hasattr(module, "Command") and hasattr(module, "Parameter"):
-            owner = next(base for base in module.Command.__mro__ if "make_context" in vars(base))
-            hooks.wrap(owner, "make_context", make_context)
-            hooks.track(module.Command, "__init__")
-            hooks.track(module.Parameter, "__init__")
-            _remember_wrapping(module)
+        owner = next(base for base in module.Command.__mro__ if "make_context" in vars(base))
+        hooks.track(module.Parameter, "__init__")
+        hooks.track(module.Command, "__init__")
+        hooks.wrap(owner, "make_context", make_context)
 
     def start(self, target: object) -> None:
         if callable(target) and (hasattr(target, "make_context") or hasattr(target, "registered_commands")):
@@ -39,10 +36,3 @@ class ClickAdapter(Adapter):
 
     def replay(self, parser: Parser, words: list[str]) -> Binding:
         return bind(parser.target, words, parser.context, parser.armed)
-
-
-def _remember_wrapping(core: ModuleType) -> None:
-    """Wrapping text is most of the cost of a help page, and pages share most of their text."""
-    formatting: Any = sys.modules.get(f"{core.__package__}.formatting")
-    if hasattr(formatting, "wrap_text"):
-        formatting.wrap_text = functools.cache(formatting.wrap_text)

@@ -7,8 +7,11 @@ from typing import Any
 
 from ...adapter import Flag, Group
 from ..declared.hints import made_of
+from ..internals import setting
 
-_KINDS = {
+# By the class whose `handle_parse_result` checks the group.
+_KINDS: dict[str, tuple[str, ...]] = {
+    "OptionGroup": (),
     "MutuallyExclusiveOptionGroup": ("exclusive",),
     "RequiredMutuallyExclusiveOptionGroup": ("exclusive", "one_of"),
     "RequiredAnyOptionGroup": ("one_of",),
@@ -21,10 +24,16 @@ def groups(command: Any, ctx: Any, flags: dict[Any, Flag]) -> list[Group]:
     """The command's constraints. `flags` has the description of each option."""
     by_group: dict[Any, list[Any]] = {}
     for option in flags:
-        if type(getattr(option, "group", None)).__name__ in _KINDS:
+        if hasattr(setting(option, "group", None), "handle_parse_result"):
             by_group.setdefault(option.group, []).append(option)
-    found = [(kind, options) for group, options in by_group.items() for kind in _KINDS[type(group).__name__]]
-    for bound in getattr(command, "all_constraints", ()):
+    found = []
+    for group, options in by_group.items():
+        checker = next(base for base in type(group).__mro__ if "handle_parse_result" in vars(base))
+        if checker.__name__ in _KINDS:
+            found += [(kind, options) for kind in _KINDS[checker.__name__]]
+        else:
+            _mark_as_checked([flags[option] for option in options], checker)
+    for bound in setting(command, "all_constraints", (), keyword="constraints"):
         allowed = _allowed_counts(bound.constraint, bound.params, ctx)
         kinds = list(_kinds_for(allowed, len(bound.params))) if allowed else []
         all_are_options = all(param in flags for param in bound.params)
@@ -35,21 +44,21 @@ def groups(command: Any, ctx: Any, flags: dict[Any, Flag]) -> list[Group]:
     return [Group(kind, [flags[option] for option in options]) for kind, options in found]
 
 
-def _mark_as_checked(members: Sequence[Flag], description: str) -> None:
+def _mark_as_checked(members: Sequence[Flag], constraint: object) -> None:
     """No group expresses this constraint, so it counts as custom code, which a replay judges."""
     for flag in members:
         flag.validated = True
-        flag.custom = [*flag.custom, made_of(description)]
+        flag.custom = [*flag.custom, made_of(constraint)]
 
 
 def _allowed_counts(constraint: Any, params: Sequence[Any], ctx: Any) -> set[int]:
     """cloup's constraints compose freely, so ask how many of the options each allows. Empty if that depends on more."""
     allowed = set()
     for count in range(len(params) + 1):
-        trial = type(ctx)(ctx.command)
-        trial.params = {param.name: (True,) if index < count else None for index, param in enumerate(params)}
+        fresh = type(ctx)(ctx.command)
+        fresh.params = {param.name: (True,) if index < count else None for index, param in enumerate(params)}
         try:
-            constraint.check_values(params, trial)
+            constraint.check_values(params, fresh)
             allowed.add(count)
         except Exception as error:
             if type(error).__name__ != "ConstraintViolated":

@@ -50,8 +50,12 @@ class Lookup:
         """The ways of misspelling a name that the group itself forgives."""
         normalize, fallback = self._ctx.token_normalize_func or str, self._reached(NO_COMMAND, left=[])
         names = [name for name in sorted(self._children, key=len)[::-1] if name != fallback and self._resolves]
-        trials = {way: next(self._misspellings(way, names), None) for way in _MISSPELL}
-        return [way for way, trial in trials.items() if trial and self._forgives(*trial, normalize)]
+        forgiven = []
+        for way in _MISSPELL:
+            misspelling = next(self._misspellings(way, names), None)
+            if misspelling and self._forgives(*misspelling, normalize):
+                forgiven.append(way)
+        return forgiven
 
     def _forgives(self, word: str, name: str, normalize: Callable[[str], str]) -> bool:
         return normalize(word) != name == self._reached(word, left=[])

@@ -11,8 +11,9 @@ from ...adapter import Domain, Flag, Group, Positional
 from ...values import text
 from ...values.custom_code import overrides
 from ...values.encoding import is_unset
+from ..internals import setting
 from .groups import groups
-from .types import converters_of, core_module, domain_of
+from .types import awaited, converters_of, core_module, domain_of, is_usage_error
 
 _CHECKING_METHODS = ("handle_parse_result", "process_value", "type_cast_value")
 _ADDED_DEPRECATION = re.compile(r"\s*\(DEPRECATED(: .*)?\)\s*$", re.DOTALL)
@@ -65,7 +66,7 @@ class Parameters:
         # An option that exposes no value, beside one that does, only lends its spelling.
         owner = option if option.expose_value or len(sharing) != 1 else sharing[0]
         default = self._shared_default(sharing or [option])
-        prompts = option.prompt is not None and (option.required or getattr(option, "prompt_required", True))
+        prompts = option.prompt is not None and (option.required or _is_click_7(self._ctx) or option.prompt_required)
         flag = Flag(
             **self._common(owner, default),
             spellings=spellings,
@@ -76,7 +77,7 @@ class Parameters:
             prompts=bool(prompts),
             confirms=option.prompt is not None and bool(option.confirmation_prompt),
             hidden=bool(option.hidden),
-            deprecated=getattr(option, "deprecated", False),
+            deprecated=setting(option, "deprecated", False),
             help=own_help(option.help),
             source=self._source(option),
         )
@@ -85,7 +86,7 @@ class Parameters:
         elif not entry.takes_value:
             flag.arity = 0
             flag.const = _or_none(entry.const) if spellings else True
-        elif getattr(option, "_flag_needs_value", False):
+        elif self._may_stand_bare(option, (spellings or negations)[0]):
             flag.arity = "?"
             flag.const = "prompt" if option.prompt else _or_none(option.flag_value)
         if entry.action.startswith("append"):
@@ -93,6 +94,21 @@ class Parameters:
         if flag.default is None and _is_plain_switch(flag):
             flag.default = False  # Versions of click disagree on whether it is false or unset when left out.
         return flag
+
+    def _may_stand_bare(self, option: Any, spelling: str) -> bool:
+        """Whether the option's value may be left out. Asking is slow, so click 8 is taken at its word."""
+        if hasattr(option, "_flag_needs_value"):
+            return bool(option._flag_needs_value)
+        arguments, self.parser._args = self.parser._args, []  # They might refuse the line too.
+        try:
+            awaited(self.parser.parse_args(args=[spelling]))
+        except Exception as error:
+            if is_usage_error(error):
+                return False
+            raise
+        finally:
+            self.parser._args = arguments
+        return True
 
     def _positional(self, argument: Any) -> Positional:
         default = _declared_default(argument, self._ctx)
@@ -102,16 +118,16 @@ class Parameters:
             type=domain_of(argument, self._ctx),
             arity="*" if argument.nargs < 0 else argument.nargs,
             required=self._required(argument, default),
-            help=own_help(getattr(argument, "help", None)),
+            help=own_help(setting(argument, "help", None)),
             source=self._source(argument),
         )
 
     def _common(self, param: Any, default: object) -> dict[str, Any]:
         env = [param.envvar] if isinstance(param.envvar, str) else list(param.envvar or ())
         prefix = self._ctx.auto_envvar_prefix
-        if prefix and getattr(param, "allow_from_autoenv", False) and param.name:
+        if prefix and setting(param, "allow_from_autoenv", False) and param.name:
             env.append(f"{prefix}_{param.name.upper()}")
-        shown = getattr(param, "show_default", None)
+        shown = setting(param, "show_default", None)
         return {
             "default": None if isinstance(default, tuple) and not default else _or_none(default),
             "env": list(dict.fromkeys(filter(None, env))),
@@ -171,12 +187,12 @@ class Parameters:
     def _forwards_to(self, option: Any, flag: Flag) -> str | None:
         choices = flag.type.accepts.get("choices") or [_SAMPLES.get(flag.type.type, "7")]
         value = [choices[0]] if flag.repeat == "append" else choices[0]
-        trial = type(self._ctx)(self._command)
+        fresh = type(self._ctx)(self._command)
         try:
-            option.callback(trial, option, value)
+            option.callback(fresh, option, value)
         except Exception:
             return None
-        given = list((trial.default_map or {}).items())
+        given = list((fresh.default_map or {}).items())
         unchanged = len(given) == 1 and text.as_text(given[0][1], text.plain) == text.as_text(value, text.plain)
         return str(given[0][0]) if unchanged else None
 
@@ -195,9 +211,13 @@ def is_forwarder(option: Any) -> bool:
 
 def _declared_default(param: Any, ctx: Any) -> object:
     """The default, neither called nor converted. click 7 cannot be asked for that."""
-    if hasattr(ctx, "get_parameter_source"):
-        return param.get_default(ctx, call=False)
-    return (ctx.default_map or {}).get(param.name, param.default)
+    if _is_click_7(ctx):
+        return (ctx.default_map or {}).get(param.name, param.default)
+    return param.get_default(ctx, call=False)
+
+
+def _is_click_7(ctx: Any) -> bool:
+    return not hasattr(ctx, "get_parameter_source")
 
 
 def _or_none(value: object) -> object:

@@ -8,13 +8,13 @@ from typing import Any
 
 from ...adapter import Binding, Rejected
 from ...values.encoding import is_unset
+from ..internals import either, setting
 from .parameters import is_forwarder
-from .subcommands import awaited
-from .types import core_module, is_group, opens_a_file, read_as_text, runs_foreign_code
+from .types import awaited, core_module, is_group, is_usage_error, opens_a_file, read_as_text, runs_foreign_code
 
 Armed = Callable[[str], bool]
 
-_NOT_COMPUTED = "(computed)"  # What stands in for a callable default that is not to run.
+_NOT_COMPUTED = "(computed)"  # In place of a callable default that is not to run.
 
 
 def bind(command: Any, words: list[str], keywords: dict[str, Any], armed: Armed) -> Binding:
@@ -42,10 +42,10 @@ def _parse(
     binding.values.append({dest: None if is_unset(value) else value for dest, value in ctx.params.items()})
     if not is_group(command):
         return list(ctx.args)
-    rest = [*vars(ctx).get("_protected_args", vars(ctx).get("protected_args", [])), *ctx.args]
+    rest = [*either(ctx, "_protected_args", "protected_args"), *ctx.args]
     if not rest and not command.invoke_without_command:
         raise Rejected
-    chained = {"allow_extra_args": True, "allow_interspersed_args": False} if getattr(command, "chain", False) else {}
+    chained = {"allow_extra_args": True, "allow_interspersed_args": False} if setting(command, "chain", False) else {}
     while rest:
         name, child, rest = command.resolve_command(ctx, rest)
         binding.commands.append(child.name or name)
@@ -57,12 +57,15 @@ def _parse(
 
 def bind_alone(command: Any, parser: Any, ctx: Any, words: list[str], dest: str) -> dict[str, Any]:
     """The values by destination, without those that a parameter failed to give. `ctx` is a copy, and is used up."""
-    ctx.params, ctx._parameter_source = {}, {}
-    ctx.default_map = dict(ctx.default_map) if ctx.default_map else None
+    for name, value in list(vars(ctx).items()):
+        if type(value) is dict:  # Parsing fills some of these, and the copy shares them.
+            vars(ctx)[name] = dict(value)
     given, rest, order = awaited(parser.parse_args(args=words))
     params = [param for param in command.params if param.name == dest]
     if not dest or any(param.callback for param in params):  # A callback may look at the other values.
         params = command.params
+    if not params:
+        return {}
     failed = set()
     for param in sys.modules[core_module(params[0])].iter_params_for_processing(order, params):
         param.prompt_for_value = param.get_default  # As if the user only pressed Enter.
@@ -80,10 +83,9 @@ def bind_alone(command: Any, parser: Any, ctx: Any, words: list[str], dest: str)
 
 def _raise_in_the_probes_terms(error: BaseException) -> None:
     """If the error is one of click's, which may be any copy's, raise the one that the probe knows for it."""
-    lineage = {base.__name__ for base in type(error).__mro__}
-    if "Exit" in lineage:
+    if any(base.__name__ == "Exit" for base in type(error).__mro__):
         raise SystemExit(getattr(error, "exit_code", 0))
-    if lineage & {"ClickException", "UsageError", "Abort"}:
+    if is_usage_error(error):
         raise Rejected
 
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from ...runtime.errors import ProbeError, unloadable
+from ...runtime.errors import unloadable
 from ...search.words import NO_COMMAND
 from .lookup import try_word
-from .types import is_framework
+from .types import awaited
 
 _SEPARATOR = re.compile(r"\s*[|,]\s*")
+_WORD = re.compile(r"\w[\w.:-]*")
 
 
 class Child(NamedTuple):
@@ -56,17 +56,6 @@ def _with_unlisted(group: Any, ctx: Any, listed: dict[str, Child], words: list[s
     return children
 
 
-def awaited(result: Any) -> Any:
-    """asyncclick looks commands up in coroutines that wait for nothing."""
-    if inspect.iscoroutine(result):
-        try:
-            result.send(None)
-        except StopIteration as done:
-            return done.value
-        raise ProbeError("it looks a command up asynchronously")
-    return result
-
-
 def _joined_names(group: Any, ctx: Any, name: str, command: Any) -> list[str]:
     """Some groups list a command with its aliases as one name, such as `list, ls`."""
     parts = _SEPARATOR.split(name)
@@ -91,14 +80,13 @@ def _possible_aliases(group: Any, children: dict[str, Child]) -> Iterator[str]:
     """Unlisted words that might resolve. click has no aliases, so each program keeps them in its own way."""
     holders: list[Any] = [getattr(group, "commands", {})]
     holders += [getattr(command, "aliases", None) for command, _ in children.values()]
+    holders += [*vars(group).values(), *vars(type(group)).values()]
     look_up = type(group).get_command
-    if not is_framework(look_up) or getattr(group, "_alias_mapping", None):
-        holders += [*vars(group).values(), *vars(type(group)).values()]
-        if hasattr(look_up, "__code__"):
-            holders += [look_up.__code__.co_consts, *map(look_up.__globals__.get, look_up.__code__.co_names)]
-            holders += [constant for constant in look_up.__code__.co_consts if isinstance(constant, (tuple, frozenset))]
+    if hasattr(look_up, "__code__"):
+        code = look_up.__code__
+        holders += [code.co_consts, *code.co_consts, *map(look_up.__globals__.get, code.co_names)]
     for holder in holders:
         if isinstance(holder, (dict, list, tuple, set, frozenset)):
             for key in holder:
-                if isinstance(key, str) and len(key) < 80 and "\n" not in key:
-                    yield from (word for word in _SEPARATOR.split(key) if re.fullmatch(r"\w[\w.:-]*", word))
+                if isinstance(key, str):
+                    yield from filter(_WORD.fullmatch, _SEPARATOR.split(key))

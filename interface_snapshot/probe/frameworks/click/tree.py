@@ -10,11 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from ...adapter import Command
+from ..internals import setting
 from .lookup import Lookup
 from .parameters import Parameters, own_help
 from .replay import bind_alone
-from .subcommands import Child, awaited, children_of
-from .types import is_group
+from .subcommands import Child, children_of
+from .types import awaited, is_group
 
 Json = dict[str, Any]
 Wants = Callable[[Sequence[str]], bool]
@@ -54,7 +55,7 @@ def _describe(child: Child, ctx: Any, words: list[str], wants: Wants) -> Command
 
 
 def _describe_subcommand(child: Child, parent: Any, words: list[str], wants: Wants) -> Command:
-    keywords = {"allow_interspersed_args": False} if getattr(parent.command, "chain", False) else {}
+    keywords = {"allow_interspersed_args": False} if setting(parent.command, "chain", False) else {}
     with _current(parent):
         return _describe(child, _context(child.command, words[-1], parent, keywords), words, wants)
 
@@ -106,8 +107,8 @@ def _settings(command: Any, ctx: Any, parameters: Parameters, lookup: Lookup) ->
         "interspersed": bool(ctx.allow_interspersed_args),
         "unknown_options": bool(ctx.ignore_unknown_options) or lookup.forwards_options(),
         "extra_args": bool(ctx.allow_extra_args) and not is_group(command),
-        "needs_args": bool(getattr(command, "no_args_is_help", False)) and _runs_bare(command) and not demands,
-        "chain": bool(getattr(command, "chain", False)),
+        "needs_args": bool(setting(command, "no_args_is_help", False)) and _runs_bare(command) and not demands,
+        "chain": bool(setting(command, "chain", False)),
         "default_command": lookup.default_command(),
         "command_matching": lookup.matching(),
         "normalizes": [name for name, (one, other) in pairs.items() if normalize(one) == normalize(other)],

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import enum
 import pathlib
+import sys
 import types
 import typing
 from collections.abc import Iterator
@@ -17,6 +18,12 @@ from ...adapter import Domain
 from ...values import domains
 from ..declared import pydantic_checks
 from ..declared.hints import made_of
+from ..internals import either, override, require_settings, setting
+
+# What `domains` reads of a range or a path, if it is there.
+OPTIONAL_CHECKS = frozenset(
+    ("min", "max", "min_open", "max_open", "ge", "gt", "le", "lt", "clamp", "executable", "resolve_path")
+)
 
 _COLLECTIONS = (list, set, frozenset, tuple)
 _PLAIN_TYPES = {"str": "string", "bool": "bool", "UUID": "uuid"}
@@ -34,7 +41,11 @@ class Annotation:
 
     def __init__(self, descriptor: Any) -> None:
         self._settings = descriptor.parameter_info
-        with_checks = getattr(descriptor, "validation_annotation", descriptor.annotation)
+        require_settings(self._settings, OPTIONAL_CHECKS)
+        if sys.modules["typer"].__version__.startswith(("0.29.", "0.30.")):
+            with_checks = either(descriptor, "validation_annotation", "annotation")
+        else:
+            with_checks = descriptor.validation_annotation
         self._items = list(_items(with_checks, []))
 
     def domain(self) -> Domain:
@@ -82,12 +93,12 @@ class Annotation:
 
 def annotation_of(param: Any) -> Annotation | None:
     """None for a parameter that has one of click's types."""
-    descriptor = getattr(param, "type_descriptor", None)
+    descriptor = setting(param, "type_descriptor", None)
     return None if descriptor is None else Annotation(descriptor)
 
 
 def skip_validation(param: Any) -> None:
-    param._runtime_param = types.SimpleNamespace(coerce=lambda value, **_: value)
+    override(param, "_runtime_param", types.SimpleNamespace(coerce=lambda value, **_: value))
 
 
 def _items(annotation: Any, checks: list[object]) -> Iterator[_Item]:

@@ -4,19 +4,43 @@ from __future__ import annotations
 
 import copy
 import functools
+import inspect
 from typing import Any
 
 from ...adapter import Domain
+from ...runtime import places
+from ...runtime.errors import ProbeError
 from ...values import domains
-from .typer_annotations import annotation_of, skip_validation
+from ..internals import require_settings
+from .typer_annotations import OPTIONAL_CHECKS, annotation_of, skip_validation
 
-_PLAIN_TYPES = {"BoolParamType": "bool", "UUIDParameterType": "uuid"}
+_PLAIN_TYPES = {
+    "BoolParamType": "bool",
+    "UUIDParameterType": "uuid",
+    "StringParamType": "string",
+    "UnprocessedParamType": "string",
+}
 
 
 def is_framework(subject: object) -> bool:
     """Whether click or typer defines it, under any vendored name."""
-    module = str(getattr(subject, "__module__", ""))
-    return module.startswith(("typer.", "rich_click.")) or module.rpartition(".")[0].endswith("click")
+    return places.in_framework(getattr(subject, "__module__", ""))
+
+
+def is_usage_error(error: BaseException) -> bool:
+    """Whether it is one with which any copy of click refuses a line."""
+    return not _lineage(error).isdisjoint(("ClickException", "UsageError", "Abort"))
+
+
+def awaited(result: Any) -> Any:
+    """asyncclick looks commands up in coroutines that wait for nothing."""
+    if inspect.iscoroutine(result):
+        try:
+            result.send(None)
+        except StopIteration as done:
+            return done.value
+        raise ProbeError("it looks a command up asynchronously")
+    return result
 
 
 def is_group(command: Any) -> bool:
@@ -102,6 +126,7 @@ def _builtin(kind: Any, lineage: frozenset[str]) -> Domain:
             return value if not kind.case_sensitive and value.casefold() == name.casefold() else name
 
         return Domain().with_choices(kind.choices, word, ignore_case=not kind.case_sensitive)
+    require_settings(kind, OPTIONAL_CHECKS)
     if lineage & {"IntParamType", "FloatParamType"}:
         return domains.number("int" if "IntParamType" in lineage else "float", kind)
     if "DateTime" in lineage:
@@ -110,7 +135,13 @@ def _builtin(kind: Any, lineage: frozenset[str]) -> Domain:
         return domains.file(kind.mode)
     if hasattr(kind, "dir_okay"):
         return domains.path(kind)
-    return Domain(next((name for base, name in _PLAIN_TYPES.items() if base in lineage), "string"))
+    for base, type_name in _PLAIN_TYPES.items():
+        if base in lineage:
+            return Domain(type_name)
+    converting = next(base for base in type(kind).__mro__ if "convert" in vars(base))
+    if is_framework(converting) and converting.__name__ != "ParamType":
+        raise TypeError(f"the type {converting.__name__} is new")
+    return Domain()
 
 
 def _accepts_anything(kind: Any, ctx: Any) -> bool:

@@ -24,9 +24,10 @@ class CycloptsAdapter(Adapter):
             hooks.meet(Parser(app, words, context=original.__name__ == "parse_known_args", has_subcommands=True))
             return original(app, words, **keywords)
 
-        if hasattr(module.App, "assemble_argument_collection"):
-            hooks.wrap(module.App, "parse_args", parse)
-            hooks.wrap(module.App, "parse_known_args", parse)
+        if not hasattr(module.App, "assemble_argument_collection"):
+            raise AttributeError("App has no assemble_argument_collection, which came with version 3")
+        hooks.wrap(module.App, "parse_args", parse)
+        hooks.wrap(module.App, "parse_known_args", parse)
 
     def describe(self, parser: Parser) -> Command:
         return describe_app(Route((parser.target,), ()), lenient=bool(parser.context))

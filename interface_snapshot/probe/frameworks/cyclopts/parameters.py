@@ -14,6 +14,7 @@ from ...values import domains, text
 from ...values.custom_code import is_foreign
 from ..declared import as_default, pydantic_checks
 from ..declared.hints import HintReader, made_of
+from ..internals import either, setting
 
 _EMPTY = inspect.Parameter.empty
 
@@ -102,13 +103,13 @@ def _common(leaf: Leaf, variable_prefixes: Sequence[str]) -> Parameter:
         help=declared.help,
     )
     # Early in version 3, `converter` gives cyclopts' own where the program has none.
-    converter = getattr(declared, "_converter", declared.converter)
+    converter = either(declared, "_converter", "converter")
     if converter is not None:
         parameter.type = domains.custom(converter)
         parameter.custom = [made_of(converter, argument.hint)]
     else:
         _Hints(declared.name_transform).apply(parameter, argument.hint)
-    if getattr(declared, "choices", None):
+    if setting(declared, "choices", None):
         parameter.choices = argument.get_choices(force=True)
     pydantic_checks.apply(parameter, pydantic_checks.checks_of(argument.field_info.annotation))
     for validator in declared.validator:
@@ -129,7 +130,7 @@ def _add_validator(parameter: Parameter, validator: Any) -> None:
             max_open=validator.lt is not None,
         )
         parameter.type = domains.number(domain.type, bounds)
-    elif kind == "Path" and is_plain and not getattr(validator, "ext", None):
+    elif kind == "Path" and is_plain and not setting(validator, "ext", None):
         checks = {"exists": validator.exists, "not-file": not validator.file_okay}
         checks["not-directory"] = not validator.dir_okay
         parameter.type = Domain(path=[check for check, holds in checks.items() if holds])
@@ -151,7 +152,7 @@ def _flags(argument: Any, fields: Mapping[str, Any]) -> Iterator[Flag]:
         negations=[name for name in negatives if fixed[name] is False and count == 0],
         hidden=not argument.show,
     )
-    if getattr(declared, "count", False):
+    if setting(declared, "count", False):
         flag.repeat = "count"
     elif takes_all and count:
         flag.repeat = "append"

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ...adapter import Command, Flag, Group, Parameter, Positional
 from ...values.custom_code import is_foreign
 from ..declared import exits_on
+from ..internals import is_instance, setting
 from .parameters import describe_leaf, leaves, takes_any_keyword
 
 _SETTINGS = {
@@ -46,7 +47,7 @@ class Route(NamedTuple):
         """The prefix of each `config.Env` that applies here."""
         sources = next((app._config for app in reversed(self.apps) if app._config is not None), ())
         commands = "".join(f"{name}_" for name in self.names).upper().replace("-", "_")
-        readers = [source for source in sources if type(source).__name__ == "Env"]
+        readers = [source for source in sources if is_instance(source, "Env")]
         return [reader.prefix + commands if reader.command else reader.prefix for reader in readers]
 
 
@@ -168,7 +169,7 @@ def _groups(described: Described) -> Iterator[Group]:
             members.setdefault(id(group), []).append(found[0])
     for key, group in groups.items():
         for limits in group.validator:
-            if any(kind.__name__ == "LimitedChoice" for kind in type(limits).__mro__):
+            if is_instance(limits, "LimitedChoice"):
                 yield from (Group(kind, members[key]) for kind in _kinds(limits, len(members[key])))
 
 
@@ -177,5 +178,5 @@ def _kinds(limits: Any, size: int) -> Iterator[str]:
         yield "together"
     elif limits.max == 1:
         yield "exclusive"
-    if limits.min and not getattr(limits, "allow_none", False):
+    if limits.min and not setting(limits, "allow_none", False):
         yield "one_of"

@@ -40,6 +40,14 @@ class _Call:
                 values[name] = [marked.get(word, word) for word in value]
         return values
 
+    def reads_numbers(self) -> bool:
+        """Whether `-5` is a word, and not an option."""
+        try:
+            self._function("Usage: probe <number>", ["-5"])
+        except SystemExit:
+            return False
+        return True
+
     def pattern(self) -> Any:
         """The pattern as docopt matches it, with `[options]` filled in and the repeatable elements marked."""
         name = "parse_pattern" if hasattr(self.module, "parse_pattern") else "_parse_pattern"
@@ -107,13 +115,14 @@ class DocoptAdapter(Adapter):
 
 
 def _parser(call: _Call, words: Sequence[str]) -> Parser:
+    reads_numbers = call.reads_numbers()  # First, since docopt remembers the last usage text for its errors.
     root = command_of(
         forms_of(call.pattern()),
         call.text,
         options_first=call.options_first,
         answers_help=call.answers_help,
         answers_version=call.answers_version,
-        reads_numbers=hasattr(call.module, "ParsedOptions"),
+        reads_numbers=reads_numbers,
     )
     # `acme <command> [<args>...]` with `options_first` leaves the rest of the line to the command's own parser.
     takes_the_rest = any(_takes_the_rest(command) for command in (root, *root.subcommands.values()))

@@ -20,7 +20,7 @@ Form = tuple[Element, ...]
 def forms_of(pattern: Any) -> list[Form]:
     """Every shape of line that the pattern matches."""
     kind = type(pattern).__name__.lstrip("_")
-    if not hasattr(pattern, "children"):
+    if kind in ("Command", "Argument", "Option"):
         is_separator = pattern.name == "--"
         return [()] if is_separator else [(Element(kind, pattern.name, pattern),)]
     children = [forms_of(child) for child in pattern.children]
@@ -30,7 +30,9 @@ def forms_of(pattern: Any) -> list[Form]:
         return _repeated(_in_sequence(children))
     if kind == "Required":
         return _in_sequence(children)
-    return _in_sequence([_optional(forms) for forms in children])  # `[a b]` means `[a] [b]`.
+    if kind in ("Optional", "NotRequired", "AnyOptions", "OptionsShortcut"):
+        return _in_sequence([_optional(forms) for forms in children])  # `[a b]` means `[a] [b]`.
+    raise TypeError(f"the pattern {kind} is new")
 
 
 def _in_sequence(parts: list[list[Form]]) -> list[Form]:

@@ -6,6 +6,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from ...adapter import Adapter, Binding, Command, Hooks, Parser, Rejected
+from ..internals import override
 from .members import Namespace, only_acts
 from .tree import Tree
 
@@ -53,7 +54,7 @@ class FireAdapter(Adapter):
             is_group = treatment == "class" and not only_acts(component)
             return (component(*values, **keywords) if is_group else None), rest
 
-        core._CallAndUpdateTrace = bind_only
+        override(core, "_CallAndUpdateTrace", bind_only)
         fire_flags.help = fire_flags.interactive = False  # After a `--`, the probe's request for help lands there.
         trace = core._Fire(parser.target, words, fire_flags, {})
         if trace.HasError():

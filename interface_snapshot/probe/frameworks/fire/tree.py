@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...adapter import Command, Flag, Parameter, Positional
+from ...runtime import gaps
 from .members import UNREADABLE, instance_of, is_data, members_of, only_acts
 
 _SETTINGS = {
@@ -23,7 +24,7 @@ _SETTINGS = {
     "help": ["--help"],
 }
 _MOST_NESTED_ALIKE = 3
-_ANY_WORD = "1"  # Stands in for what a constructor requires.
+_ANY_WORD = "1"  # For each argument that a constructor requires.
 
 
 class Tree:
@@ -125,7 +126,11 @@ def _leads_back(member: Any, way: Sequence[object]) -> bool:
         return True
     is_instance = not (isinstance(member, (dict, tuple, type)) or inspect.ismodule(member))
     alike = {id(group) for group in way if type(group) is type(member)}
-    return is_instance and len(alike) >= _MOST_NESTED_ALIKE
+    if not is_instance or len(alike) < _MOST_NESTED_ALIKE:
+        return False
+    name = type(member).__name__
+    gaps.note(f"Groups of the class {name} contain each other, and were followed {_MOST_NESTED_ALIKE} levels deep.")
+    return True
 
 
 def _long_spellings(name: str) -> list[str]:

@@ -36,8 +36,8 @@ class TraitletsAdapter(Adapter):
             return original(app, argv)
 
         self._base: Any = module.Application
-        if not hasattr(self._base, "_classes_with_config_traits"):  # A program on traitlets 4 is read from its help.
-            return
+        if not hasattr(self._base, "_classes_with_config_traits"):
+            raise AttributeError("Application has no _classes_with_config_traits, which came with version 5")
         hooks.wrap(module.Application, "parse_command_line", parse_command_line)
         hooks.track(sys.modules["traitlets.traitlets"].TraitType, "__init__")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import importlib
 import types
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +14,7 @@ from ...values import domains, text
 from ...values.custom_code import is_foreign, overrides
 from ..declared import as_default
 from ..declared.hints import made_of
+from ..internals import is_instance
 
 _PLAIN_TYPES = {"Bool": "bool", "Unicode": "string", "Any": "string"}
 _NUMBER_TYPES = {"Int": "int", "Float": "float"}
@@ -163,12 +165,12 @@ def _setting_flag(setting: _Setting | None, key: str, spellings: Sequence[str]) 
 
 
 def _is(trait: Any, *kinds: str) -> bool:
-    return any(kind.__name__ in kinds and not is_foreign(kind) for kind in type(trait).__mro__)
+    return any(is_instance(trait, kind) for kind in kinds)
 
 
 def _item_of(trait: Any) -> Any:
     """The trait that reads each word: for a list, that of its items, if it has one."""
-    return getattr(trait, "_trait", None) if _is(trait, "Container") else trait
+    return trait._trait if _is(trait, "Container") else trait
 
 
 def _domain(trait: Any) -> Domain:
@@ -199,7 +201,8 @@ def _parts(trait: Any) -> Iterator[object]:
 def _validators(setting: _Setting) -> list[object]:
     """The program's own methods that are marked with `@validate` for this trait."""
     members = {name: member for base in reversed(setting.owner.__mro__) for name, member in vars(base).items()}
-    handlers = [member for member in members.values() if type(member).__name__ == "ValidateHandler"]
+    kind = importlib.import_module("traitlets.traitlets").ValidateHandler
+    handlers = [member for member in members.values() if isinstance(member, kind)]
     return [handler.func for handler in handlers if setting.name in handler.trait_names and is_foreign(handler.func)]
 
 
@@ -207,13 +210,19 @@ def _default_method(setting: _Setting) -> Any:
     """The method that computes the default, if the class has one."""
     for base in setting.owner.__mro__:
         members = vars(base)
-        generators = members.get("_trait_default_generators", {})
-        method = members.get(f"_{setting.name}_default") or generators.get(setting.name)
+        method = members.get(f"_{setting.name}_default") or _default_handlers(base).get(setting.name)
         if method is not None:
             return getattr(method, "func", method)
         if setting.name in members:
             break
     return None
+
+
+@functools.cache
+def _default_handlers(owner: Any) -> dict[str, object]:
+    """The class's own methods that are marked with `@default`, by the name of their trait."""
+    kind = importlib.import_module("traitlets.traitlets").DefaultHandler
+    return {member.trait_name: member for member in vars(owner).values() if isinstance(member, kind)}
 
 
 def _static_default(trait: Any) -> object:

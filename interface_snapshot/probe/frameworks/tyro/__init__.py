@@ -32,8 +32,9 @@ class TyroAdapter(Adapter):
             build, rest = original(subject, **{**keywords, "args": [word for word in words if word != HELP]})
             return build, [left_over(word) for word in (*rest, *withheld)]
 
-        if "tyro.constructors" in sys.modules:  # Since 0.9. A program on an earlier one is read from its help.
-            hooks.wrap(module, "_cli_impl", parse)
+        if "tyro.constructors" not in sys.modules:
+            raise ImportError("there is no tyro.constructors, which came with version 0.9")
+        hooks.wrap(module, "_cli_impl", parse)
 
     def describe(self, parser: Parser) -> Command:
         return describe_call(parser.target)

@@ -7,9 +7,15 @@ import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..internals import either
+
 
 class _Reached(BaseException):
     """Carries what tyro had made by the point at which it was stopped."""
+
+
+def is_version_1() -> bool:
+    return hasattr(importlib.import_module("tyro.conf"), "CascadeSubcommandArgs")
 
 
 class Call(NamedTuple):
@@ -30,17 +36,16 @@ class Call(NamedTuple):
     @property
     def uses_argparse(self) -> bool:
         """Whether argparse reads the words, as it always did before tyro 1."""
-        try:
-            settings = importlib.import_module("tyro._settings")
-        except ImportError:
+        if not is_version_1():
             return True
+        settings = importlib.import_module("tyro._settings")
         return bool(settings._experimental_options["backend"] == "argparse")
 
     @contextlib.contextmanager
     def context(self) -> Iterator[None]:
         """The state in which tyro spells names and finds constructors for this call. It does both lazily."""
         strings = importlib.import_module("tyro._strings")
-        spelling = getattr(strings, "delimiter_context", None) or strings.delimeter_context
+        spelling = either(strings, "delimiter_context", "delimeter_context")
         registry = self.keywords.get("registry") or contextlib.nullcontext()
         with spelling("_" if self.keywords.get("use_underscores") else "-"), registry:
             yield
@@ -82,4 +87,4 @@ class Call(NamedTuple):
                 self.function(self.subject, **{**self.keywords, "args": list(words)})
         except _Reached as reached:
             return reached.args
-        raise RuntimeError("this version of tyro parses in a way that is not known")
+        raise RuntimeError("it parsed without coming to where it was to be stopped")

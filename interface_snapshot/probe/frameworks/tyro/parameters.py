@@ -12,6 +12,7 @@ from ...values import domains
 from ...values.custom_code import is_foreign
 from ..declared import as_default
 from ..declared.hints import HintReader, name_of
+from ..internals import either
 
 
 class _Hints(HintReader):
@@ -58,7 +59,7 @@ def describe_argument(argument: Any, source: object) -> Parameter:
         parameter.type = domains.custom(lowered.instance_from_str)
         parameter.custom = [lowered.instance_from_str]
     else:
-        hint = field.type_stripped if hasattr(field, "type_stripped") else field.type_or_callable
+        hint = either(field, "type_stripped", "type_or_callable")
         _Hints(enums_by_value=has_marker(argument, "EnumChoicesFromValues")).apply(parameter, hint)
     if lowered.choices is not None:
         members = parameter.type.members
@@ -111,7 +112,7 @@ def _positional(argument: Any) -> Positional:
 def _negation(spelling: str) -> str:
     """`--model.no-bias` for `--model.bias`."""
     strings = importlib.import_module("tyro._strings")
-    get_delimiter = getattr(strings, "get_delimiter", None) or strings.get_delimeter
+    get_delimiter = either(strings, "get_delimiter", "get_delimeter")
     parents, dot, name = spelling[2:].rpartition(".")
     return f"--{parents}{dot}no{get_delimiter()}{name}"
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import importlib
+import inspect
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...adapter import Command, Flag, Group, Parameter, Positional
 from ..declared import exits_on, pydantic_checks
-from .calls import Call
+from .calls import Call, is_version_1
 from .parameters import describe_argument, has_marker
 
 _SETTINGS = {
@@ -106,20 +108,22 @@ def _subcommand(call: Call, choice: Any, name: str, place: _Place) -> Command:
     with call.context():
         specification = specification_of(choice, name)
     command = _describe(call, specification, place)
-    command.aliases = getattr(choice, "aliases_from_name", {}).get(name, ())
+    if "aliases" in inspect.signature(importlib.import_module("tyro.conf").subcommand).parameters:
+        command.aliases = choice.aliases_from_name.get(name, ())
     return command
 
 
 def _cascades(argument: Any, specification: Any) -> bool:
-    consolidates = getattr(specification, "consolidate_subcommand_args", False)
-    return consolidates or has_marker(argument, "CascadeSubcommandArgs")
+    if is_version_1():
+        return has_marker(argument, "CascadeSubcommandArgs")
+    return bool(specification.consolidate_subcommand_args)
 
 
 def _settings(call: Call, choices: Sequence[Any]) -> dict[str, object]:
     helps = ["--help", "-h"] if call.adds_help else []
     if helps and call.keywords.get("compact_help"):
         helps += ["--help-verbose", "-H"]
-    default = getattr(choices[0], "default_name", None) if choices and not choices[0].required else None
+    default = choices[0].default_name if choices and not choices[0].required else None
     return {
         **_SETTINGS,
         "interspersed": not choices,
@@ -131,9 +135,11 @@ def _settings(call: Call, choices: Sequence[Any]) -> dict[str, object]:
 
 
 def _groups(described: Sequence[tuple[Any, Parameter]]) -> Iterator[Group]:
+    if not hasattr(importlib.import_module("tyro.conf"), "create_mutex_group"):
+        return
     members: dict[Any, list[Parameter]] = {}
     for argument, parameter in described:
-        if group := getattr(argument.field, "mutex_group", None):
+        if group := argument.field.mutex_group:
             members.setdefault(group, []).append(parameter)
     for group, parameters in members.items():
         yield Group("exclusive", parameters)
