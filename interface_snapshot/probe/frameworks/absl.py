@@ -191,7 +191,14 @@ def _demands_a_value(validator: Any) -> bool:
     """Whether it is one of absl's own checks on one flag, and refuses None."""
     if is_foreign(validator.checker) or is_instance(validator, "MultiFlagsValidator"):
         return False
-    return not validator.checker(None)
+    return _refuses(validator, None)
+
+
+def _refuses(validator: Any, value: object) -> bool:
+    try:
+        return not validator.checker(value)
+    except sys.modules["absl.flags"].ValidationError:
+        return True
 
 
 def _groups(registry: Any, flags: dict[str, Flag]) -> Iterator[Group]:
@@ -200,8 +207,8 @@ def _groups(registry: Any, flags: dict[str, Flag]) -> Iterator[Group]:
         if is_foreign(validator.checker) or not is_instance(validator, "MultiFlagsValidator"):
             continue
         members = [flags[_original(registry[name]).name] for name in validator.flag_names]
-        if not validator.checker(dict.fromkeys(validator.flag_names, True)):
+        if _refuses(validator, dict.fromkeys(validator.flag_names, True)):
             yield Group("exclusive", members)
         is_met_by_default = any(member.default not in (None, False) for member in members)
-        if not validator.checker(dict.fromkeys(validator.flag_names)) and not is_met_by_default:
+        if _refuses(validator, dict.fromkeys(validator.flag_names)) and not is_met_by_default:
             yield Group("one_of", members)
