@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,8 +19,9 @@ def cache_home() -> Path:
     """The folder that holds everything the gate caches."""
     if chosen := os.environ.get("INTERFACE_SNAPSHOT_CACHE"):
         return Path(chosen).absolute()
-    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "interface-snapshot"
+    import platformdirs
+
+    return platformdirs.user_cache_path("interface-snapshot", appauthor=False)
 
 
 def digest(*parts: object) -> str:
@@ -45,7 +45,8 @@ def capturer_version() -> str:
 class Cache:
     """Values by key, one file each. A file starts with a checksum of its key and its value."""
 
-    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
+    def __init__(self, folder: Path, max_bytes: int = MAX_BYTES, *, conditions: str = "") -> None:
+        self.conditions = conditions  # A digest of the machine's state, which belongs in every key.
         self._folder = folder
         self._max_bytes = max_bytes
 

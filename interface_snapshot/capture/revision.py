@@ -1,33 +1,41 @@
-"""Capture one CLI at one revision. The checkout and the environment are made only if the cache has no answer."""
+"""Capture one CLI at one revision. The checkout and the environment are made only if the cache has no answer.
+
+The snapshot comes first, and settles two things that every later question depends on: what the program needs in order
+to start, and which dependencies it got. Say a release has no lock file. Its snapshot is kept for a day, with "click
+8.1". Its recorded tests are kept under that version. Tomorrow the release is installed again, and if it still gets
+click 8.1, they still serve. If the candidate gets click 8.2 today, `is_outdated_beside` notices at once.
+"""
 
 import functools
-import os
-import shutil
-import sys
 import threading
-import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from interface_snapshot import limits
-from interface_snapshot.cache import capturer_version, digest
+from interface_snapshot.cache import digest
+from interface_snapshot.capture import conditions
 from interface_snapshot.confinement import processes
-from interface_snapshot.errors import Absent, CaptureError
-from interface_snapshot.projects.python import environments
-from interface_snapshot.projects.python.project import PROJECT_FILES, Project
+from interface_snapshot.errors import Absent, AdapterError, CaptureError, UnknownRelease
+from interface_snapshot.projects.building import Installed
+from interface_snapshot.projects.ecosystems import project_of
+from interface_snapshot.projects.python.needs import Needs, missing_module, remedies
+from interface_snapshot.projects.python.project import Project
+from interface_snapshot.projects.python.uv import InstallError, LayoutError
 from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
+from interface_snapshot.projects.tracked import beyond_the_commit
 from interface_snapshot.projects.workspace import Workspace
-from interface_snapshot.runner.contexts import Launcher, uses_python
+from interface_snapshot.runner.contexts import Launcher
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
 from interface_snapshot.surface.replays import Mentions, Replay, Trial
 
 if TYPE_CHECKING:  # A cached check should not pay for importing this.
-    from interface_snapshot.capture.probing import Answer
+    from interface_snapshot.runner.runner import Runner
 
 T = TypeVar("T")
 
@@ -37,62 +45,120 @@ class Captured(Struct):
 
     snapshot: bytes
     places: Places = {}
-    dated: bool = False  # It needed the dependencies of its commit date.
-    borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
     mentions: Mentions = {}
     gaps: Sequence[str] = ()  # Sentences for the report's notes, on what could not be observed.
-
-    def serves(self, *, may_date: bool) -> bool:
-        """Whether it is still good. What only old dependencies could capture never serves a candidate."""
-        if self.dated and not may_date:
-            return False
-        return self.borrowed == _stamps(self.borrowed)
-
-
-def _stamps(files: Iterable[str]) -> dict[str, int]:
-    return {file: os.stat(file).st_mtime_ns for file in files if os.path.exists(file)}
-
-
-def _project_among(projects: Sequence[Project]) -> Project:
-    """The first that has packaging files, or else the first that exists."""
-    packaged = [project for project in projects if any(map(project.has, PROJECT_FILES))]
-    existing = [project for project in projects if project.exists]
-    return (packaged or existing or projects)[0]
+    needs: Needs = Needs()
+    installed: Installed = Installed()
+    scripts: tuple[str, ...] = ()  # All that installing its project gives.
+    borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
+    from_help: bool = False  # The probe cannot read it.
+    unknown_release: str = ""  # Why no adapter could.
+    absent: str = ""  # Why the revision has no such program.
+    accidental: bool = False  # Some run failed by accident, so it is not stored.
 
 
 class RevisionCapture:
-    """One CLI at one revision. `adapter` is the source text of the project's own adapter."""
+    """One CLI at one revision."""
 
     def __init__(
-        self, workspace: Workspace, cli: Cli, *, adapter: str = "", progress: Progress = lambda _: None
+        self,
+        workspace: Workspace,
+        cli: Cli,
+        *,
+        adapter: str = "",
+        progress: Progress = lambda _: None,
+        needs: Needs | None = None,
+        from_help: bool = False,
     ) -> None:
+        """`adapter` is the source text of the project's own adapter. Without `needs`, they are found by trying."""
         self.workspace = workspace
         self.cli = cli
         self.tree = workspace.tree
-        self.project = _project_among([Project(self.tree, directory) for directory in cli.directories])
+        self.project = project_of(self.tree, cli)
+        self.captured = Captured(b"", needs=needs or Needs(), from_help=from_help)  # Until `snapshot` is asked for.
         self._adapter = adapter
         self._progress = progress
-        self._dated = False
-        self.mentions: Mentions = {}  # Known once `snapshot` has been asked for.
+        self._given_needs = needs
+        self._from_help = from_help
+        self._is_renewed = False
 
     @property
     def launcher(self) -> Launcher:
         """The ways to run this revision. Ask for `snapshot` first, which settles the dependencies that it needs."""
-        return Launcher(self.workspace, self.project, self.cli, dated=self._dated, adapter=self._adapter)
+        return self._launcher(self.captured.needs, from_help=self.captured.from_help)
+
+    @functools.cached_property
+    def runner(self) -> "Runner":
+        """It runs lines at this revision. Ask for `snapshot` first."""
+        from interface_snapshot.runner.runner import Program, Runner
+
+        launcher = self.launcher
+        launch = launcher.launch if self.is_python else None
+        name = self.cli.script_name or self.cli.name
+        program = Program(name, launcher.program, launch, self.workspace.checkout, self.cli.pass_env)
+        return Runner(program, self.workspace.scratch)
+
+    @property
+    def is_python(self) -> bool:
+        """Whether the probe can start it. Ask for `snapshot` first."""
+        return self.cli.has_command_line and self.launcher.is_python
+
+    @property
+    def can_run(self) -> bool:
+        """Whether the program itself is at hand, and not just a description of it."""
+        return self.cli.has_command_line and not self.cli.command and not self.cli.file
+
+    @property
+    def mentions(self) -> Mentions:
+        return self.captured.mentions
+
+    def installed_digest(self) -> str:
+        """The same at two revisions only if they install the same files and dependencies. "" if that is unknown."""
+        return self.captured.installed.files
+
+    def prepare(self) -> None:
+        """Check out and install the revision, unless its snapshot is cached. The program is not started."""
+        if not self.cli.file and self._stored(Captured, self._snapshot_key(), self._still_serves) is None:
+            self.launcher.prepare()
 
     def snapshot(self) -> Captured:
         if self.cli.file:
             return Captured(self._with_package_settings(self._file(self.cli.file)))
-        captured = self.cached(Captured, self._capture, "snapshot")
-        self._dated = captured.dated
-        self.mentions = captured.mentions
+        key = self._snapshot_key()
+
+        def stored_or_new() -> Captured:
+            captured = None if self._is_renewed else self._stored(Captured, key, self._still_serves)
+            if captured is None:
+                captured = self._capture()
+                if not captured.accidental:
+                    self._store(key, captured)
+            return captured
+
+        captured = self.workspace.once((key, self._given_needs, self._is_renewed), stored_or_new)
+        if captured.absent:
+            raise Absent(captured.absent)
+        self.captured = captured
         return captured
+
+    def is_outdated_beside(self, other: "RevisionCapture") -> bool:
+        """Whether an install would now give other dependencies than its cached snapshot had.
+
+        That is suspected when another revision has got another version of one of them.
+        """
+        own, theirs = self.captured.installed.dependencies, other.captured.installed.dependencies
+        if self.project.lock_file or all(theirs.get(name, version) == version for name, version in own.items()):
+            return False
+        now = self.cached(Installed, self.launcher.installed, "installed", theirs, conditions.today())
+        return now.dependencies != own
+
+    def renew(self) -> None:
+        """Have the next `snapshot` pass over the cache."""
+        self._is_renewed = True
 
     def catalog(self, source: SchemaSource) -> bytes:
         if source.file:
             return self._file(source.file)
-        tool = self._tool(source.command or source.mcp)
-        return self.cached(bytes, lambda: self._serve_catalog(source), "catalog", tool)
+        return self.cached(bytes, lambda: self._serve_catalog(source), "catalog", source, conditions.today())
 
     def replay(self, trials: Sequence[Trial]) -> list[Replay]:
         """What the real parsers make of lines that share their variables."""
@@ -117,33 +183,56 @@ class RevisionCapture:
         package = self.tree.read(self.project.path("package.json"), limits.SNAPSHOT_BYTES)
         return with_topic_separator(snapshot, package) if package else snapshot
 
+    def _launcher(self, needs: Needs, *, from_help: bool = False) -> Launcher:
+        return Launcher(self.workspace, self.project, self.cli, needs, adapter=self._adapter, from_help=from_help)
+
     def _capture(self) -> Captured:
         if self.cli.command:
             return Captured(self._with_package_settings(self._output_of(self.cli.command)))
-        if self.cli.executable:
-            return Captured(encode_commands(self._commands_in_help()))
         try:
-            answer = self._probe()
-        except Absent:
-            if declared := self.project.scripts.get(self.cli.script_name):
-                raise CaptureError(f"its script names {declared}, which is missing") from None
-            raise
-        except CaptureError as error:
-            if self._dated or not self.workspace.may_date or self.cli.environment != "isolated":
-                raise
-            self._dated = True
+            return self._first_that_starts()
+        except Absent as error:
+            return Captured(b"", absent=str(error))
+
+    def _first_that_starts(self) -> Captured:
+        """Try the project as it is declared, and then with what it may need. The error is that of the first try."""
+        attempts = [self._given_needs or Needs()]
+        failures: dict[str, CaptureError] = {}
+        has_tried_old_dependencies = False
+        while attempts:
+            needs = attempts.pop(0)
+            has_tried_old_dependencies |= needs.dated
             try:
-                return self._capture()
-            except CaptureError:
-                raise CaptureError(f"{error}\n{self._failed_retry()}") from None
-        return Captured(
-            encode_commands(answer.commands, answer.module_entries),
-            self._in_repository(answer.places),
-            self._dated,
-            _stamps(answer.borrowed),
-            answer.mentions,
-            answer.gaps,
-        )
+                return self._capture_with(needs)
+            except CaptureError as error:
+                if isinstance(error, Absent) and not failures:
+                    raise
+                cause = missing_module(str(error)) or str(error).partition("\n")[0]
+                if cause not in failures:  # A remedy that changed nothing is not built upon.
+                    failures[cause] = error
+                    attempts[:0] = self._remedies(needs, error)
+        first = next(iter(failures.values()))
+        if has_tried_old_dependencies:
+            kind = LayoutError if isinstance(first, LayoutError) else CaptureError
+            raise kind(f"{first}\n{self._failed_retry()}")
+        raise first
+
+    def _remedies(self, tried: Needs, error: CaptureError) -> list[Needs]:
+        from interface_snapshot.capture.help.crawler import NoHelp
+
+        is_installed = isinstance(self.project, Project) and self.cli.is_python and self.cli.environment == "isolated"
+        if self._given_needs is not None or not is_installed or isinstance(error, AdapterError):
+            return []
+        assert isinstance(self.project, Project)
+        missing = "" if isinstance(error, InstallError) else missing_module(str(error))
+        # A program may catch the failed import, and print advice in place of its help.
+        with_extras = bool(missing) or (isinstance(error, NoHelp) and not tried.extras)
+        return remedies(self.project, tried, missing, with_extras=with_extras, may_date=self.workspace.is_reference)
+
+    def _capture_with(self, needs: Needs) -> Captured:
+        launcher = self._launcher(needs, from_help=self._from_help)
+        captured = self._from_parser(launcher) if launcher.is_python else self._from_its_help(launcher)
+        return replace(captured, needs=needs, installed=launcher.installed(), scripts=launcher.own_scripts())
 
     def _failed_retry(self) -> str:
         """What came of trying the dependencies of the commit's date."""
@@ -154,41 +243,60 @@ class RevisionCapture:
             "dependencies of its commit date could not all be tried. Use an index that states upload times"
         )
 
-    def _probe(self) -> "Answer":
-        """A console script that shows no parser may start a program in another language, which has help."""
+    def _from_parser(self, launcher: Launcher) -> Captured:
         # The probe's reader is slow to import, so that is done while the revision is installed.
         threading.Thread(target=import_module, args=("interface_snapshot.capture.probing",)).start()
-        launch = self.launcher.launch()
+        launch = launcher.launch()
         from interface_snapshot.capture import probing
         from interface_snapshot.capture.help.crawler import NoHelp
 
         try:
-            return probing.describe(launch, self.workspace.scratch, self._progress)
-        except NoHelp:
+            answer = probing.describe(launch, self.workspace.scratch, self._progress)
+        except UnknownRelease as error:
+            return replace(self._from_its_help(launcher), unknown_release=str(error))
+        except NoHelp:  # It may start a program in another language, which has help.
             with suppress(NoHelp):  # The probe's own error says more.
-                return probing.Answer(self._commands_in_help())
+                return self._from_its_help(launcher)
             raise
+        except Absent:
+            if launch.script:  # The installed script is not written in Python.
+                return self._from_its_help(launcher)
+            if self.cli.script_name in self.project.scripts:
+                raise CaptureError(f"its script names {launch.targets[0]}, which is missing") from None
+            raise
+        return Captured(
+            encode_commands(answer.commands, answer.module_entries),
+            self._in_repository(answer.places),
+            answer.mentions,
+            answer.gaps,
+            borrowed=conditions.stamps(answer.borrowed),
+            accidental=answer.accidental,
+        )
 
-    def _commands_in_help(self) -> tuple[Command, ...]:
+    def _from_its_help(self, launcher: Launcher) -> Captured:
         from interface_snapshot.capture.help import executables
 
-        return executables.describe(
+        commands = executables.describe(
             self.cli.name,
-            self.launcher.program,
+            launcher.program,
             self.workspace.scratch,
             self.cli.timeout,
             project=self.workspace.checkout(),
             exclude=self.cli.exclude,
             progress=self._progress,
         )
+        return Captured(encode_commands(commands), from_help=True)
 
     def _in_repository(self, places: Places) -> Places:
         """The places that lie in the revision, by its own paths. The probe names a file by its import path."""
 
+        project = self.project
+        assert isinstance(project, Project)
+
         @functools.cache
         def file_of(name: str) -> str:
             module = name.removesuffix(".py").replace("/", ".")
-            root = self.project.source_root(f"{module}:")
+            root = project.source_root(f"{module}:")
             return "" if root is None else f"{root}/{name}".lstrip("/")
 
         found: Places = {}
@@ -212,40 +320,64 @@ class RevisionCapture:
         cwd, env, bounds = self.launcher.tool_context()
         return list_tools(source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds)
 
-    def cached(self, shape: type[T], make: Callable[[], T], *question: object) -> T:
-        """The stored answer to a question about this revision, or else what `make` gives, which is then stored."""
+    def cached(
+        self, shape: type[T], make: Callable[[], T], *question: object, keep: Callable[[T], bool] = lambda _: True
+    ) -> T:
+        """The stored answer to a question about this revision, or else what `make` gives.
+
+        That is stored unless `keep` says no, as it must for a run that failed by accident. The question must hold
+        each key of the policy that it depends on, but for those that say how the program is started.
+        """
+        known = self.captured
+        day = "" if known.snapshot else self._day()  # A snapshot has told which dependencies it gets.
+        key = digest(self._identity, known.needs, known.from_help, known.installed, known.borrowed, day, question)
+
+        def stored_or_new() -> T:
+            answer = self._stored(shape, key)
+            if answer is None:
+                answer = make()
+                if keep(answer):
+                    self._store(key, answer)
+            return answer
+
+        return self.workspace.once(key, stored_or_new)
+
+    @functools.cached_property
+    def _identity(self) -> str:
+        """A digest of the revision, the way to start it, and the machine."""
         cache = self.workspace.cache
         if cache is None:
-            return make()
-        key = digest(capturer_version(), self.tree.commit, self.cli, self._adapter, self._surroundings(), question)
-        if (stored := cache.get(key)) is not None:
-            found = msgspec.msgpack.decode(stored, type=shape)
-            if not isinstance(found, Captured) or found.serves(may_date=self.workspace.may_date):
-                return found
-        result = make()
-        cache.put(key, msgspec.msgpack.encode(result))
-        return result
+            return digest(self.cli, self._adapter)
+        checkout = self.workspace.once("beyond the commit", lambda: beyond_the_commit(self.tree))
+        starting = conditions.of_cli(self.cli, self.project)
+        return digest(cache.conditions, self.tree.commit, checkout, starting, self._adapter)
 
-    def _surroundings(self) -> object:
-        """All that can change a capture, besides the commit and the policy."""
-        if self.cli.command:
-            return self._tool(self.cli.command)
-        if self.cli.executable:
-            return self._tool(self.cli.build or self.cli.executable)
-        if not uses_python(self.cli, self.project):
+    def _snapshot_key(self) -> str:
+        # A candidate that needs nothing more is captured as it will be once it is a reference.
+        return digest(self._identity, self._given_needs or Needs(), self._from_help, self._day(), "snapshot")
+
+    def _day(self) -> str:
+        """Dependencies that no lock file pins move on."""
+        return "" if self.project.lock_file or self.cli.environment == "current" else conditions.today()
+
+    def _still_serves(self, captured: Captured) -> bool:
+        """What only old dependencies could capture never serves a candidate."""
+        if captured.needs.dated and not self.workspace.is_reference:
+            return False
+        if self._given_needs not in (None, captured.needs) and not captured.absent:
+            return False
+        return captured.borrowed == conditions.stamps(captured.borrowed)
+
+    def _stored(self, shape: type[T], key: str, serves: Callable[[T], bool] = lambda _: True) -> T | None:
+        stored = self.workspace.cache.get(key) if self.workspace.cache else None
+        if stored is None:
             return None
-        if self.cli.environment == "current":
-            return environments.interpreter(self.cli.python).fingerprint()
-        # Dependencies that no lock file pins move on, so such a capture is good for a day.
-        day = "" if self.project.lock_file else time.strftime("%F")
-        return (sys.version, sys.base_prefix, environments.index_settings(), day)
+        answer = msgspec.msgpack.decode(stored, type=shape)
+        return answer if serves(answer) else None
 
-    @staticmethod
-    def _tool(argv: Sequence[str]) -> object:
-        """All that can change what another program prints: any variable, and whatever is installed today."""
-        program = shutil.which(argv[0])
-        env = {name: value for name, value in os.environ.items() if name not in ("_", "OLDPWD", "PWD", "SHLVL")}
-        return (program and os.stat(program).st_mtime_ns, time.strftime("%F"), env)
+    def _store(self, key: str, answer: object) -> None:
+        if self.workspace.cache:
+            self.workspace.cache.put(key, msgspec.msgpack.encode(answer))
 
 
 def encode_commands(commands: Sequence[Command], module_entries: tuple[str, ...] | None = None) -> bytes:

@@ -10,16 +10,22 @@ from msgspec.structs import replace
 
 from interface_snapshot import limits
 from interface_snapshot.cache import Cache, cache_home
+from interface_snapshot.capture import conditions
 from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.confinement import processes
-from interface_snapshot.errors import Absent, CaptureError, GateError, InputError, LimitError, PolicyError
+from interface_snapshot.errors import Absent, AdapterError, CaptureError, GateError, InputError, LimitError, PolicyError
 from interface_snapshot.gate.differences import View
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.discovery import scripts_of
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import HIDDEN_FOLDER, POLICY, path_in
+from interface_snapshot.projects.building import MissingToolchain
+from interface_snapshot.projects.ecosystems import project_of
+from interface_snapshot.projects.python.needs import Needs
+from interface_snapshot.projects.python.uv import LayoutError
 from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
 from interface_snapshot.projects.workspace import Workspace
+from interface_snapshot.runner.contexts import uses_python
 from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -28,15 +34,25 @@ from interface_snapshot.surface.tree import Surface
 if TYPE_CHECKING:
     from interface_snapshot.gate.surfaces.catalogs import PublishedCatalog
 
-_FAILURES = (CaptureError, InputError, LimitError)
-_FIXES = {
-    "candidate": "Mend the program, or correct {table}. If a new release of a dependency broke it, bound that "
-    "dependency or commit a lock file.",
-    "base": "If it needs another Python, extras or variables, set them in {table}.",
-    "stable": "If it needs another Python, extras or target, set them in {table}. If the release is broken for good, "
-    "withdraw it with a tag named withdrawn/<its tag>.",
-}
-_OPT_OUT = "With no policy, every script is gated; in a policy, only those that keep their table."
+FAILURES = (CaptureError, InputError, LimitError)
+_MEND = (
+    "Mend the program, or correct {table}. If a new release of a dependency broke it, bound that dependency or commit "
+    "a lock file."
+)
+_SET_FOR_PYTHON = "If it needs another Python, extras, target or variables, set them in {table}."
+_SET = "If it needs variables, or its own `build` and `executable`, set them in {table}."
+_WITHDRAW = "If the release is broken for good, withdraw it with a tag named withdrawn/<its tag>."
+_OPT_OUT = "With no policy, every program is gated; in a policy, only those that keep their table."
+
+
+class CaptureFailed(CaptureError):
+    """One CLI cannot be captured at one revision. The message adds the fix to the cause."""
+
+    def __init__(self, failure: str, fix: str, cause: GateError) -> None:
+        super().__init__(f"{failure}\n{fix}")
+        self.failure = failure
+        self.cause = cause
+        self.code = cause.code
 
 
 class CapturedCli(NamedTuple):
@@ -67,10 +83,11 @@ class Capturer:
         self.policy_tree = policy_tree
         self._progress = progress
         self._scratch = scratch
-        self._cache = Cache(cache_home() / "captures") if use_cache else None
+        self._cache = Cache(cache_home() / "captures", conditions=conditions.of_machine()) if use_cache else None
         self._with_schema = with_schema
         self._reader = SnapshotReader()
         self._workspaces: dict[object, Workspace] = {}
+        self._needs: dict[tuple[str, str], Needs] = {}  # What each CLI needed to start, by its name and the role.
 
     def under_policy_of(self, tree: CommitTree) -> "Capturer":
         """A capturer for another revision's policy, which shares the checkouts, environments and notes of this one."""
@@ -78,10 +95,20 @@ class Capturer:
         other.policy_tree = tree
         return other
 
+    def note(self, sentence: str) -> None:
+        """Tell the report, once."""
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def prepare_candidate(self, tree: CommitTree, cli: Cli) -> None:
+        """Install it ahead of its capture, which will report any failure."""
+        with suppress(GateError):
+            self._revision(tree, cli, is_reference=False).prepare()
+
     def candidate(self, tree: CommitTree, cli: Cli, *, may_be_absent: bool = False) -> CapturedCli:
         try:
             return self._capture(tree, cli, is_reference=False)
-        except _FAILURES as error:
+        except FAILURES as error:
             if isinstance(error, Absent) and may_be_absent:
                 return CapturedCli(tree, View(), self._revision(tree, cli, is_reference=False), {})
             raise self._failure(error, cli, tree, "candidate") from None
@@ -89,19 +116,24 @@ class Capturer:
     def reference(self, tree: CommitTree, cli: Cli, role: str, *, may_stand_in: bool = False) -> CapturedCli | None:
         """None where the CLI is new."""
         try:
-            return self._capture(tree, cli, is_reference=True)
-        except _FAILURES as error:
-            # A command that prints the snapshot usually arrives with the policy, so earlier its failure is an absence.
-            lacks_it = isinstance(error, Absent) or (cli.command and isinstance(error, CaptureError))
-            if lacks_it and (captured := self._in_its_own_place(tree, cli)):
-                return captured
-            if lacks_it and not _own_entry(tree, cli):
-                note = f"{cli.name} is new since {role} ({tree.label}), so it was not compared there: {error}."
-                self.notes.append(note)
-                return None
-            if may_stand_in and (stand_in := self._stand_in(tree, cli, error)):
-                return stand_in
-            raise self._failure(error, cli, tree, role) from None
+            captured: CapturedCli | None = self._capture(tree, cli, is_reference=True)
+        except FAILURES as error:
+            captured = self._in_place_of(tree, cli, role, error, may_stand_in=may_stand_in)
+        if captured:
+            self._needs[cli.name, role] = captured.capture.captured.needs
+        return captured
+
+    def again(self, captured: CapturedCli, *, from_help: bool = False) -> CapturedCli:
+        """The same CLI and revision: from its help, or else past the cache."""
+        capture, is_reference = captured.capture, captured.capture.workspace.is_reference
+        if from_help:
+            capture = self._revision(captured.tree, capture.cli, is_reference=is_reference, from_help=True)
+        else:
+            capture.renew()
+        try:
+            return self._read(captured.tree, capture)
+        except FAILURES as error:
+            raise self._failure(error, capture.cli, captured.tree, "base" if is_reference else "candidate") from None
 
     def earlier_release(self, tree: CommitTree, cli: Cli) -> Surface | None:
         """The CLI of a release before stable. One that cannot be captured has announced nothing."""
@@ -109,10 +141,25 @@ class Capturer:
             return self._capture(tree, replace(cli, schema=None, example=()), is_reference=True).view.surface
         except Absent:
             return None
-        except _FAILURES as error:
+        except FAILURES as error:
             cause = str(error).partition("\n")[0]
             self.notes.append(f"{cli.name} cannot be captured at {tree.label} ({cause}), so its marks do not count.")
             return None
+
+    def _in_place_of(
+        self, tree: CommitTree, cli: Cli, role: str, error: GateError, *, may_stand_in: bool
+    ) -> CapturedCli | None:
+        """What serves where a reference's capture has failed."""
+        # A command that prints the snapshot usually arrives with the policy, so earlier its failure is an absence.
+        lacks_it = isinstance(error, Absent) or (cli.command and isinstance(error, CaptureError))
+        if lacks_it and (captured := self._in_its_own_place(tree, cli)):
+            return captured
+        if lacks_it and not _own_entry(tree, cli):
+            self.note(f"{cli.name} is new since {role} ({tree.label}), so it was not compared there: {error}.")
+            return None
+        if may_stand_in and not isinstance(error, MissingToolchain) and (stand_in := self._stand_in(tree, cli, error)):
+            return stand_in
+        raise self._failure(error, cli, tree, role) from None
 
     def _in_its_own_place(self, tree: CommitTree, cli: Cli) -> CapturedCli | None:
         """A reference may have the CLI where its own policy or packaging says, and not where today's policy does."""
@@ -127,29 +174,42 @@ class Capturer:
                     docs=cli.docs,
                     example=cli.example,
                 )
-                with suppress(*_FAILURES):
+                with suppress(*FAILURES):
                     return self._capture(tree, judged_alike, is_reference=True)
         return None
 
     def _stand_in(self, base: CommitTree, cli: Cli, error: GateError) -> CapturedCli | None:
         cause = str(error).partition("\n")[0]
         for ancestor in base.ancestors():
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 captured = self._capture(ancestor, cli, is_reference=True)
                 note = f"{cli.name} cannot be captured at the merge-base ({cause}), so {ancestor.label} stands in."
                 self.notes.append(note)
                 return captured
         return None
 
-    def _revision(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> RevisionCapture:
-        fresh = Workspace(tree, self._scratch, self._cache, may_date=is_reference)
+    def _revision(self, tree: CommitTree, cli: Cli, *, is_reference: bool, from_help: bool = False) -> RevisionCapture:
+        fresh = Workspace(tree, self._scratch, self._cache, is_reference=is_reference)
         workspace = self._workspaces.setdefault((tree.commit, tree.immutable, is_reference), fresh)
         adapter = _adapter_source(self.policy_tree or tree, cli)
-        return RevisionCapture(workspace, cli, adapter=adapter, progress=self._progress)
+        needs = None if is_reference else self._needs_of_references(cli)
+        return RevisionCapture(
+            workspace, cli, adapter=adapter, progress=self._progress, needs=needs, from_help=from_help
+        )
+
+    def _needs_of_references(self, cli: Cli) -> Needs | None:
+        """A candidate gets what its reference needed, and no more: to need a new extra is to break its users."""
+        for role in ("base", "stable"):
+            if (cli.name, role) in self._needs:
+                return replace(self._needs[cli.name, role], dated=False)
+        return None
 
     def _capture(self, tree: CommitTree, cli: Cli, *, is_reference: bool) -> CapturedCli:
+        return self._read(tree, self._revision(tree, cli, is_reference=is_reference))
+
+    def _read(self, tree: CommitTree, capture: RevisionCapture) -> CapturedCli:
+        cli, is_reference = capture.cli, capture.workspace.is_reference
         self._progress(f"Capturing {cli.name} at {tree.label}")
-        capture = self._revision(tree, cli, is_reference=is_reference)
         whole, places = self._snapshot(capture)
         surface = Surface(exclude(whole, cli.exclude))
         if cli.name not in (surface.root.path, *surface.root.aliases):
@@ -163,11 +223,20 @@ class Capturer:
         cli, label = capture.cli, capture.tree.label
         if not cli.has_command_line:
             return Snapshot(format=FORMAT, commands=(Command(cli.name),)), {}
-        with capture.workspace.lock:  # Where base and stable are one commit, the second finds the first's work.
-            captured = capture.snapshot()
-        self.notes += captured.gaps
-        if captured.dated:
-            self.notes.append(f"{cli.name} at {label} was captured with the dependencies of its commit date.")
+        captured = capture.snapshot()
+        for gap in captured.gaps:
+            self.note(gap)
+        if captured.needs.dated:
+            self.note(f"{cli.name} at {label} was captured with the dependencies of its commit date.")
+        for extra in captured.needs.extras:
+            self.note(f"{cli.name} does not start without the extra `{extra}`, so that was installed.")
+        for requirement in captured.needs.requirements:
+            self.note(f"{cli.name} imports `{requirement}` without declaring it, so that was installed.")
+        if captured.unknown_release:
+            self.note(
+                f"{cli.name} was read from its help at every revision, which shows less: {captured.unknown_release}. "
+                "Upgrade interface-snapshot, or use a release that docs/snapshots.md lists."
+            )
         source = f"{cli.file or 'the snapshot'} at {label}"
         return self._reader.read(captured.snapshot, source, cli.name), captured.places
 
@@ -188,20 +257,29 @@ class Capturer:
         self.notes.append(f"The Schema of {capture.cli.name} is new since {tree.label}, so it was not compared there.")
         return None
 
-    def _failure(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> GateError:
+    def _failure(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> CaptureFailed:
+        failure = f"Cannot capture {cli.name} at {tree.label} ({role}): {str(error).rstrip('.')}."
+        return CaptureFailed(failure, self._fix_for(error, cli, tree, role), error)
+
+    def _fix_for(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> str:
         owner = self.policy_tree or tree
+        if isinstance(error, AdapterError):
+            return f"Mend {cli.adapter} as {owner.label} has it. docs/adapters.md describes the protocol."
+        if isinstance(error, LayoutError) and POLICY in tree.files():
+            return f"setuptools may take policy/ and ledgers/ for packages. If so, move both into {HIDDEN_FOLDER}."
+        if isinstance(error, MissingToolchain):
+            return "In CI, set the toolchain up in a step before the gate's."
+        sentences = [_MEND]
+        if role != "candidate":
+            sentences = [_SET_FOR_PYTHON if _is_python(tree, cli) else _SET]
+        if role == "stable":
+            sentences.append(_WITHDRAW)
         policy = path_in(owner, POLICY)
-        if "`adapter` file" in str(error):
-            fix = f"Mend {cli.adapter} as {owner.label} has it. docs/adapters.md describes the protocol."
-        elif "package discovery" in str(error) and POLICY in tree.files():
-            fix = f"setuptools may take policy/ and ledgers/ for packages. If so, move both into {HIDDEN_FOLDER}."
-        elif policy in owner.files():
-            fix = _FIXES[role].format(table=f"its [[cli]] table in {policy}")
-        else:
-            table = f"its [[cli]] table in {policy} (`interface-snapshot init` writes one)"
-            fix = f"{_FIXES[role].format(table=table)} {_OPT_OUT}"
-        kind = CaptureError if isinstance(error, CaptureError) else type(error)
-        return kind(f"Cannot capture {cli.name} at {tree.label} ({role}): {str(error).rstrip('.')}.\n{fix}")
+        table = f"its [[cli]] table in {policy}"
+        if policy not in owner.files():
+            table += " (`interface-snapshot init` writes one)"
+            sentences.append(_OPT_OUT)
+        return " ".join(sentences).format(table=table)
 
 
 @contextmanager
@@ -214,6 +292,13 @@ def capturer(
 ) -> Iterator[Capturer]:
     with processes.scratch_folder() as scratch:
         yield Capturer(scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema)
+
+
+def _is_python(tree: CommitTree, cli: Cli) -> bool:
+    try:
+        return uses_python(cli, project_of(tree, cli))
+    except FAILURES:  # A manifest cannot be read.
+        return False
 
 
 def _adapter_source(tree: CommitTree, cli: Cli) -> str:

@@ -1,62 +1,94 @@
-"""Find a repository's console scripts. With no policy, all of them are gated."""
+"""Find a repository's programs. With no policy, all of them are gated."""
 
 import posixpath
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from interface_snapshot.confinement import processes
 from interface_snapshot.errors import CaptureError, PolicyError
 from interface_snapshot.policy.places import POLICY
-from interface_snapshot.projects.python.project import PROJECT_FILES, Project, is_product
+from interface_snapshot.projects.base import BaseProject, is_product
+from interface_snapshot.projects.building import BuiltProject
+from interface_snapshot.projects.ecosystems import MANIFESTS, projects_in
+from interface_snapshot.projects.python.needs import Needs
+from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Cli, Tree
+from interface_snapshot.projects.workspace import Workspace
 
-_CLI_EXTRAS = ("cli", "console", "cmd", "commandline", "command-line", "shell", "tools", "standard")
-_DEVELOPMENT_EXTRAS = ("dev", "test", "doc", "lint", "typ", "bench", "build", "release", "cov")
-_EXTRAS_TRIED_ALONE = 4
+Programs = list[tuple[str, str]]  # The name of each, and its project's directory.
 
 
 def discover(trees: Sequence[Tree], *, everywhere: bool = False) -> tuple[Cli, ...]:
-    """The scripts of these revisions, of which there must be one. Only a fault in the first revision is an error."""
-    _projects(trees[0], everywhere)
-    if found := scripts_of(trees, everywhere=everywhere):
-        return found
-    raise PolicyError(
-        "No pyproject.toml, setup.cfg or setup.py here declares a console script. Add one under "
-        f"[project.scripts], or write {POLICY} with a [[cli]] table that has an `executable`, `target`, "
-        "`command` or `file`."
-    )
+    """The programs of these revisions, of which there must be one. Only a fault in the first revision is an error."""
+    try:
+        programs = _programs_of(trees[0], everywhere) + _programs_of_any(trees[1:], everywhere)
+        programs = programs or _installed_scripts(trees[0])
+    except CaptureError as error:
+        raise CaptureError(f"Cannot list the programs of {trees[0].label}: {str(error).rstrip('.')}.") from None
+    if programs:
+        return _as_clis(programs)
+    hints = dict.fromkeys(project.how_to_declare for project in projects_in(trees[0], "."))
+    ways = [*hints, f"write {POLICY} with a [[cli]] table that has an `executable`, `target`, `command` or `file`"]
+    raise PolicyError(f"No manifest here declares a program. To gate one, {', or '.join(ways)}.")
 
 
 def scripts_of(trees: Sequence[Tree], *, everywhere: bool = False) -> tuple[Cli, ...]:
-    """The scripts that any of these revisions declares, each with every directory that it has lived in."""
+    """The programs that any of these revisions declares, each with every directory that it has lived in."""
+    return _as_clis(_programs_of_any(trees, everywhere))
+
+
+def _as_clis(programs: Programs) -> tuple[Cli, ...]:
     directories: dict[str, list[str]] = {}
-    for tree in trees:
+    for name, directory in dict.fromkeys(programs):
+        directories.setdefault(name, []).append(directory)
+    return tuple(Cli(name, directory=tuple(found)) for name, found in sorted(directories.items()))
+
+
+def _programs_of_any(trees: Sequence[Tree], everywhere: bool) -> Programs:
+    programs = []
+    for tree in {(tree.commit, tree.immutable): tree for tree in trees}.values():
         with suppress(CaptureError):  # Capturing that revision will say what is wrong with it.
-            for project in _projects(tree, everywhere):
-                for name in project.scripts:
-                    directories.setdefault(name, []).append(project.directory)
-    return tuple(Cli(name, directory=tuple(dict.fromkeys(found))) for name, found in sorted(directories.items()))
+            programs += _programs_of(tree, everywhere)
+    return programs
 
 
-def extras_to_try(project: Project, script: str) -> list[tuple[str, ...]]:
-    """The sets of extras that a script may need, the likeliest first. The first is what it declares, often nothing."""
-    declared = project.extras_of(script)
-    others = [extra for extra in project.extras if extra not in declared]
-    likely = [extra for extra in others if extra in _CLI_EXTRAS or extra in script]
-    possible = [extra for extra in others if extra not in likely and not extra.startswith(_DEVELOPMENT_EXTRAS)]
-    attempts = [declared]
-    attempts += [(*declared, extra) for extra in (likely + possible)[:_EXTRAS_TRIED_ALONE]]
-    attempts.append((*declared, *likely, *possible))
-    return list(dict.fromkeys(attempts))
+def _programs_of(tree: Tree, everywhere: bool) -> Programs:
+    projects = _projects(tree, everywhere)
+    programs: Programs = []
+    with processes.scratch_folder() as scratch:
+        site = partial(Workspace(tree, scratch, None, is_reference=False).site, {})
+        for project in projects:
+            if not isinstance(project, BuiltProject):
+                programs += [(name, project.directory) for name in project.scripts]
+            elif not any(directory == project.directory for _, directory in programs):  # Its workspace has told.
+                programs += project.programs(site).items()
+    return programs
 
 
-def _projects(tree: Tree, everywhere: bool) -> list[Project]:
+def _projects(tree: Tree, everywhere: bool) -> list[BaseProject]:
     """The project that the user stands in, or else all those in the repository."""
-    folders = {posixpath.dirname(file) or "." for file in tree.files() if posixpath.basename(file) in PROJECT_FILES}
     inside = Path()
     if not everywhere and Path.cwd().resolve().is_relative_to(tree.repository):
         inside = Path.cwd().resolve().relative_to(tree.repository)
     for folder in map(Path.as_posix, (inside, *inside.parents)):
-        if folder in folders and (project := Project(tree, folder)).scripts:
+        if project := _with_programs(tree, folder):
             return [project]
-    return [Project(tree, folder) for folder in sorted(folders) if is_product(folder)]
+    folders = {posixpath.dirname(file) or "." for file in tree.files() if posixpath.basename(file) in MANIFESTS}
+    projects = [_with_programs(tree, folder) for folder in sorted(folders) if is_product(folder)]
+    return list(filter(None, projects))
+
+
+def _with_programs(tree: Tree, folder: str) -> BaseProject | None:
+    return next((project for project in projects_in(tree, folder) if project.may_have("")), None)
+
+
+def _installed_scripts(tree: Tree) -> Programs:
+    """The scripts that only a build reveals, such as those that a setup.py computes."""
+    project = Project(tree, ".")
+    if not project.is_package:
+        return []
+    with processes.scratch_folder() as scratch:
+        contents = Workspace(tree, scratch, None, is_reference=False).contents(project, Cli("any"), Needs())
+    return [(name, ".") for name in contents.own_scripts]

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
 from msgspec import Meta, Struct
 
 from interface_snapshot import limits
+
+if TYPE_CHECKING:
+    from interface_snapshot.git.repository import Repository
 
 Progress = Callable[[str], None]  # Told what is being done now.
 Places = dict[str, dict[str, tuple[str, int]]]  # By command path, then by parameter; "" is the command itself.
@@ -106,6 +109,7 @@ class Cli(Table, frozen=True):
 
     @property
     def is_python(self) -> bool:
+        """Whether it may be. A revision's manifest decides, and `RevisionCapture.is_python` tells."""
         return not (self.command or self.file or self.executable)
 
 
@@ -116,6 +120,7 @@ class Tree(Protocol):
     commit: str
     immutable: bool  # False for the working tree, which is never cached.
     repository: Path
+    git: "Repository"
 
     def files(self) -> frozenset[str]: ...
 

@@ -1,50 +1,113 @@
-"""One revision's checkout and environments, each made when it is first needed."""
+"""One revision's checkout, environments and builds, each made when it is first needed."""
 
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from interface_snapshot.cache import Cache, digest
+from interface_snapshot.cache import Cache, cache_home, digest
+from interface_snapshot.errors import GateError
+from interface_snapshot.projects.building import Built, BuiltProject, Site
+from interface_snapshot.projects.python.needs import Needs
 from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Cli, Tree
 
+if TYPE_CHECKING:  # A cached check should not pay for importing this.
+    from interface_snapshot.projects.python.contents import Contents
+
+T = TypeVar("T")
+
 
 class Workspace:
-    """One revision's checkout and environments, which its CLIs share."""
+    """What the CLIs of one revision share. Any thread may use it."""
 
-    def __init__(self, tree: Tree, scratch: Path, cache: Cache | None, *, may_date: bool) -> None:
+    def __init__(self, tree: Tree, scratch: Path, cache: Cache | None, *, is_reference: bool) -> None:
         self.tree = tree
         self.scratch = scratch
         self.cache = cache if tree.immutable else None  # For captures.
-        self.may_date = may_date  # True for a reference, which may get the dependencies of its commit date.
-        self.undated: list[str] = []  # The packages of which the index listed no release up to that date.
+        self.is_reference = is_reference
+        self.undated: list[str] = []  # The packages of which the index listed no release up to the commit's date.
         self.lock = threading.RLock()
-        self._wheel_plans = cache
-        self._made: dict[str, Path] = {}
+        self._compilations = (cache_home() if cache else scratch) / "compiled"
+        self._installing = threading.Lock()  # A build writes in the checkout, so one runs at a time.
+        self._locks: dict[str, threading.Lock] = {}
+        self._results: dict[str, Any] = {}
+        self._failures: dict[str, GateError] = {}
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        """What `make` gives or raises. A second caller with this key waits for the first, and gets the same."""
+        name = digest(key)
+        with self._locks.setdefault(name, threading.Lock()):
+            if name not in self._results and name not in self._failures:
+                try:
+                    self._results[name] = make()
+                except GateError as error:
+                    self._failures[name] = error
+            if name in self._failures:
+                raise self._failures[name]
+            result: T = self._results[name]
+            return result
 
     def checkout(self) -> Path:
-        return self._once("checkout", self.tree.check_out)
+        def check_out() -> Path:
+            folder = self._new_folder() / "it"
+            self.tree.check_out(folder)
+            return folder
 
-    def venv(self, project: Project, cli: Cli, *, dated: bool) -> Path:
-        """An environment that has the project installed; with `dated`, with the dependencies of its commit date."""
-        from interface_snapshot.projects.python.installation import Installation, extras_for
+        return self.once("checkout", check_out)
 
-        def install(venv: Path) -> None:
-            as_of = self.tree.date() if dated else ""
-            installation = Installation(venv, project, self.checkout(), cli, as_of=as_of)
-            installation.install(self._wheel_plans, is_reference=self.may_date)
-            self.undated += installation.undated
+    def venv(self, project: Project, cli: Cli, needs: Needs) -> Path:
+        """An environment that has the project installed. Scripts that need the same extras share one."""
+        extras = tuple(dict.fromkeys((*cli.extras, *project.extras_of(cli.script_name), *needs.extras)))
+
+        def install() -> Path:
+            from interface_snapshot.projects.python.installation import Installation
+
+            venv = self._new_folder() / "it"
+            as_of = self.tree.date() if needs.dated else ""
+            installation = Installation(venv, project, self.checkout(), cli, extras, as_of=as_of)
+            try:
+                with self._installing:
+                    installation.install(needs.requirements)
+            finally:
+                self.undated += [name for name in installation.undated if name not in self.undated]
+            return venv
 
         # A project that is no package has the folders of the CLI's own targets on its import path.
-        program = None if project.is_package else (cli.script_name, cli.targets)
-        key = digest(project.directory, extras_for(project, cli), cli.python, cli.env, dated, program)
-        return self._once(key, install)
+        targets = () if project.is_package else cli.targets
+        key = ("venv", project.directory, extras, needs.requirements, needs.dated, cli.python, cli.env, targets)
+        return self.once(key, install)
 
-    def _once(self, key: str, make: Callable[[Path], None]) -> Path:
-        with self.lock:
-            if key not in self._made:
-                folder = Path(tempfile.mkdtemp(prefix="", dir=self.scratch)) / "it"
-                make(folder)
-                self._made[key] = folder
-            return self._made[key]
+    def contents(self, project: Project, cli: Cli, needs: Needs) -> "Contents":
+        """What that environment holds."""
+        from interface_snapshot.projects.python.contents import contents_of
+
+        venv = self.venv(project, cli, needs)
+        return self.once(("contents", str(venv)), partial(contents_of, venv, self.checkout() / project.directory))
+
+    def built(self, project: BuiltProject, cli: Cli) -> Built:
+        def build() -> Built:
+            with self._installing:
+                return project.build(self.site(cli.env), cli.script_name)
+
+        return self.once(("built", project.manifest, cli.script_name, cli.env), build)
+
+    def site(self, env: Mapping[str, str]) -> Site:
+        """Where tools with these variables build the revision."""
+        return Site(
+            self.checkout(),
+            self.once(("site", env), self._new_folder),
+            self.tree.repository,
+            env,
+            self._compilations,
+            self.is_reference,
+            partial(self._once_with, env),
+        )
+
+    def _once_with(self, env: Mapping[str, str], key: object, make: Callable[[], T]) -> T:
+        return self.once((env, key), make)
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="", dir=self.scratch))

@@ -5,14 +5,19 @@ import re
 from pathlib import Path
 
 from interface_snapshot.cache import digest
-from interface_snapshot.confinement import processes
 from interface_snapshot.confinement.bounds import Bounds
+from interface_snapshot.confinement.installing import run_installer
 from interface_snapshot.confinement.toolchains import toolchain_variables
 from interface_snapshot.errors import Absent, CaptureError
+from interface_snapshot.projects.base import BaseProject
+from interface_snapshot.projects.building import BuiltProject, Installed, what_it_said
 from interface_snapshot.projects.downloads import download_dependencies
 from interface_snapshot.projects.python import environments
-from interface_snapshot.projects.python.project import PROJECT_FILES, Project
+from interface_snapshot.projects.python.needs import Needs
+from interface_snapshot.projects.python.project import Project
+from interface_snapshot.projects.python.uv import InstallError
 from interface_snapshot.projects.sources import Cli
+from interface_snapshot.projects.tracked import tracked_digest
 from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner import launching, surroundings
 from interface_snapshot.runner.launching import Launch
@@ -30,31 +35,60 @@ if module.endswith(".py"):
 sys.exit(functools.reduce(getattr, attribute.split("."), importlib.import_module(module))())"""
 
 
-def uses_python(cli: Cli, project: Project) -> bool:
+def uses_python(cli: Cli, project: BaseProject) -> bool:
     """Whether a revision needs a Python environment. A server with no command line may be in any language."""
     if cli.has_command_line:
-        return cli.is_python
-    return cli.environment == "current" or any(map(project.has, PROJECT_FILES))
+        return cli.is_python and isinstance(project, Project)
+    return cli.environment == "current" or bool(project.manifest)
 
 
 class Launcher:
     """The ways to start one CLI at one revision. The checkout and the environment are made when first needed."""
 
-    def __init__(self, workspace: Workspace, project: Project, cli: Cli, *, dated: bool, adapter: str) -> None:
+    def __init__(
+        self, workspace: Workspace, project: BaseProject, cli: Cli, needs: Needs, *, adapter: str, from_help: bool
+    ) -> None:
+        """With `from_help`, a program that Python installs is treated as any executable."""
         self._workspace = workspace
-        self._project = project
+        self._project = project if isinstance(project, Project) else Project(project.tree, project.directory)
+        self._built = project if cli.is_python and isinstance(project, BuiltProject) else None
         self._cli = cli
-        self._dated = dated  # With the dependencies of the commit's date.
+        self._needs = needs
         self._adapter = adapter
         self._isolated = cli.environment == "isolated"
-        self._is_python = uses_python(cli, project)
+        self._has_python = uses_python(cli, project)
+        self.is_python = self._has_python and not from_help  # Whether `launch` applies.
+
+    def prepare(self) -> None:
+        """Do what can go on beside other revisions' work. A compiler waits, to reuse what a reference has compiled."""
+        self._directory()
+        if self._built and not self._built.is_compiled:
+            self._workspace.built(self._built, self._cli)
+        elif self._has_python and self._isolated:
+            self._python()
+
+    def installed(self) -> Installed:
+        """What the program consists of."""
+        if self._built:
+            return self._workspace.built(self._built, self._cli).installed
+        dependencies: dict[str, str] = {}
+        if self._has_python and self._isolated:
+            contents = self._workspace.contents(self._project, self._cli, self._needs)
+            if not contents.is_application:
+                return contents.installed
+            dependencies = contents.installed.dependencies
+        return Installed(tracked_digest(self._workspace.tree, self._project.directory, dependencies), dependencies)
+
+    def own_scripts(self) -> tuple[str, ...]:
+        """The scripts that installing its Python project gives."""
+        if not self._has_python or not self._isolated:
+            return ()
+        return self._workspace.contents(self._project, self._cli, self._needs).own_scripts
 
     def launch(self) -> Launch:
         """How the probe starts the program."""
         targets = self._targets()
-        script = ""
-        if self._isolated and self._project.may_compute_scripts:
-            script = self._cli.script_name
+        script = "" if targets else self._cli.script_name
         return Launch(
             self._python(),
             self._cli.name,
@@ -74,11 +108,8 @@ class Launcher:
     def tool_context(self) -> Context:
         """For a `command` or an MCP server: in the built project's folder, with the user's variables."""
         self._build()
-        return self._tool_context(network=False)
-
-    def _tool_context(self, *, network: bool) -> Context:
         directory = self._directory()
-        bounds = self._bounds()._replace(network=network)
+        bounds = self._bounds()
         folder = self._tools_folder()
         env = surroundings.tool_variables(folder, bounds) | self._python_variables()
         env |= surroundings.policy_variables(self._cli)
@@ -87,10 +118,10 @@ class Launcher:
     def program(self, folder: Path) -> tuple[list[str], Context]:
         """The words that start the program as its users do, and a context in `folder` with pinned variables."""
         self._build()
-        argv = self._executable() if self._cli.executable else self._console_script()
+        argv = self._argv()
         env = surroundings.pinned_variables() | self._python_variables()
         bounds = self._bounds()
-        if self._cli.executable:  # It may be `go run`, or a version manager's shim.
+        if not self._has_python:  # It may be `go run`, or a version manager's shim.
             tools = self._tools_folder()
             env |= toolchain_variables(tools / "home", bounds)
             bounds = bounds.with_writable(tools)
@@ -102,34 +133,45 @@ class Launcher:
             bounds = bounds.with_writable(bytecode)
         return argv, surroundings.scratch_context(folder, env | surroundings.policy_variables(self._cli), bounds)
 
+    def _argv(self) -> list[str]:
+        if self._built:
+            return self._workspace.built(self._built, self._cli).argv
+        if self._cli.executable:
+            return self._executable()
+        return self._console_script()
+
     def _build(self) -> None:
-        """Run the policy's `build`, once at this revision. Like installing, it may use the network."""
-        if not self._cli.build:
-            return
-        with self._workspace.lock:
-            built = self._workspace.checkout().with_name(
-                f"built-{digest(self._project.directory, self._cli.build, self._cli.env)[:8]}"
-            )
-            if built.exists():
-                return
-            what = f"`{' '.join(self._cli.build)}`"
-            cwd, env, bounds = self._tool_context(network=True)
-            seconds = max(self._cli.timeout, environments.INSTALL_SECONDS)
-            done = processes.run(self._cli.build, cwd, env, seconds, what, bounds=bounds)
-            if done.code:
-                said = done.complaints or processes.last_lines(done.output)
-                raise CaptureError(f"its build, {what}, exited with status {done.code}. {said}".strip())
-            built.touch()
+        """Build the project, once at this revision: as the policy's `build` says, or else as its manifest does."""
+        if self._cli.build:
+            self._workspace.once(("build", self._project.directory, self._cli.build, self._cli.env), self._run_build)
+        elif self._built:
+            self._workspace.built(self._built, self._cli)
+
+    def _run_build(self) -> None:
+        what = f"`{' '.join(self._cli.build)}`"
+        done = run_installer(
+            self._cli.build,
+            self._directory(),
+            self._python_variables() | surroundings.policy_variables(self._cli),
+            what,
+            writable=self._bounds().writable,
+            readable=self._bounds().readable,
+            repository=self._workspace.tree.repository,
+        )
+        if done.code:
+            raise CaptureError(f"its build, {what}, exited with status {done.code}. {what_it_said(done)}".strip())
 
     def _tools_folder(self) -> Path:
         """The scratch folder that this project's tools share at this revision. Its first use fetches what they need."""
         checkout = self._workspace.checkout()
-        folder = checkout.parent / f"tools-{digest(self._project.directory, self._is_python)[:8]}"
-        with self._workspace.lock:
-            if not folder.exists():
-                if not self._is_python:
-                    download_dependencies(self._directory(), checkout, self._cli.env)
-                folder.mkdir()
+        folder = checkout.parent / f"tools-{digest(self._project.directory, self._has_python)[:8]}"
+
+        def make() -> None:
+            if not self._has_python and not self._built:
+                download_dependencies(self._directory(), checkout, self._workspace.tree.repository, self._cli.env)
+            folder.mkdir()
+
+        self._workspace.once(folder.name, make)
         return folder
 
     def _executable(self) -> list[str]:
@@ -144,12 +186,8 @@ class Launcher:
     def _console_script(self) -> list[str]:
         targets = self._targets()
         python = self._python()
-        if self._isolated and self._cli.script_name:
-            script = environments.script_in(Path(python).parents[1], self._cli.script_name)
-            if script.exists():
-                return [str(script)]
-        if not targets:
-            raise Absent(f"its environment has no {self._cli.script_name}")
+        if script := self._installed_script():
+            return [str(script)]
         present = [target for target in targets if self._project.source_root(self._relative(target)) is not None]
         return [python, "-c", _CALL_TARGET, self._cli.name, (present or targets)[0]]
 
@@ -158,18 +196,38 @@ class Launcher:
             raise Absent(f"it has no directory {self._project.directory}")
         return self._workspace.checkout() / self._project.directory
 
+    def _installed_script(self) -> Path | None:
+        if not self._isolated or not self._cli.script_name:
+            return None
+        script = environments.script_in(Path(self._python()).parents[1], self._cli.script_name)
+        return script if script.is_file() else None
+
     def _targets(self) -> list[str]:
-        """The entry points to try, in order. A file's path is absolute."""
-        project = self._project
-        declared = project.scripts.get(self._cli.script_name)
+        """The entry points to try, in order. None for a script that is no entry point. A file's path is absolute."""
+        project, name = self._project, self._cli.script_name
+        declared = project.scripts.get(name)
         wanted = [declared] if declared else list(self._cli.targets)
-        in_sources = [target for target in wanted if project.source_root(target) is not None]
-        may_be_installed = self._isolated and bool(wanted or project.may_compute_scripts)
-        if project.exists and not in_sources and not may_be_installed:
-            raise Absent(f"{project.path('pyproject.toml')} declares no console script {self._cli.script_name}")
+        if not self._isolated:
+            wanted = [target for target in wanted if project.source_root(target) is not None][:1]
+        elif project.is_package is not False and project.exists:
+            try:
+                contents = self._workspace.contents(project, self._cli, self._needs)
+            except InstallError:
+                if wanted or project.may_compute_scripts:
+                    raise
+                raise Absent(f"{project.manifest} declares no console script {name}") from None
+            if self._installed_script():
+                return [contents.entry_points[name]] if name in contents.entry_points else []
+            if not contents.is_application and not self._cli.targets:
+                raise Absent(f"installing {project.manifest} gives no console script {name}")
+            if not contents.is_application:
+                wanted = list(self._cli.targets)
         directory = self._directory()
-        targets = wanted if self._isolated else in_sources[:1]
-        return [str(directory / target) if ".py:" in target else target for target in targets]
+        if not wanted and not project.manifest:
+            raise Absent(f"it has no manifest in {project.directory} that declares a program {name}")
+        if not wanted:
+            raise Absent(f"{project.manifest} declares no console script {name}")
+        return [str(directory / target) if ".py:" in target else target for target in wanted]
 
     def _relative(self, target: str) -> str:
         return target.removeprefix(f"{self._directory()}{os.sep}")
@@ -177,7 +235,7 @@ class Launcher:
     def _python(self) -> str:
         if not self._isolated:
             return environments.interpreter(self._cli.python).executable
-        venv = self._workspace.venv(self._project, self._cli, dated=self._dated)
+        venv = self._workspace.venv(self._project, self._cli, self._needs)
         return str(environments.script_in(venv, "python"))
 
     def _source_paths(self) -> list[str]:
@@ -193,7 +251,7 @@ class Launcher:
 
     def _python_variables(self) -> dict[str, str]:
         """The variables by which `python` is this revision's interpreter, and imports this revision."""
-        if not self._is_python:
+        if not self._has_python:
             return {}
         import_path = self._source_paths()
         if not self._isolated:
@@ -214,5 +272,5 @@ class Launcher:
         return moved
 
     def _bounds(self) -> Bounds:
-        python = self._python() if self._is_python else ""
+        python = self._python() if self._has_python else ""
         return surroundings.revision_bounds(self._workspace, self._cli, self._directory(), python)

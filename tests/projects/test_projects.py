@@ -3,8 +3,8 @@ import sys
 import pytest
 from packaging.version import Version
 
-from interface_snapshot.policy.discovery import extras_to_try
 from interface_snapshot.projects.python import locks, poetry
+from interface_snapshot.projects.python.needs import Needs, remedies
 from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.python.pythons import python_requests
 from tests.support import save
@@ -44,13 +44,17 @@ def test_only_the_console_scripts_of_a_setup_py_are_scripts(source):
     assert (project.scripts, project.extras_of("shop")) == ({"shop": "shop.cli:main"}, ("d",))
 
 
-def test_the_likeliest_extras_are_tried_first():
-    pyproject = """
-    project.optional-dependencies = { dev = [], socks = [], cli = [], d = [] }
-    tool.poetry.scripts.shop = { reference = "shop.cli:main", type = "console", extras = ["d"] }
-    """
-    attempts = extras_to_try(project_with({"pyproject.toml": pyproject}), "shop")
-    assert attempts == [("d",), ("d", "cli"), ("d", "socks"), ("d", "cli", "socks")]
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": 'project.optional-dependencies = { dev = ["mypy"], net = ["PySocks"], cli = ["rich"] }'},
+        {"setup.cfg": "[options.extras_require]\ndev = mypy\nnet = PySocks\ncli = rich"},
+        {"setup.py": 'setup(extras_require={"dev": ["mypy"], "net": ["PySocks"], "cli": ["rich"], ":os": []})'},
+    ],
+)
+def test_the_extra_that_has_the_missing_module_is_tried_first(files):
+    attempts = remedies(project_with(files), Needs(), "rich", with_extras=True, may_date=True)
+    assert attempts == [Needs(("cli",)), Needs(dated=True), Needs(("net",))]
 
 
 @pytest.mark.parametrize(

@@ -1,22 +1,23 @@
 """Write what is missing of the policy, the ledgers and the CI set-up. Nothing is overwritten."""
 
 import os
+from functools import partial
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from interface_snapshot.commands.init import layout, policy_text, workflow
 from interface_snapshot.commands.refs import working_tree
-from interface_snapshot.errors import CaptureError, GateError, InputError, LimitError
+from interface_snapshot.confinement.processes import in_parallel
+from interface_snapshot.errors import CaptureError, GateError
 from interface_snapshot.files import write_files
-from interface_snapshot.gate.capturing import Capturer, capturer
+from interface_snapshot.gate.capturing import CaptureFailed, Capturer, capturer
 from interface_snapshot.git.trees import WorkingTree
 from interface_snapshot.ledger.editing import empty_ledger
 from interface_snapshot.ledger.entries import FILES
-from interface_snapshot.policy.discovery import discover, extras_to_try
+from interface_snapshot.policy.discovery import discover
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import POLICY
-from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Cli, Progress
 
 
@@ -35,7 +36,7 @@ class Trial(NamedTuple):
     """A CLI as it could be captured, or else as it was found, with the error."""
 
     cli: Cli
-    error: GateError | None = None
+    error: CaptureFailed | None = None
 
 
 def init(options: Options, progress: Progress) -> Outcome:
@@ -44,10 +45,8 @@ def init(options: Options, progress: Progress) -> Outcome:
     home = layout.choose_home(tree)
     policy = read_policy(tree)
     with capturer(progress, tree, with_schema=False) as captures:
-        if policy:
-            trials = [_try(captures, tree, [cli]) for cli in policy.cli]
-        else:
-            trials = [_try(captures, tree, _with_extras(tree, cli)) for cli in discover([tree], everywhere=True)]
+        found = policy.cli if policy else discover([tree], everywhere=True)
+        trials = in_parallel([partial(_try, captures, tree, cli) for cli in found])
 
     clis = [trial.cli for trial in trials]
     contents = {home + name: empty_ledger(name) for name in FILES}
@@ -59,28 +58,18 @@ def init(options: Options, progress: Progress) -> Outcome:
     write_files({tree.repository / name: data for name, data in missing.items()})
 
     lines = [f"wrote {name}" if name in missing else f"kept  {name}" for name in sorted(contents)]
-    if errors := [str(trial.error).partition("\nMend the program")[0] for trial in trials if trial.error]:
+    if errors := [trial.error.failure for trial in trials if trial.error]:
         fix = f"Mend the program, or correct or delete its [[cli]] table in {home + POLICY}. Then run this again."
         return Outcome(lines, CaptureError("\n".join([*errors, fix])))
     return Outcome([*lines, *_next_steps(clis, has_workflow=workflow.WORKFLOW in contents)], None)
 
 
-def _with_extras(tree: WorkingTree, cli: Cli) -> list[Cli]:
-    """The CLI with each set of extras that it may need, the likeliest first."""
-    attempts = extras_to_try(Project(tree, cli.directories[0]), cli.script_name)
-    return [replace(cli, extras=extras) for extras in attempts]
-
-
-def _try(captures: Capturer, tree: WorkingTree, attempts: list[Cli]) -> Trial:
-    errors: list[GateError] = []
-    for cli in attempts:
-        try:
-            captures.candidate(tree, cli)
-        except (CaptureError, InputError, LimitError) as error:
-            errors.append(error)
-        else:
-            return Trial(cli)
-    return Trial(attempts[0], errors[0])
+def _try(captures: Capturer, tree: WorkingTree, cli: Cli) -> Trial:
+    try:
+        capture = captures.candidate(tree, cli).capture
+    except CaptureFailed as error:
+        return Trial(cli, error)
+    return Trial(replace(cli, extras=(*cli.extras, *capture.captured.needs.extras)))
 
 
 def _next_steps(clis: list[Cli], *, has_workflow: bool) -> list[str]:

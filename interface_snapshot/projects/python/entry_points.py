@@ -1,4 +1,4 @@
-"""Console scripts as packaging files declare them."""
+"""Console scripts and extras as packaging files declare them."""
 
 import ast
 import re
@@ -53,6 +53,26 @@ def scripts_in_setup_py(source: str) -> dict[str, EntryPoint]:
         for value in _values_of_group(node):
             lines += _strings_in(value, module, set())
     return parse_lines("\n".join(lines))
+
+
+def extras_in_setup_py(source: str) -> dict[str, str]:
+    """The extras that a setup.py spells out, each with the text of its requirements."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return {}
+    tables: list[ast.AST] = []
+    for node in ast.walk(module):
+        if isinstance(node, ast.keyword) and node.arg == "extras_require":
+            tables += _definitions(node.value.id, module) if isinstance(node.value, ast.Name) else [node.value]
+    extras = {}
+    for table in tables:
+        if isinstance(table, ast.Dict):
+            for key, value in zip(table.keys, table.values, strict=True):
+                if isinstance(key, ast.Constant) and re.fullmatch(r"[\w.-]+", str(key.value)):
+                    extras[str(key.value)] = " ".join(_strings_in(value, module, set()))
+    return extras
 
 
 def _values_of_group(node: ast.AST) -> Iterator[ast.AST]:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -16,7 +17,6 @@ from interface_snapshot.confinement import processes
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.projects.python import indexes, uv
 
-INSTALL_SECONDS = uv.INSTALL_SECONDS
 PACKAGE_ENVIRONMENTS = 8
 
 _SCRIPTS, _SUFFIX = ("Scripts", ".exe") if sys.platform == "win32" else ("bin", "")
@@ -57,12 +57,16 @@ def script_in(venv: Path, name: str) -> Path:
 
 def install(venv: Path, arguments: Sequence[str], cwd: Path, python: str = "", env: Mapping[str, str] = {}) -> None:
     """Make an environment, and run `uv pip install` for it with these arguments."""
+    paths = {word: cwd / word for word in arguments if _is_path(word) and os.path.exists(cwd / word)}
+    arguments = [str(paths.get(word, word)) for word in arguments]
     if uv.version_pins(cwd):  # Our uv would refuse to run in that project.
-        arguments = [str(cwd / word) if _is_path(word) and (cwd / word).exists() else word for word in arguments]
         cwd = venv.parent
     env = {**indexes.variables_from_pip(cwd, env), **env}
-    uv.create_environment(venv, python or sys.executable, cwd, env)
-    uv.run(["pip", "install", "--python", str(script_in(venv, "python")), *arguments], cwd, env)
+    venv.mkdir(parents=True, exist_ok=True)
+    sources = list(paths.values())  # A build writes beside its sources.
+    place = uv.Place(cwd, [venv, *filter(Path.is_dir, sources)], sources)
+    uv.create_environment(venv, python or sys.executable, place, env)
+    uv.run(["pip", "install", "--no-system", "--python", str(script_in(venv, "python")), *arguments], place, env)
 
 
 def packages_environment(requirements: Sequence[str], python: str, scratch: Path) -> Path:
@@ -87,10 +91,10 @@ def packages_environment(requirements: Sequence[str], python: str, scratch: Path
         return fresh
 
 
-def index_settings() -> dict[str, str]:
+def index_settings() -> object:
     """The user's settings that decide which packages are installed."""
     variables = {name: value for name, value in os.environ.items() if name.startswith("UV_")}
-    return variables | indexes.pip_settings()
+    return variables, indexes.pip_settings(), repr(uv.settings_for(Path(tempfile.gettempdir())))
 
 
 def _is_path(requirement: str) -> bool:

@@ -2,94 +2,37 @@
 
 import configparser
 import posixpath
-from contextlib import suppress
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any
 
-from packaging.version import InvalidVersion, Version
-
-from interface_snapshot import limits
-from interface_snapshot.documents import parse_toml
-from interface_snapshot.errors import CaptureError, InputError
-from interface_snapshot.projects.python.entry_points import EntryPoint, entry_point, parse_lines, scripts_in_setup_py
-from interface_snapshot.projects.sources import Tree
+from interface_snapshot.errors import CaptureError
+from interface_snapshot.projects.base import BaseProject, is_product, table_in
+from interface_snapshot.projects.python.entry_points import (
+    EntryPoint,
+    entry_point,
+    extras_in_setup_py,
+    parse_lines,
+    scripts_in_setup_py,
+)
 
 PROJECT_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 _LOCK_FILES = ("uv.lock", "pylock.toml", "poetry.lock", "pdm.lock")
 _SCRIPT_TABLES = (("tool", "poetry", "scripts"), ("tool", "flit", "scripts"), ("project", "scripts"))
-_NOT_PRODUCTS = {
-    "test",
-    "tests",
-    "testing",
-    "example",
-    "examples",
-    "docs",
-    "fixtures",
-    "vendor",
-    "third_party",
-    "build",
-}
 
 
-def is_product(folder: str) -> bool:
-    """Whether a folder holds what ships, and not a sample, a fixture or a template."""
-    return _NOT_PRODUCTS.isdisjoint(folder.split("/")) and "{" not in folder
-
-
-class Project:
+class Project(BaseProject):
     """The Python project in one directory of a revision."""
 
-    def __init__(self, tree: Tree, directory: str) -> None:
-        self.tree = tree
-        self.directory = posixpath.normpath(directory)
-
-    def path(self, name: str) -> str:
-        """The path from the repository's root to one of the project's files."""
-        return posixpath.normpath(posixpath.join(self.directory, name))
-
-    def has(self, name: str) -> bool:
-        return self.path(name) in self.tree.files()
-
-    def text(self, name: str) -> str:
-        """The content of one of the project's files, or ""."""
-        return self._read(self.path(name)).decode("utf-8-sig", errors="replace")
-
-    def nearest_text(self, name: str) -> str:
-        """The content of the nearest file of this name in or above the project's folder, or ""."""
-        path = self._nearest(name)
-        if path:
-            with suppress(InputError):  # It may be a link to somewhere else.
-                return self._read(path).decode("utf-8-sig", errors="replace")
-        return ""
+    manifests = PROJECT_FILES
+    how_to_declare = "add a console script under [project.scripts] in pyproject.toml"
 
     def table(self, *keys: str) -> dict[str, Any]:
         """A table of pyproject.toml, which is empty if it is missing."""
-        found: Any = self.pyproject
-        for key in keys:
-            found = found.get(key) if isinstance(found, dict) else None
-        return found if isinstance(found, dict) else {}
-
-    @property
-    def exists(self) -> bool:
-        return self.directory == "." or any(file.startswith(f"{self.directory}/") for file in self.tree.files())
+        return table_in(self.pyproject, *keys)
 
     @cached_property
     def pyproject(self) -> dict[str, Any]:
         return self._toml(self.path("pyproject.toml"))
-
-    @property
-    def name(self) -> str:
-        """The distribution's name, or "" if only running the build would tell."""
-        return self._metadata("name")
-
-    @property
-    def version(self) -> Version | None:
-        """The version, if pyproject.toml or setup.cfg states it as it is."""
-        try:
-            return Version(self._metadata("version"))
-        except InvalidVersion:
-            return None
 
     @cached_property
     def scripts(self) -> dict[str, str]:
@@ -102,12 +45,13 @@ class Project:
         return entry.extras if entry else ()
 
     @property
-    def extras(self) -> tuple[str, ...]:
-        """The names of all the project's extras."""
-        names = [*self.table("project", "optional-dependencies"), *self.table("tool", "poetry", "extras")]
+    def extras(self) -> dict[str, str]:
+        """Each of the project's extras, with the text of its requirements."""
+        tables = self.table("tool", "poetry", "extras") | self.table("project", "optional-dependencies")
+        extras = extras_in_setup_py(self.text("setup.py"))
         if self._setup_cfg.has_section("options.extras_require"):
-            names += self._setup_cfg.options("options.extras_require")
-        return tuple(dict.fromkeys(names))
+            extras |= self._setup_cfg.items("options.extras_require")
+        return extras | {name: str(requirements) for name, requirements in tables.items()}
 
     @property
     def may_compute_scripts(self) -> bool:
@@ -124,7 +68,11 @@ class Project:
         """Whether it is built and installed, unlike an application that runs from its folder. None if it may be."""
         if False in (self.table("tool", "uv").get("package"), self.table("tool", "poetry").get("package-mode")):
             return False
-        if "build-system" in self.pyproject or self.has("setup.py") or self.scripts:
+        if "build-system" in self.pyproject or self.has("setup.py"):
+            return True
+        if self.table("tool", "poetry") and not self.table("project"):
+            return False  # Only Poetry could build it, and that would put its sources on the import path too.
+        if self.scripts:
             return True
         return None if self.name else False
 
@@ -132,7 +80,7 @@ class Project:
     def lock_file(self) -> str:
         """The path of its lock file, or "". A uv workspace keeps that above its members."""
         own = [self.path(name) for name in _LOCK_FILES]
-        return next((path for path in own if path in self.tree.files()), self._nearest("uv.lock"))
+        return next((path for path in own if path in self.tree.files()), self.nearest("uv.lock"))
 
     @cached_property
     def lock(self) -> dict[str, Any]:
@@ -167,12 +115,7 @@ class Project:
         path = self.path(name)
         return "" if path == "." else path
 
-    def _nearest(self, name: str) -> str:
-        folder = PurePosixPath(self.directory)
-        paths = (str(place / name) for place in (folder, *folder.parents))
-        return next((path for path in paths if path in self.tree.files()), "")
-
-    def _metadata(self, key: str) -> str:
+    def _stated(self, key: str) -> str:
         stated = self.table("project").get(key)
         if not stated and key not in self.table("project").get("dynamic", ()):
             stated = self.table("tool", "poetry").get(key)
@@ -197,9 +140,3 @@ class Project:
         except configparser.Error as error:
             raise CaptureError(str(error)) from None
         return config
-
-    def _toml(self, path: str) -> dict[str, Any]:
-        return parse_toml(self._read(path), path, CaptureError)
-
-    def _read(self, path: str) -> bytes:
-        return self.tree.read(path, limits.SNAPSHOT_BYTES) or b""

@@ -8,13 +8,11 @@ import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from interface_snapshot.confinement import processes
+from interface_snapshot.confinement.installing import run_installer
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.git.repository import Repository
-
-INSTALL_SECONDS = 1800
 
 _finding_uv = threading.Lock()
 _REQUIRED_VERSION = re.compile(rb"""(required-version["']?\s*=\s*)("[^"\n]+"|'[^'\n]+')""")
@@ -23,25 +21,43 @@ _REQUIRED_VERSION = re.compile(rb"""(required-version["']?\s*=\s*)("[^"\n]+"|'[^
 class InstallError(CaptureError):
     """uv failed."""
 
-    def __init__(self, done: processes.Finished) -> None:
-        super().__init__(f"uv could not install it:\n{done.complaints}")
-        self.log = done.errors.decode(errors="replace")
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
 
 
-def run(arguments: Sequence[str], cwd: Path, env: Mapping[str, str]) -> None:
-    """Run uv with the user's variables, and then those of `env`."""
+class LayoutError(InstallError):
+    """setuptools found more folders than it is willing to take for packages."""
+
+
+class Place(NamedTuple):
+    """Where uv runs, and what it may write there."""
+
+    cwd: Path
+    writable: Sequence[Path]
+    readable: Sequence[Path] = ()
+    repository: Path | None = None
+
+
+def run(arguments: Sequence[str], place: Place, env: Mapping[str, str]) -> None:
+    """Run uv confined, with the user's settings and then those of `env`."""
     from uv import find_uv_bin
 
-    inherited = {name: value for name, value in os.environ.items() if name not in ("VIRTUAL_ENV", "PYTHONPATH")}
     with _finding_uv:  # It reads sysconfig, whose first use is not safe in two threads.
         uv = find_uv_bin()
-    done = processes.run([uv, "--quiet", "--color=never", *arguments], cwd, {**inherited, **env}, INSTALL_SECONDS, "uv")
+    # These options outrank UV_WORKING_DIR and UV_PROJECT, which would have another folder installed.
+    argv = [uv, "--quiet", "--color=never", f"--directory={place.cwd}", f"--project={place.cwd}", *arguments]
+    done = run_installer(
+        argv, place.cwd, env, "uv", writable=place.writable, readable=place.readable, repository=place.repository
+    )
     if done.code:
-        raise InstallError(done)
+        log = done.errors.decode(errors="replace")
+        kind = LayoutError if "package discovery" in log else InstallError
+        raise kind(f"uv could not install it:\n{done.complaints}", log)
 
 
-def create_environment(venv: Path, python: str, cwd: Path, env: Mapping[str, str]) -> None:
-    run(["venv", "--no-project", "--relocatable", "--python", python, str(venv)], cwd, env)
+def create_environment(venv: Path, python: str, place: Place, env: Mapping[str, str]) -> None:
+    run(["venv", "--no-project", "--relocatable", "--python", python, str(venv)], place, env)
 
 
 def settings_for(folder: Path) -> list[dict[str, Any]]:

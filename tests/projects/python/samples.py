@@ -8,6 +8,7 @@ from pathlib import Path
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.git.trees import WorkingTree
 from interface_snapshot.projects.python.environments import script_in
+from interface_snapshot.projects.python.needs import Needs
 from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.workspace import Workspace
@@ -57,12 +58,12 @@ def lock_entry(name, index, version):
     }[name]
 
 
-def environment_of(repo, cache=None, *, is_reference=False, dated=False, target=()):
+def environment_of(repo, *, dated=False, target=()):
     """A new environment that has the working tree installed."""
     git = Repository(repo.root)
     tree = WorkingTree(git, git.find("HEAD"))
-    workspace = Workspace(tree, Path(tempfile.mkdtemp(dir=repo.root.parent)), cache, may_date=is_reference)
-    return workspace.venv(Project(tree, "."), Cli("shop", target=target), dated=dated)
+    workspace = Workspace(tree, Path(tempfile.mkdtemp(dir=repo.root.parent)), None, is_reference=False)
+    return workspace.venv(Project(tree, "."), Cli("shop", target=target), Needs(dated=dated))
 
 
 def output_of(venv, code):
