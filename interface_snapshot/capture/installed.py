@@ -3,7 +3,6 @@
 Sources that lie in a git checkout are run from a copy of it, which lacks the ignored files and the untracked `.env`.
 """
 
-import json
 import os
 import re
 import shutil
@@ -12,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from interface_snapshot.capture.help.executables import Program
-from interface_snapshot.confinement.privacy import private_bounds, repository_around
+from interface_snapshot.confinement.privacy import installation_of, private_bounds, repository_around
 from interface_snapshot.confinement.toolchains import toolchain_variables
 from interface_snapshot.projects.python import environments
 from interface_snapshot.projects.python.environments import Interpreter
@@ -43,16 +42,26 @@ def launch_of(target: str, python: str, name: str, scratch: Path) -> Launch:
         source = _source_of(module, roots)
 
     repository = (source and repository_around(source)) or repository_around(Path.cwd())
-    places = [scratch, *map(Path, filter(_holds_packages, interpreter.path))]
+    places = [scratch, *surroundings.imported_places(interpreter.path, repository)]
     copy = scratch / "checkout"
     own_roots = [root for root in roots if repository and root.is_relative_to(repository)]
     if repository and own_roots:
         _copy_working_tree(repository, copy)
         launch = _from_copy(launch, source, own_roots, repository, copy)
     if source and not launch.checkout:  # It is run where it lies, with the modules beside it.
-        places += [source, *source.parent.glob("*.py")]
+        places += _modules_around(source, roots, repository)
     bounds = private_bounds(repository, [interpreter.executable], places)
     return launch._replace(bounds=bounds.with_writable(copy) if own_roots else bounds)
+
+
+def _modules_around(source: Path, roots: Sequence[Path], repository: Path | None) -> list[Path]:
+    """What a program that is run in place may import. Its folder may be the user's home, so not all of that."""
+    if repository and source.is_relative_to(repository):
+        return [source, *source.parent.glob("*.py")]
+    places = [source]
+    for root in filter(source.is_relative_to, roots):
+        places += [root, *root.glob("*.py"), *(module.parent for module in root.glob("*/__init__.py"))]
+    return places
 
 
 def find_executable(target: str, python: str) -> Path | None:
@@ -67,8 +76,10 @@ def program_of(executable: Path, scratch: Path, writable: Sequence[Path]) -> Pro
     real = executable.resolve()
     repository = repository_around(real) or repository_around(Path.cwd())
     packages = [folder for folder in real.parents if folder.name == "node_modules"]
-    bounds = private_bounds(repository, [], [scratch, executable, *packages[-1:], *_environment_of(executable)])
-    bounds = bounds.with_writable(*writable)
+    places = [scratch, executable, *packages[-1:], *_environment_of(executable)]
+    if not (repository and real.is_relative_to(repository)):
+        places += [real.parent, *installation_of(real)]
+    bounds = private_bounds(repository, [], places).with_writable(*writable)
     if repository and real.is_relative_to(repository) and not packages:
         copy = scratch / "sources"
         _copy_working_tree(repository, copy)
@@ -114,27 +125,12 @@ def _copy_working_tree(root: Path, into: Path) -> None:
 def _source_roots(interpreter: Interpreter) -> Iterator[Path]:
     """The folders from which an interpreter imports sources in place: by PYTHONPATH, or after an editable install."""
     installation = Path(interpreter.executable).resolve().parent.parent
-    others = [Path(entry).resolve() for entry in interpreter.path if not _holds_packages(entry)]
+    others = [Path(entry).resolve() for entry in interpreter.path if not surroundings.holds_packages(entry)]
     listed = [entry for entry in others if entry.is_dir() and not entry.is_relative_to(installation / "lib")]
     yield from listed
-    for project in _editable_projects(interpreter):
+    for project in surroundings.editable_projects(interpreter.path):
         if not any(entry.is_relative_to(project) for entry in listed):  # An import hook finds it, not the path.
             yield from (project, project / "src")
-
-
-def _editable_projects(interpreter: Interpreter) -> Iterator[Path]:
-    for folder in filter(_holds_packages, interpreter.path):
-        for record in Path(folder).glob("*.dist-info/direct_url.json"):
-            with suppress(OSError, ValueError, KeyError):
-                origin = json.loads(record.read_bytes())
-                if origin["dir_info"]["editable"]:
-                    from urllib.request import url2pathname
-
-                    yield Path(url2pathname(origin["url"].removeprefix("file://"))).resolve()
-
-
-def _holds_packages(entry: str) -> bool:
-    return "site-packages" in entry or "dist-packages" in entry
 
 
 def _module_of_script(script: str, interpreter: Interpreter) -> str:

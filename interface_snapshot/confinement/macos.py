@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from interface_snapshot.confinement.audit import AuditSandbox
-from interface_snapshot.confinement.bounds import Bounds
+from interface_snapshot.confinement.bounds import Bounds, is_below
 
 _SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/tty", "/dev/ptmx", "/dev/dtracehelper", "/dev/fd")
@@ -45,8 +45,11 @@ def profile(bounds: Bounds) -> str:
     """The bounds in the sandbox's own language, where the last rule that matches decides."""
     rules = ["(version 1)", "(allow default)", "(deny file-write*)"]
     rules += _for_each("allow file-write*", [*bounds.writable, *_DEVICES])
-    rules += _for_each("deny file-read-data", bounds.hidden)
-    rules += _for_each("allow file-read-data", bounds.exceptions)
+    rules.append('(allow file-write* (regex #"^/dev/ttys[0-9]+$"))')
+    for path, is_visible in bounds.layers:
+        rules += _for_each("allow file-read-data" if is_visible else "deny file-read-data file-write*", [path])
+        if is_visible:
+            rules += _for_each("allow file-write*", [folder for folder in bounds.writable if is_below(folder, [path])])
     rules += ["(deny signal)", "(allow signal (target same-sandbox))", "(deny appleevent-send)"]
     if not bounds.network:
         rules += ["(deny network-outbound)", '(allow network-outbound (remote ip "localhost:*"))']

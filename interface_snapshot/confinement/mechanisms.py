@@ -17,7 +17,7 @@ _AUDIT_NOTE = (
 )
 _UNSUPERVISED_NOTE = (
     "Confinement was partial: Landlock protected the contents of files, but this system allows no seccomp supervisor, "
-    "so their attributes, sockets and signals may have been within reach."
+    "so their attributes, sockets and signals may have been within reach, and memory was not bounded."
 )
 
 
@@ -26,12 +26,12 @@ def sandbox_for(bounds: Bounds | None) -> Sandbox:
     if bounds is None:
         return Sandbox()
     bounds = bounds.resolved()
-    if abi := _landlock_abi():
+    if sys.platform == "linux" and (abi := _landlock_abi()):
         from interface_snapshot.confinement.linux import namespaces
         from interface_snapshot.confinement.linux.sandbox import LinuxSandbox
 
-        use_namespaces = not _ceiling() and namespaces.are_allowed()
-        return LinuxSandbox(bounds, abi, use_namespaces=use_namespaces, supervised=_can_supervise())
+        may_use_namespaces = not _ceiling() and not bounds.network and namespaces.are_allowed()
+        return LinuxSandbox(bounds, abi, may_use_namespaces=may_use_namespaces, supervised=_can_supervise())
     if _has_macos_sandbox():
         from interface_snapshot.confinement.macos import MacSandbox
 
@@ -59,18 +59,20 @@ def _ceiling() -> str:
 
 def _landlock_abi() -> int:
     ceiling = _ceiling()
-    if sys.platform != "linux" or ceiling == "audit":
-        return 0
-    from interface_snapshot.confinement.linux import landlock
+    if sys.platform == "linux" and ceiling != "audit":
+        from interface_snapshot.confinement.linux import landlock
 
-    _, _, highest = ceiling.partition("-")
-    return min(landlock.abi(), int(highest)) if highest else landlock.abi()
+        _, _, highest = ceiling.partition("-")
+        return min(landlock.abi(), int(highest)) if highest else landlock.abi()
+    return 0
 
 
 def _can_supervise() -> bool:
-    from interface_snapshot.confinement.linux import seccomp
+    if sys.platform == "linux" and _ceiling() != "unsupervised":
+        from interface_snapshot.confinement.linux import seccomp
 
-    return _ceiling() != "unsupervised" and seccomp.can_supervise()
+        return seccomp.can_supervise()
+    return False
 
 
 def _has_macos_sandbox() -> bool:

@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
 
 from interface_snapshot import limits
+from interface_snapshot.confinement import resources
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.confinement.mechanisms import sandbox_for
 from interface_snapshot.confinement.sandbox import Sandbox
 from interface_snapshot.documents import check_size
-from interface_snapshot.errors import CaptureError, LimitError
+from interface_snapshot.errors import CaptureError, GateError, LimitError
 
 T = TypeVar("T")
 Argv = Sequence[str | Path]
@@ -41,7 +42,7 @@ class Finished(NamedTuple):
     code: int
     output: bytes
     errors: bytes
-    refusal: str = ""  # What confinement refused it, and how to grant that.
+    refusal: str = ""  # What confinement refused it or the machine lacked, and what to do about that.
 
     @property
     def complaints(self) -> str:
@@ -57,7 +58,13 @@ def scratch_folder() -> Iterator[Path]:
             if time.time() - abandoned.lstat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 shutil.rmtree(abandoned)
     with tempfile.TemporaryDirectory(prefix=_SCRATCH_PREFIX, ignore_cleanup_errors=True) as folder:
-        yield Path(folder).resolve()
+        try:
+            yield Path(folder).resolve()
+        except (GateError, OSError) as error:  # Only now can it be seen: removing the folder makes room again.
+            full = resources.full_temporary_folder()
+            if not full or full in str(error):
+                raise
+            raise LimitError(f"{error}\n{full}") from None
 
 
 def run(
@@ -90,7 +97,11 @@ def run(
                 process.communicate(stdin)
             code = process.wait()
         stdout.seek(0)
-        return Finished(code, stdout.read(), tail_of(stderr), sandbox.refusal())
+        errors = tail_of(stderr)
+        advice = sandbox.refusal()
+        if code and not sandbox.excesses:
+            advice = f"{advice} {resources.shortage(code, errors)}".strip()
+        return Finished(code, stdout.read(), errors, advice)
 
 
 @contextmanager
@@ -126,7 +137,7 @@ def serving(
 def _process(
     argv: Argv, cwd: Path, env: Mapping[str, str], stdout: IO[bytes] | int, stderr: IO[bytes], sandbox: Sandbox
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """A process in a session of its own, with a pipe as its input. Its whole group ends with the block."""
+    """A process in a session of its own, with a pipe as its input. All that it starts ends with the block."""
     command = [_program(argv[0], cwd, env), *map(str, argv[1:])]
     try:
         process = sandbox.start(command, cwd, env, stdout, stderr)
@@ -174,7 +185,7 @@ def deadline(
                 check_output()
                 if watch:
                     watch()
-                if time.monotonic() > end:
+                if time.monotonic() > end and time.monotonic() > end + _seconds_kept_waiting(process):
                     raise TimeLimitError(
                         f"{what} gave no answer within the time limit of {seconds} s. Look for something that waits "
                         "at start-up, or raise `timeout` in the policy's [[cli]] table."
@@ -195,6 +206,14 @@ def deadline(
         if exceeded:
             raise exceeded[0]
         check_output()
+
+
+def _seconds_kept_waiting(process: "subprocess.Popen[bytes]") -> float:
+    """How long it was ready to run while others had the processors. A busy machine is no hang."""
+    try:
+        return int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[1]) / 1e9
+    except OSError:
+        return 0
 
 
 def tail_of(log: IO[bytes]) -> bytes:

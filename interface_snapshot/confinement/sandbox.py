@@ -12,8 +12,23 @@ class Sandbox:
     """The surroundings of one process. This base class confines nothing, as suits the gate's own tools."""
 
     def __init__(self) -> None:
-        self.refused_writes: list[str] = []
-        self.refused_connections: list[str] = []
+        self._writes: list[str] = []
+        self._connections: list[str] = []
+        self.excesses: list[str] = []  # A sentence for each time that processes were killed for using too much.
+
+    @property
+    def refused_writes(self) -> list[str]:
+        """The paths so far. Like the other two lists it only grows, so read it again to see what is new."""
+        self._catch_up()
+        return self._writes
+
+    @property
+    def refused_connections(self) -> list[str]:
+        self._catch_up()
+        return self._connections
+
+    def _catch_up(self) -> None:
+        """For a mechanism that does not hear of each refusal as it happens."""
 
     def __enter__(self) -> Self:
         return self
@@ -28,7 +43,7 @@ class Sandbox:
 
     def refusal(self) -> str:
         """Sentences that name what was refused last and how to grant it, or "" if nothing was."""
-        sentences = []
+        sentences = list(dict.fromkeys(self.excesses))
         if self.refused_writes:
             sentences.append(
                 f"Confinement refused it a write to {_last_few(self.refused_writes)}. If it needs that, add the path "
@@ -65,4 +80,7 @@ def spawn(
 
 def _last_few(names: Sequence[str]) -> str:
     latest_first = list(dict.fromkeys(reversed(names)))
-    return ", ".join(latest_first[:_NAMED_PATHS])
+    named = ", ".join(latest_first[:_NAMED_PATHS])
+    if len(latest_first) > _NAMED_PATHS:
+        return f"{named} and {len(latest_first) - _NAMED_PATHS} more"
+    return named

@@ -1,13 +1,15 @@
 """What a revision's processes see of the machine: their variables, their folders and their bounds."""
 
+import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from interface_snapshot.confinement.bounds import Bounds
-from interface_snapshot.confinement.privacy import private_bounds
-from interface_snapshot.confinement.toolchains import inherited_variables, toolchain_variables
+from interface_snapshot.confinement.bounds import Bounds, is_below
+from interface_snapshot.confinement.privacy import private_bounds, worktrees_of
+from interface_snapshot.confinement.toolchains import toolchain_variables
 from interface_snapshot.projects.python import environments
 from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.workspace import Workspace
@@ -71,22 +73,46 @@ def inherited_import_path() -> list[str]:
 
 
 def revision_bounds(workspace: Workspace, cli: Cli, directory: Path, python: str) -> Bounds:
-    """The revision's own checkout and the policy's `writable` may be written; the user's checkout is hidden.
+    """The revision's own checkout and the policy's `writable` may be written; the user's files are hidden.
 
     `python` is the revision's interpreter, or "" if it needs none.
     """
     places = [workspace.scratch]
     if python and cli.environment == "current":
-        import_path = environments.interpreter(cli.python).path
-        places += [Path(entry) for entry in import_path if "site-packages" in entry]
+        places += imported_places(environments.interpreter(cli.python).path, workspace.tree.repository)
     granted = [directory / os.path.expanduser(path) for path in cli.writable]
     bounds = private_bounds(workspace.tree.repository, [python] if python else [], places)
     return bounds.with_writable(workspace.checkout(), *granted)
 
 
+def imported_places(import_path: Sequence[str], repository: Path | None) -> list[Path]:
+    """Where an interpreter imports from, but for the sources in the repository: those come from the revision."""
+    worktrees = worktrees_of(repository)
+    places = [Path(entry) for entry in import_path if holds_packages(entry)]
+    for place in (*map(Path, import_path), *editable_projects(import_path)):
+        if not is_below(place.resolve(), worktrees):
+            places.append(place)
+    return places
+
+
+def editable_projects(import_path: Sequence[str]) -> Iterator[Path]:
+    for folder in filter(holds_packages, import_path):
+        for record in Path(folder).glob("*.dist-info/direct_url.json"):
+            with suppress(OSError, ValueError, KeyError):
+                origin = json.loads(record.read_bytes())
+                if origin["dir_info"]["editable"]:
+                    from urllib.request import url2pathname
+
+                    yield Path(url2pathname(origin["url"].removeprefix("file://"))).resolve()
+
+
+def holds_packages(entry: str) -> bool:
+    return "site-packages" in entry or "dist-packages" in entry
+
+
 def tool_variables(folder: Path, bounds: Bounds) -> dict[str, str]:
     """The variables of a build, a `command` or a server that keeps its home and its caches in `folder`."""
-    env = inherited_variables() | scratch_variables(folder) | python_settings()
+    env = pinned_variables() | scratch_variables(folder)
     return env | toolchain_variables(folder / "home", bounds)
 
 

@@ -171,15 +171,21 @@ def test_a_daemon_ends_with_the_process_that_started_it(confined, tmp_path, leve
 @pytest.mark.parametrize("level", LEVELS)
 def test_hidden_files_cannot_be_read_but_their_exceptions_can(confined, tmp_path, level):
     secret, dotenv, package = (save(tmp_path / "repo" / name, "x") for name in ("a/secret", ".env", "a/venv/module"))
+    inner = save(package.parent / "private/secret", "x")
     (tmp_path / "shortcut").symlink_to(secret)
+    (tmp_path / "repo/current").symlink_to("a/venv")
     acts = {
-        "secret": f"open({str(secret)!r})",
-        "by a link": f"open({str(tmp_path / 'shortcut')!r})",
-        "found": f"assert pathlib.Path({str(dotenv)!r}).is_file()",
+        "secret": f"assert open({str(secret)!r}).read()",
+        "by a link": f"assert open({str(tmp_path / 'shortcut')!r}).read()",
+        "its name": f"assert 'secret' in os.listdir({str(secret.parent)!r})",
+        "inner": f"assert open({str(inner)!r}).read()",
+        "settings": f"file = pathlib.Path({str(dotenv)!r}); assert not file.is_file() or file.read_text() == ''",
         "package": f"assert open({str(package)!r}).read() == 'x'",
+        "package by its link": f"assert open({str(tmp_path / 'repo/current/module')!r}).read() == 'x'",
     }
-    errors, _ = confined(level, acts, Bounds(hidden=(tmp_path / "repo", dotenv), readable=(package.parent,)))
-    assert list(errors) == ["secret", "by a link", "found"]
+    bounds = Bounds(hidden=(tmp_path / "repo", dotenv, inner.parent), readable=(tmp_path / "repo/current",))
+    errors, _ = confined(level, acts, bounds)
+    assert list(errors) == ["secret", "by a link", "its name", "inner"]
 
 
 def test_landlock_protects_files_without_a_supervisor(confined, tmp_path, monkeypatch):

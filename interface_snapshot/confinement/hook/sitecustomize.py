@@ -49,6 +49,8 @@ class Guard:
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             self._check_open(arguments[0], arguments[2])
+        elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+            self._check_visible(os.path.realpath(os.fsdecode(arguments[0] or ".")))
         elif event in _CHANGES:
             self._check_change(event, arguments)
         elif event.startswith("socket.") and not self._settings["network"]:
@@ -65,7 +67,7 @@ class Guard:
 
         def hiding_stat(path: Any, **options: Any) -> os.stat_result:
             if not isinstance(path, int):
-                self._check_visible(os.path.abspath(os.fsdecode(path)))
+                self._check_visible(os.path.abspath(os.fsdecode(path)), as_a_way=True)
             return stat(path, **options)
 
         # Unlike a function, a partial does not become a method where a class keeps it, as pathlib did until 3.10.
@@ -75,11 +77,18 @@ class Guard:
                 abilities.add(replacement)
         return replacement
 
-    def _check_visible(self, path: str) -> None:
-        if not _is_below(path, self._settings["hidden"]):
+    def _check_visible(self, path: str, *, as_a_way: bool = False) -> None:
+        """With `as_a_way`, the folders and links that lead to something visible exist too."""
+        layers = self._settings["layers"]
+        around = [is_visible for folder, is_visible in layers if _is_below(path, [folder])]
+        if not around or around[-1]:
             return
-        if not any(_is_below(path, [seen]) or _is_below(seen, [path]) for seen in self._settings["exceptions"]):
-            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
+        if as_a_way:
+            links = self._settings["links"]
+            goals = [folder for folder, is_visible in layers if is_visible]
+            if _is_below(path, links) or any(_is_below(goal, [path]) for goal in (*goals, *links)):
+                return
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), path)
 
     def _check_open(self, path: Any, flags: int) -> None:
         if isinstance(path, int) or os.fsdecode(path) in _NOT_FILES:
@@ -108,7 +117,9 @@ class Guard:
             self._check_write(os.path.realpath(path))
 
     def _check_write(self, path: str) -> None:
-        if not _is_below(path, self._settings["writable"]):
+        grants = [folder for folder in self._settings["writable"] if _is_below(path, [folder])]
+        covers = [folder for folder in self._settings["hidden"] if _is_below(path, [folder])]
+        if not grants or max(map(len, covers), default=0) > max(map(len, grants)):
             if "__pycache__" not in path:
                 self._note("write", path)
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), path)
@@ -146,16 +157,26 @@ class Guard:
         if sys.platform == "win32":
             is_own = target == os.getpid()
         else:
-            is_own = target == 0 or (target != -1 and os.getsid(abs(target)) == os.getsid(0))
+            session = None if target == -1 else os.getsid(abs(target))
+            is_own = session == os.getsid(0) or f"session {session}" in self._notes()
         if not is_own:
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
+
+    def noting(self, setsid: Callable[[], None]) -> Callable[[], None]:
+        """`os.setsid`, which tells the other processes that the new session is theirs. It raises no audit event."""
+
+        def noting_setsid() -> None:
+            self._note("session", str(os.getpid()))
+            setsid()
+
+        return noting_setsid
 
     def _check_program(self, event: str, arguments: tuple[Any, ...]) -> None:
         """The hook cannot follow into another language, so the probe starts only Python and programs that inform."""
         command = arguments[0]
         if command is None:  # Windows takes the program from the command line.
-            command = arguments[1].split()[0].strip('"')
-        name = os.path.splitext(os.path.basename(os.fsdecode(command)))[0]
+            command = program_in(arguments[1])
+        name = os.path.splitext(os.path.basename(os.fsdecode(command)))[0].lower()
         is_known = event != "os.system" and (name.startswith("python") or name in _PROGRAMS_THAT_INFORM)
         if not is_known:
             raise PermissionError(errno.EACCES, "This system cannot confine another program", os.fsdecode(command))
@@ -167,6 +188,14 @@ class Guard:
     def _notes(self) -> list[str]:
         with open(self._settings["journal"], encoding="utf-8") as journal:
             return journal.read().splitlines()
+
+
+def program_in(command_line: str) -> str:
+    """The first word of a Windows command line, where quotes hold a path with spaces together."""
+    line = command_line.lstrip()
+    if line.startswith('"'):
+        return line[1:].partition('"')[0]
+    return line.replace("\t", " ").partition(" ")[0]
 
 
 def _is_probe() -> bool:
@@ -190,4 +219,6 @@ if __name__ == "sitecustomize" and "INTERFACE_SNAPSHOT_BOUNDS" in os.environ:
     _guard = Guard(json.loads(os.environ["INTERFACE_SNAPSHOT_BOUNDS"]))
     sys.addaudithook(_guard.audit)
     vars(os)["stat"] = _guard.hiding(os.stat)
+    if sys.platform != "win32":
+        vars(os)["setsid"] = _guard.noting(os.setsid)
     _run_the_module_that_this_one_shadows()

@@ -3,15 +3,19 @@
 import os
 import stat
 import struct
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from interface_snapshot.confinement.bounds import Bounds, is_below
+from interface_snapshot.confinement.bounds import Layer
 from interface_snapshot.confinement.linux.kernel import call
+
+assert sys.platform == "linux"
 
 SCOPES_SIGNALS = 6  # The first ABI that keeps signals inside the sandbox.
 SHARED_MEMORY = "/dev/shm"
+TERMINALS = "/dev/pts"
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = 1
@@ -53,22 +57,26 @@ class Ruleset:
             scopes = _SCOPE_SIGNALS if network else _SCOPE_SIGNALS | _SCOPE_SOCKETS
         attributes = struct.pack("QQQ", self._handled, tcp, scopes)
         self._descriptor = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
+        self.grant_writing(_HARMLESS_DEVICES)
 
     def close(self) -> None:
         os.close(self._descriptor)
 
-    def grant(self, bounds: Bounds, outputs: Iterable[int]) -> None:
-        """Allow what the bounds do, and reopening the process's own outputs, as `> /dev/stderr` does."""
-        for path in (*_all_but(bounds.hidden, "/"), *map(str, bounds.exceptions)):
-            self._allow_path(path, _READ_FILE)
-        for path in (*map(str, bounds.writable), *_HARMLESS_DEVICES):
-            self._allow_path(path, ~_MAKE_DEVICE)
-        for descriptor in outputs:
-            self._allow(descriptor, _RIGHTS_OF_FILES)
+    def grant_reading(self, layers: Sequence[Layer]) -> None:
+        """Allow reading all but what these layers hide."""
+        hidden = [layer.path for layer in layers if not layer.is_visible]
+        for top in ("/", *(layer.path for layer in layers if layer.is_visible)):
+            for path in _all_but(hidden, top):
+                self._allow_path(path, _READ_FILE)
 
-    def grant_writing(self, path: str | Path) -> None:
-        """Allow more than the bounds do, where the supervisor draws the exact line."""
-        self._allow_path(path, ~_MAKE_DEVICE)
+    def grant_writing(self, paths: Iterable[str | Path]) -> None:
+        for path in paths:
+            self._allow_path(path, ~_MAKE_DEVICE)
+
+    def grant_outputs(self, descriptors: Iterable[int]) -> None:
+        """Allow reopening the process's own outputs, as `> /dev/stderr` does."""
+        for descriptor in descriptors:
+            self._allow(descriptor, _RIGHTS_OF_FILES)
 
     def enforce(self) -> None:
         """Restrict the calling thread and all that it starts."""
@@ -90,12 +98,15 @@ class Ruleset:
             call("syscall", _ADD_RULE, self._descriptor, _PATH_BENEATH, rule, 0)
 
 
-def _all_but(hidden: Sequence[Path], top: str) -> Iterator[str]:
+def _all_but(hidden: Sequence[str], top: str) -> Iterator[str]:
     """The paths that cover all below `top` but the hidden ones. Landlock has no rule that takes a right away."""
-    inside = [path for path in hidden if is_below(path, [top])]
+    if top in hidden:
+        return
+    folder = top.removesuffix("/") + "/"
+    inside = [path for path in hidden if path.startswith(folder)]
     if not inside:
         yield top
-    elif Path(top) not in inside:
-        with suppress(OSError):
-            for name in os.listdir(top):
-                yield from _all_but(inside, os.path.join(top, name))
+        return
+    with suppress(OSError):
+        for name in os.listdir(top):
+            yield from _all_but(inside, folder + name)

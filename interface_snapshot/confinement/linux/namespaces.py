@@ -5,12 +5,15 @@ import os
 import socket
 import struct
 import subprocess
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.confinement.linux.kernel import call
+
+assert sys.platform == "linux"
 
 _MOUNTS, _IPC, _USERS, _NETWORK = 0x20000, 0x8000000, 0x10000000, 0x40000000
 _BIND, _RECURSIVE, _PRIVATE = 0x1000, 0x4000, 0x40000
@@ -19,10 +22,10 @@ _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 @cache
 def are_allowed() -> bool:
-    """Whether `enter` works here. Ubuntu lets a process make the namespaces, and then refuses each use of them."""
+    """Whether they work here. Ubuntu lets a process make the namespaces, and then refuses each use of them."""
 
     def attempt() -> None:
-        enter(Bounds(hidden=(Path("/dev"),)))
+        View(Bounds(hidden=(Path("/dev"),)), Path("/")).enter()
         os._exit(0)
 
     try:
@@ -31,14 +34,48 @@ def are_allowed() -> bool:
         return False
 
 
-def enter(bounds: Bounds) -> None:
-    """Move this process, which must have one thread, into new namespaces."""
-    _unshare(_MOUNTS | _IPC if bounds.network else _MOUNTS | _IPC | _NETWORK)
-    call("mount", None, b"/", None, _RECURSIVE | _PRIVATE, None)
-    _hide(bounds)
-    if not bounds.network:
+class View:
+    """The files as a confined process sees them. It is planned in the gate, where Python runs faster than in a fork."""
+
+    def __init__(self, bounds: Bounds, cwd: Path) -> None:
+        self._cwd = os.path.abspath(cwd)
+        self._layers = [layer for layer in bounds.layers if os.path.exists(layer.path)]
+        self._folders = {layer.path for layer in self._layers if os.path.isdir(layer.path)}
+        covered = [str(link) for link in bounds.links if not bounds.may_read(str(link))]
+        self._links = {link: os.readlink(link) for link in covered if os.path.islink(link)}
+
+    def enter(self) -> None:
+        """Move this process, which must have one thread, into new namespaces."""
+        _unshare(_MOUNTS | _IPC | _NETWORK)
+        call("mount", None, b"/", None, _RECURSIVE | _PRIVATE, None)
+        self._hide()
+        os.chdir(self._cwd)  # The old one may lie under a cover.
         with socket.socket() as handle:
             fcntl.ioctl(handle, _SET_INTERFACE_FLAGS, struct.pack("16sh22x", b"lo", _UP))
+
+    def _hide(self) -> None:
+        """Cover each hidden folder with an empty one and each file with /dev/null, then put the exceptions back."""
+        originals = {layer.path: os.open(layer.path, os.O_PATH) for layer in self._layers if layer.is_visible}
+        for path, is_visible in self._layers:
+            if is_visible:
+                self._make_mount_point(path)
+                original = b"/proc/self/fd/%d" % originals[path]
+                call("mount", original, os.fsencode(path), None, _BIND | _RECURSIVE, None)
+            elif path in self._folders:
+                call("mount", b"tmpfs", os.fsencode(path), b"tmpfs", 0, None)
+            else:
+                call("mount", b"/dev/null", os.fsencode(path), None, _BIND, None)
+        for link, target in self._links.items():
+            os.makedirs(os.path.dirname(link), exist_ok=True)
+            with suppress(FileExistsError):
+                os.symlink(target, link)
+
+    def _make_mount_point(self, path: str) -> None:
+        if path in self._folders:
+            os.makedirs(path, exist_ok=True)
+        else:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.close(os.open(path, os.O_CREAT))
 
 
 def _unshare(namespaces: int) -> None:
@@ -49,21 +86,3 @@ def _unshare(namespaces: int) -> None:
     call("unshare", namespaces | _USERS)
     for name, text in (("setgroups", "deny"), ("uid_map", f"{user} {user} 1"), ("gid_map", f"{group} {group} 1")):
         Path("/proc/self", name).write_bytes(text.encode())
-
-
-def _hide(bounds: Bounds) -> None:
-    """Cover each hidden folder with an empty one and each file with /dev/null, then put the exceptions back."""
-    originals = {path: os.open(path, os.O_PATH) for path in bounds.exceptions if path.exists()}
-    for path in sorted(bounds.hidden):
-        if path.is_dir():
-            call("mount", b"tmpfs", bytes(path), b"tmpfs", 0, None)
-        elif path.exists():
-            call("mount", b"/dev/null", bytes(path), None, _BIND, None)
-    for path, descriptor in originals.items():
-        original = f"/proc/self/fd/{descriptor}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if os.path.isdir(original):
-            path.mkdir(exist_ok=True)
-        elif not path.exists():
-            path.touch()
-        call("mount", original.encode(), bytes(path), None, _BIND | _RECURSIVE, None)

@@ -1,22 +1,23 @@
-"""The supervisor's record of which processes are confined together, by the sessions that they belong to."""
+"""The supervisor's checks of calls that found a process group or send a signal."""
 
 import errno
 import os
 import re
-import signal
-from contextlib import suppress
+import sys
 from pathlib import Path
 
 from interface_snapshot.confinement.linux import syscalls
+from interface_snapshot.confinement.linux.groups import Groups
 from interface_snapshot.confinement.linux.seccomp import Call
 from interface_snapshot.confinement.linux.supervisor import Check
 
+assert sys.platform == "linux"
+
 
 class ProcessChecks:
-    def __init__(self, *, guards_signals: bool) -> None:
+    def __init__(self, groups: Groups, *, guards_signals: bool) -> None:
+        self._groups = groups
         self._guards_signals = guards_signals  # For a Landlock that is too old to do it.
-        self._sessions: set[int] = set()
-        self._has_other_groups = False
 
     def by_call(self) -> dict[str, Check]:
         checks: dict[str, Check] = dict.fromkeys(syscalls.REGROUPINGS, self._follow)
@@ -24,39 +25,40 @@ class ProcessChecks:
             checks |= dict.fromkeys(syscalls.SIGNALS, self._check_signal)
         return checks
 
-    def add_session(self, leader: int) -> None:
-        self._sessions.add(leader)
-
-    def end_other_groups(self) -> None:
-        """Kill the processes that left the first one's group, as a daemon does."""
-        if not self._has_other_groups:
-            return
-        for process in map(int, filter(str.isdigit, os.listdir("/proc"))):
-            with suppress(ProcessLookupError, PermissionError):
-                if os.getsid(process) in self._sessions:
-                    os.killpg(os.getpgid(process), signal.SIGKILL)
-
     def _follow(self, call: Call) -> int:
-        self._has_other_groups = True
-        if call.name == "setsid":
-            self.add_session(call.thread)
-        return 0
+        leader = caller = _number_in(f"/proc/{call.thread}/status", "Tgid")
+        if call.name == "setpgid":
+            leader = call.integer(0) or caller
+            if call.integer(1) not in (0, leader):
+                return 0  # It joins a group of its own session, which is tied already.
+            if leader != caller and not _is_child(leader, caller):
+                return 0  # The kernel refuses that. Tying another's group would kill it.
+        return 0 if self._groups.add(leader) else errno.EAGAIN
 
     def _check_signal(self, call: Call) -> int:
         target = call.integer(0)
         if call.name == "pidfd_send_signal":
-            facts = Path(f"/proc/{call.thread}/fdinfo/{target}").read_text()
-            named = re.search(r"^Pid:\s*(\d+)", facts, re.MULTILINE)
-            if not named:
+            target = _number_in(f"/proc/{call.thread}/fdinfo/{target}", "Pid")
+            if not target:
                 return errno.ESRCH
-            target = int(named[1])
         only_asks = call.integer(syscalls.SIGNALS[call.name]) == 0
-        is_own_group = target == 0 or -target in self._sessions
-        if only_asks or is_own_group:
+        if only_asks or target == 0 or -target in self._groups:
             return 0
         if target == -1:  # Every process.
             return errno.EPERM
         try:
-            return 0 if os.getsid(abs(target)) in self._sessions else errno.EPERM
+            if target < 0:
+                os.kill(target, 0)
+            return 0 if target > 0 and os.getpgid(target) in self._groups else errno.EPERM
         except ProcessLookupError:
             return errno.ESRCH
+
+
+def _is_child(process: int, parent: int) -> bool:
+    status = f"/proc/{process}/status"
+    return os.path.exists(status) and _number_in(status, "PPid") == parent
+
+
+def _number_in(file: str, field: str) -> int:
+    found = re.search(rf"^{field}:\s*(\d+)".encode(), Path(file).read_bytes(), re.MULTILINE)
+    return int(found[1]) if found else 0

@@ -6,6 +6,7 @@ import fcntl
 import os
 import socket
 import struct
+import sys
 import threading
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,12 +15,16 @@ from typing import NamedTuple
 
 from interface_snapshot.confinement.linux import kernel, syscalls
 
+assert sys.platform == "linux"
+
 # The filter passes a `sendmsg` with exactly these flags: the one that hands the listener to the supervisor.
 HANDOVER_FLAGS = socket.MSG_EOR | socket.MSG_DONTROUTE
+EMPTY_FILE = -1  # An answer to `open`: it succeeds, and there is nothing to read.
 
 _LOAD, _JUMP_IF_EQUAL, _JUMP_IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16  # Offsets in what a filter sees of a call.
-_SET_FILTER, _NEW_LISTENER = 1, 8
+_SET_FILTER, _NEW_LISTENER, _UNINTERRUPTED = 1, 8, 32
+_ADD_DESCRIPTOR, _SET_FLAGS, _WAKE_AT_ONCE = 0x40182103, 0x40082104, 1
 _RECEIVE, _SEND, _CONTINUE = 0xC0502100, 0xC0182101, 1
 _NOTIFICATION = struct.Struct("QIIiIQ6Q")
 _PATH_MAX = 4096
@@ -36,11 +41,10 @@ _ASK = _instruction(_RETURN, 0x7FC00000)
 _UNAVAILABLE = _instruction(_RETURN, 0x00050000 | errno.ENOSYS)
 
 
-def program(supervised: Iterable[str], *, every_open: bool) -> bytes:
-    """A filter that asks about these calls. An `open` that only reads passes at once, unless `every_open`."""
-    actions = {name: _action(name, every_open=every_open) for name in supervised}
-    # They would do the same things unseen. Their users fall back on the plain calls, as on an old kernel.
-    actions |= {"io_uring_setup": [_UNAVAILABLE], "openat2": [_UNAVAILABLE]}
+def program(supervised: Iterable[str], paused_opens: int | None) -> bytes:
+    """A filter that asks about these calls: about an `open` only if it has one of these flags, or with None always."""
+    actions = {name: _action(name, paused_opens) for name in supervised}
+    actions |= {name: [_UNAVAILABLE] for name in syscalls.UNAVAILABLE}
     code = [
         _instruction(_LOAD, _ARCHITECTURE),
         _instruction(_JUMP_IF_EQUAL, syscalls.ARCHITECTURE, if_true=1),
@@ -53,9 +57,14 @@ def program(supervised: Iterable[str], *, every_open: bool) -> bytes:
     return b"".join([*code, _ALLOW])
 
 
-def _action(name: str, *, every_open: bool) -> list[bytes]:
-    if name in syscalls.OPEN_FLAGS and not every_open:
-        return [_load(syscalls.OPEN_FLAGS[name]), _instruction(_JUMP_IF_ANY_BIT, syscalls.WRITING, 1), _ALLOW, _ASK]
+def _action(name: str, paused_opens: int | None) -> list[bytes]:
+    if name in syscalls.OPEN_FLAGS and paused_opens is not None:
+        return [_load(syscalls.OPEN_FLAGS[name]), _instruction(_JUMP_IF_ANY_BIT, paused_opens, 1), _ALLOW, _ASK]
+    if name == "ioctl":
+        action = [_load(1)]
+        for request in syscalls.CHANGING_REQUESTS:
+            action += [_instruction(_JUMP_IF_EQUAL, request, if_false=1), _ASK]
+        return [*action, _ALLOW]
     if name == "sendto":  # With an address of length 0, it sends on a connection that was allowed before.
         return [_load(5), _instruction(_JUMP_IF_EQUAL, 0, 1), _ASK, _ALLOW]
     if name == "sendmsg":
@@ -71,7 +80,10 @@ def install(code: bytes) -> int:
     """Filter the calling thread and all that it starts. Returns the listener, on which the paused calls arrive."""
     buffer = ctypes.create_string_buffer(code)
     header = struct.pack("HP", len(code) // len(_ALLOW), ctypes.addressof(buffer))
-    return kernel.call("syscall", syscalls.NUMBERS["seccomp"], _SET_FILTER, _NEW_LISTENER, header)
+    number = syscalls.NUMBERS["seccomp"]
+    with suppress(OSError):  # From Linux 5.19, a signal no longer aborts a call that the supervisor has taken up.
+        return kernel.call("syscall", number, _SET_FILTER, _NEW_LISTENER | _UNINTERRUPTED, header)
+    return kernel.call("syscall", number, _SET_FILTER, _NEW_LISTENER, header)
 
 
 @cache
@@ -119,23 +131,32 @@ class Call(NamedTuple):
 
     def path(self, argument: syscalls.PathArgument) -> str:
         """The real path that the call names, or the label of an open file that has none."""
-        text = ""
-        if argument.path is not None and self.arguments[argument.path]:
-            text = os.fsdecode(self.memory(self.arguments[argument.path], _PATH_MAX).partition(b"\0")[0])
-        start = _CURRENT_FOLDER if argument.descriptor is None else self.integer(argument.descriptor)
-        if not text:
-            return self.open_file(start)
-        path = self.absolute(text, start)
+        path = self.written_path(argument)
+        if not path.startswith("/") or not self._names_a_path(argument):
+            return path
         told_not_to_follow = argument.flags is not None and self.arguments[argument.flags] & _NO_FOLLOW
         if argument.follows_link and not told_not_to_follow:
             return os.path.realpath(path)
         folder, name = os.path.split(path.rstrip("/") or "/")
         return os.path.normpath(os.path.join(os.path.realpath(folder), name))
 
+    def written_path(self, argument: syscalls.PathArgument) -> str:
+        """The absolute path that the call names, with its links still in it."""
+        start = _CURRENT_FOLDER if argument.descriptor is None else self.integer(argument.descriptor)
+        if argument.path is None or not self._names_a_path(argument):
+            return self.open_file(start)
+        text = os.fsdecode(self.memory(self.arguments[argument.path], _PATH_MAX).partition(b"\0")[0])
+        return self.absolute(text, start) if text else self.open_file(start)
+
+    def _names_a_path(self, argument: syscalls.PathArgument) -> bool:
+        return argument.path is not None and self.arguments[argument.path] != 0
+
     def absolute(self, text: str, start: int = _CURRENT_FOLDER) -> str:
         """A path as the process wrote it, in a form that means the same file to the gate."""
         if not text.startswith("/"):
             return os.path.join(self.open_file(start), text)
+        if not text.startswith(("/proc/", "/dev/")):
+            return text
         own = f"/proc/{self.thread}"
         aliases = {"/proc/self/": f"{own}/", "/proc/thread-self/": f"{own}/", "/dev/fd/": f"{own}/fd/"}
         aliases |= {"/dev/stdin": f"{own}/fd/0", "/dev/stdout": f"{own}/fd/1", "/dev/stderr": f"{own}/fd/2"}
@@ -156,7 +177,27 @@ def receive(listener: int) -> Call | None:
     return Call(identifier, thread, syscalls.NAMES[number], tuple(arguments))
 
 
-def answer(listener: int, call: Call, error: int) -> None:
-    """Fail the call with an error number, or with 0 let the kernel go on with it."""
+def answer_promptly(listener: int) -> None:
+    """From Linux 6.6, a paused process hands its processor straight to the supervisor, and gets it back likewise."""
+    with suppress(OSError):
+        fcntl.ioctl(listener, _SET_FLAGS, _WAKE_AT_ONCE)
+
+
+def answer(listener: int, call: Call, verdict: int) -> None:
+    """Fail the call with an error number, with 0 let the kernel go on with it, or give it an EMPTY_FILE."""
+    result, error, flags = 0, verdict, 0
+    if verdict == 0:
+        flags = _CONTINUE
+    elif verdict == EMPTY_FILE:
+        try:
+            result, error = _give_empty_file(listener, call), 0
+        except OSError:
+            error = errno.EACCES
     with suppress(FileNotFoundError):  # Its process has gone.
-        fcntl.ioctl(listener, _SEND, struct.pack("QqiI", call.id, 0, -error, 0 if error else _CONTINUE))
+        fcntl.ioctl(listener, _SEND, struct.pack("QqiI", call.id, result, -error, flags))
+
+
+def _give_empty_file(listener: int, call: Call) -> int:
+    with open(os.devnull, "rb") as empty:
+        request = bytearray(struct.pack("QIIII", call.id, 0, empty.fileno(), 0, os.O_CLOEXEC))
+        return fcntl.ioctl(listener, _ADD_DESCRIPTOR, request)

@@ -1,29 +1,33 @@
 """The system calls that the supervisor is asked about: their numbers, and where their arguments are."""
 
 import os
+import sys
 from typing import NamedTuple
+
+assert sys.platform == "linux"
 
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}  # As seccomp names them.
 
 # On x86_64, then on aarch64, which lacks the older calls.
 _NUMBERS: dict[str, tuple[int, int | None]] = {
-    "access": (21, None),
+    "add_key": (248, 217),
     "bind": (49, 200),
     "chmod": (90, None),
     "chown": (92, None),
     "connect": (42, 203),
     "creat": (85, None),
-    "faccessat": (269, 48),
-    "faccessat2": (439, 439),
     "fchmod": (91, 52),
     "fchmodat": (268, 53),
     "fchmodat2": (452, 452),
     "fchown": (93, 55),
     "fchownat": (260, 54),
+    "file_setattr": (469, 469),
     "fremovexattr": (199, 16),
     "fsetxattr": (190, 7),
     "futimesat": (261, None),
     "io_uring_setup": (425, 425),
+    "ioctl": (16, 29),
+    "keyctl": (250, 219),
     "kill": (62, 129),
     "lchown": (94, None),
     "link": (86, None),
@@ -31,12 +35,10 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "listen": (50, 201),
     "lremovexattr": (198, 15),
     "lsetxattr": (189, 6),
-    "lstat": (6, None),
     "mkdir": (83, None),
     "mkdirat": (258, 34),
     "mknod": (133, None),
     "mknodat": (259, 33),
-    "newfstatat": (262, 79),
     "open": (2, None),
     "openat": (257, 56),
     "openat2": (437, 437),
@@ -46,6 +48,7 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "rename": (82, None),
     "renameat": (264, 38),
     "renameat2": (316, 276),
+    "request_key": (249, 218),
     "rmdir": (84, None),
     "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240),
@@ -57,8 +60,6 @@ _NUMBERS: dict[str, tuple[int, int | None]] = {
     "setsid": (112, 157),
     "setxattr": (188, 5),
     "setxattrat": (463, 463),
-    "stat": (4, None),
-    "statx": (332, 291),
     "symlink": (88, None),
     "symlinkat": (266, 36),
     "tgkill": (234, 131),
@@ -128,9 +129,11 @@ ATTRIBUTE_CHANGES = {
     "fchmodat2": [PathArgument(1, 0, flags=3)],
     "fchown": [_OPEN_FILE],
     "fchownat": [PathArgument(1, 0, flags=4)],
+    "file_setattr": [PathArgument(1, 0, flags=4)],
     "fremovexattr": [_OPEN_FILE],
     "fsetxattr": [_OPEN_FILE],
     "futimesat": [_TARGET_AT],
+    "ioctl": [_OPEN_FILE],
     "lchown": [_ENTRY],
     "lremovexattr": [_ENTRY],
     "lsetxattr": [_ENTRY],
@@ -144,17 +147,12 @@ ATTRIBUTE_CHANGES = {
     "utimes": [_TARGET],
 }
 WRITES = CREATIONS | REMOVALS | OPENINGS | MOVES | ATTRIBUTE_CHANGES
-LOOKUPS = {
-    "access": _TARGET,
-    "faccessat": _TARGET_AT,
-    "faccessat2": _TARGET_AT,
-    "lstat": _ENTRY,
-    "newfstatat": PathArgument(1, 0, flags=3),
-    "open": _TARGET,
-    "openat": _TARGET_AT,
-    "stat": _TARGET,
-    "statx": PathArgument(1, 0, flags=2),
-}
+# The requests of `ioctl` that change a file through a descriptor that only reads: its flags as `chattr` sets them
+# (in two sizes, and extended), its generation (in two spellings), fs-verity and encryption.
+CHANGING_REQUESTS = (0x40086602, 0x40046602, 0x401C5820, 0x40087602, 0x40086604, 0x40806685, 0x800C6613)
+# The first two would do the same things unseen, and their users fall back on the plain calls, as on an old kernel.
+# The others reach the secrets in the user's keyrings.
+UNAVAILABLE = ("io_uring_setup", "openat2", "add_key", "keyctl", "request_key")
 # Which argument holds the signal's number. The first always names the process.
 SIGNALS = {"kill": 1, "pidfd_send_signal": 1, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2, "tgkill": 2, "tkill": 1}
 SENDINGS = ("connect", "sendto", "sendmsg", "sendmmsg")
