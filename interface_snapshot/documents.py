@@ -2,7 +2,8 @@
 
 import re
 from codecs import BOM_UTF8
-from typing import Any, TypeVar
+from functools import cache
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -43,7 +44,7 @@ def decode_part(
 ) -> T:
     """Decode the value that stands at the JSON path `at`. Only its shape bounds its depth."""
     try:
-        return msgspec.json.decode(data, type=shape)
+        return cast("T", _decoder(cast("Any", shape)).decode(data))
     except msgspec.ValidationError as mismatch:
         raise error(f"{source}: {_explain_mismatch(mismatch, shape, at)}") from None
     except (msgspec.DecodeError, UnicodeError) as damage:
@@ -52,6 +53,12 @@ def decode_part(
         ) from None
     except RecursionError:
         raise _too_deep(source) from None
+
+
+@cache
+def _decoder(shape: Any) -> "msgspec.json.Decoder[Any]":
+    """Making one costs more than decoding a small value does."""
+    return msgspec.json.Decoder(shape)
 
 
 def parse_toml(data: bytes, source: str, error: type[GateError] = InputError) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from interface_snapshot.surface.validation import CommandValidator, as_tree, che
 
 Flags = tuple[Flag, ...]
 UnreadCommand = stored.StoredCommand | cobra.CobraCommand  # Its lists of flags are still JSON.
+_COBRA_FLAGS: Any = tuple[cobra.CobraFlag, ...] | None
 
 # Both writers put their version first, which saves a pass over a large file.
 _FIRST_KEY = re.compile(rb'\s*\{\s*"(format|schema_version)"')
@@ -137,5 +138,4 @@ def _decode_own_flags(data: bytes, source: str, at: str) -> Flags:
 
 
 def _decode_cobra_flags(data: bytes, source: str, at: str) -> Flags:
-    shape: Any = tuple[cobra.CobraFlag, ...] | None
-    return tuple(map(_as_flag, decode_part(data, shape, source, at) or ()))
+    return tuple(map(_as_flag, decode_part(data, _COBRA_FLAGS, source, at) or ()))
