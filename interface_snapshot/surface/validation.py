@@ -12,7 +12,6 @@ Flags = tuple[Flag, ...]
 
 _path = attrgetter("path")
 _name = attrgetter("name")
-_alias_of = attrgetter("alias_of")
 
 
 def check_count(count: int, source: str) -> None:
@@ -47,7 +46,7 @@ class CommandValidator:
 
 def as_tree(commands: Sequence[Command], source: str) -> tuple[Command, ...]:
     """The commands sorted by path, with a plain group for each missing parent."""
-    by_path = dict(zip(map(_path, commands), commands, strict=True))
+    by_path = {command.path: command for command in commands}
     if len(by_path) != len(commands):
         path = Counter(map(_path, commands)).most_common(1)[0][0]
         raise InputError(f"{source}: command {path!r} is listed twice. Generate it again.")
@@ -90,15 +89,17 @@ def _command_problem(command: Command) -> str:
 
 def _flags_problem(flags: Flags, beside: Mapping[str, Flag]) -> str:
     """`beside` holds the command's other flags, which are known to be sound."""
-    by_name = dict(zip(map(_name, flags), flags, strict=True))
+    by_name = {flag.name: flag for flag in flags}
     if len(by_name) != len(flags) or not beside.keys().isdisjoint(by_name):
         return f"has the flag {Counter([*map(_name, flags), *beside]).most_common(1)[0][0]!r} twice"
     if "" in by_name:
         return "has a flag with no name"
     for flag in flags:
-        if not (flag.spellings or flag.negations) or "" in flag.spellings or "" in flag.negations:
+        words = flag.spellings + flag.negations
+        if not words or "" in words:
             return f"has no spelling for the flag {flag.name!r}"
-    for flag in filter(_alias_of, flags):
+        if not flag.alias_of:
+            continue
         target = by_name.get(flag.alias_of) or beside.get(flag.alias_of)
         if target is None or target.alias_of or target.type != flag.type:
             return f"has a flag {flag.name!r} whose alias_of is not another plain flag of the same type"

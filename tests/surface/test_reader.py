@@ -1,4 +1,5 @@
 import json
+import random
 from codecs import BOM_UTF8
 
 import pytest
@@ -58,3 +59,12 @@ def test_json_depth_counts_structure_and_not_text():
     for too_deep in (b"[[]," * 200 + b"0" + b"]" * 200, b'{"a":' * 201):
         with pytest.raises(LimitError):
             check_depth(too_deep, "")
+
+
+def test_a_reader_gives_the_same_snapshot_whatever_it_read_before():
+    chance, reader = random.Random(3), SnapshotReader()
+    for _ in range(50):
+        paths = ["shop", *(f"shop {name}" for name in chance.sample("abcdef", chance.randrange(7)))]
+        commands = [{"path": path, "hidden": chance.random() < 0.2} for path in chance.choice([paths, sorted(paths)])]
+        data = json.dumps({"format": "interface-snapshot/2", "commands": commands}).encode()
+        assert reader.read(data, "a.json") == SnapshotReader().read(data, "a.json")

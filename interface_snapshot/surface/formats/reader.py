@@ -26,7 +26,7 @@ _as_flag = lru_cache(maxsize=8192)(cobra.CobraFlag.as_flag)  # The same flag rec
 
 
 class SnapshotReader:
-    """Decodes each distinct command and inherited list once, so the revisions of one CLI share most of their memory."""
+    """Decodes an unchanged command and each inherited list once, so revisions of a CLI share most of their memory."""
 
     def __init__(self) -> None:
         self._cobra = _Commands(cobra.CobraCommand, _decode_cobra_flags)
@@ -60,28 +60,38 @@ class SnapshotReader:
 
 
 class _Commands:
-    """The commands and the lists of inherited flags that have been decoded in one format, by their JSON."""
+    """Decodes the commands of one format, and takes those that are unchanged from the snapshot that it read last.
 
-    def __init__(self, shape: type[UnreadCommand], decode_flags: Callable[[bytes, str, str], Flags]) -> None:
+    Revisions of a CLI list their commands in the same order. So each command's JSON is compared, without a copy, with
+    just one: that which followed the same command last time. Where they differ, it is decoded.
+    """
+
+    def __init__(self, shape: type[UnreadCommand], decode_flags: Callable[[Raw, str, str], Flags]) -> None:
         self._shape = shape
         self._decode_flags = decode_flags
-        self._commands: dict[bytes, Command] = {}
+        self._last: tuple[Sequence[Raw], Sequence[Command]] = ((), ())
         self._flag_lists: dict[bytes, Flags] = {}
         self._validator = CommandValidator()
 
     def read(self, unread: Sequence[Raw], source: str) -> tuple[Command, ...]:
         check_count(len(unread), source)
+        last_unread, last_commands = self._last
+        places = {command.path: place for place, command in enumerate(last_commands)}
+        expected = 0
         commands = []
-        for index, data in enumerate(map(bytes, unread)):
-            command = self._commands.get(data)
-            if command is None:
-                command = self._commands[data] = self._command(data, source, f"$.commands[{index}]")
+        for index, data in enumerate(unread):
+            if expected < len(last_unread) and data == last_unread[expected]:
+                command = last_commands[expected]
+            else:
+                command = self._command(data, source, f"$.commands[{index}]")
+            expected = places.get(command.path, expected - 1) + 1
             commands.append(command)
+        self._last = (unread, commands)
         return as_tree(commands, source)
 
-    def _command(self, data: bytes, source: str, at: str) -> Command:
+    def _command(self, data: Raw, source: str, at: str) -> Command:
         unread = decode_part(data, self._shape, source, at)
-        local = self._decode_flags(bytes(unread.local_flags), source, f"{at}.local_flags")
+        local = self._decode_flags(unread.local_flags, source, f"{at}.local_flags")
         inherited = self._shared_flags(unread.inherited_flags, source, f"{at}.inherited_flags")
         command = unread.as_command(local, inherited)
         if command.injected:
@@ -93,12 +103,13 @@ class _Commands:
         data = bytes(raw)
         flags = self._flag_lists.get(data)
         if flags is None:
-            flags = self._flag_lists[data] = self._decode_flags(data, source, at)
+            flags = self._flag_lists[data] = self._decode_flags(raw, source, at)
         return flags
 
 
-def _check_depth_of_values(part: bytes, source: str, levels_above: int) -> None:
+def _check_depth_of_values(raw: Raw, source: str, levels_above: int) -> None:
     """No shape bounds the depth of a bound value. A part with few brackets cannot be too deep."""
+    part = bytes(raw)
     if part.count(b"[") + part.count(b"{") + levels_above > limits.JSON_LEVELS:
         check_depth(b"[" * levels_above + part + b"]" * levels_above, source)
 
@@ -132,10 +143,10 @@ def _read_foreign(data: bytes, keys: list[str], source: str, root: str) -> Snaps
     return Snapshot(format=FORMAT, unknown=unknown, commands=as_tree(commands, source))
 
 
-def _decode_own_flags(data: bytes, source: str, at: str) -> Flags:
+def _decode_own_flags(data: Raw, source: str, at: str) -> Flags:
     _check_depth_of_values(data, source, levels_above=3)
     return decode_part(data, Flags, source, at)
 
 
-def _decode_cobra_flags(data: bytes, source: str, at: str) -> Flags:
+def _decode_cobra_flags(data: Raw, source: str, at: str) -> Flags:
     return tuple(map(_as_flag, decode_part(data, _COBRA_FLAGS, source, at) or ()))
