@@ -24,7 +24,6 @@ from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.diff_lines import DiffLine, diff_lines
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.policy.places import POLICY, path_in
-from interface_snapshot.projects.python.project import PROJECT_FILES
 from interface_snapshot.report.model import Comparison
 
 Place = tuple[str, int]
@@ -93,11 +92,7 @@ class _Locator:
         cli, candidate = self._revisions.cli, self._revisions.candidate
         project = candidate.capture.project
         source = cli.schema.file if finding.tool and cli.schema else cli.file
-        for path in (
-            source and project.path(source),
-            *map(project.path, PROJECT_FILES),
-            path_in(candidate.tree, POLICY),
-        ):
+        for path in (source and project.path(source), project.manifest, path_in(candidate.tree, POLICY)):
             if path and path in candidate.tree.files():
                 return path, 1
         return None
