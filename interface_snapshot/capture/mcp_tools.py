@@ -16,6 +16,7 @@ from interface_snapshot.confinement import processes
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.documents import check_size, decode_part
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.runner.secrets import without_secrets
 
 _CLIENT = {"name": "interface-snapshot", "version": "1"}
 _HANDSHAKE = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": _CLIENT}
@@ -53,9 +54,29 @@ class _Named(Struct):
 
 
 def list_tools(
-    argv: Sequence[str], cwd: Path, env: Mapping[str, str], seconds: int, *, url: str = "", bounds: Bounds | None = None
+    argv: Sequence[str],
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: int,
+    *,
+    url: str = "",
+    bounds: Bounds | None = None,
+    secrets: Sequence[str] = (),
 ) -> bytes:
-    """One `tools/list` result with all the tools. The server speaks stdio, or Streamable HTTP at the `url`."""
+    """One `tools/list` result with all the tools. The server speaks stdio, or Streamable HTTP at the `url`.
+
+    The values of the variables named in `secrets` are in neither the result nor an error.
+    """
+    try:
+        return without_secrets(_list_tools(argv, cwd, env, seconds, url, bounds), secrets)
+    except CaptureError as error:
+        said = without_secrets(str(error).encode(errors="replace"), secrets)
+        raise CaptureError(said.decode()) from None
+
+
+def _list_tools(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], seconds: int, url: str, bounds: Bounds | None
+) -> bytes:
     what = f"The MCP server `{' '.join(argv)}`"
     if not url:
         return _list_over_stdio(argv, cwd, env, seconds, bounds, what)

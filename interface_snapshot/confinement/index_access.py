@@ -23,12 +23,12 @@ _VARIABLES = re.compile(
     | PROCESSOR_ARCHITECTURE | INCLUDE | LIB | LIBPATH
     """
 )
-# They serve to publish, or lead out of the bounds.
+# They serve to publish, lead out of the bounds, or would have something else installed.
 _WITHHELD = re.compile(
     r"""(?ix)
       (UV_PUBLISH|POETRY_PYPI_TOKEN|PDM_PUBLISH|HATCH_INDEX|MATURIN_(PYPI|PASSWORD)).* | CARGO_REGISTRY_TOKEN
-    | CARGO_(BUILD_)?TARGET_DIR | CARGO_BUILD_RUSTC_WRAPPER | NPM_(CONFIG_(CACHE|(LOCAL_)?PREFIX)|PACKAGE_.*)
-    | UV_(ENV_FILE|PROJECT|PROJECT_ENVIRONMENT|WORKING_DIR.*)
+    | CARGO_(BUILD_)?TARGET(_DIR)? | CARGO_BUILD_RUSTC_WRAPPER | NPM_(CONFIG_(CACHE|(LOCAL_)?PREFIX)|PACKAGE_.*)
+    | UV_(ENV_FILE|ISOLATED|NO_INSTALL_.*|NO_SYNC|PROJECT.*|PYTHON|SYSTEM_PYTHON|WORKING_DIR.*)
     """
 )
 _FILES = (

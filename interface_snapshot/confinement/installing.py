@@ -31,6 +31,7 @@ _DOWNLOADS = {
     "COREPACK_HOME": "corepack",
 }
 _TOOLCHAINS = {"uv": "UV_PYTHON_INSTALL_DIR", "cargo": "RUSTUP_HOME"}
+_SOUGHT_ABOVE = ("uv.toml", "pyproject.toml", ".python-version", "package.json", "Cargo.toml", "rust-toolchain.toml")
 _CARGO_LOCKS = (".package-cache", ".package-cache-mutate")
 _FIXED = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -69,12 +70,13 @@ def run_installer(
         caches += _made(toolchains.place_of(_TOOLCHAINS[tool]))
     inherited = index_access.index_variables()
     named = [*index_access.index_paths(inherited | dict(env)), *index_access.paths_named_in(map(str, argv))]
+    named = [path for path in named if path != cwd] + _settings_above(cwd)
     interpreters = [str(path) for path in named if path.name.startswith("python") and os.path.isfile(path)]
     with processes.scratch_folder() as scratch:
         bounds = private_bounds(repository or repository_around(Path.cwd()), interpreters, readable)
         bounds = bounds.with_readable(*named).with_writable(scratch, *writable, *caches)._replace(network=True)
         home = Path(env.get("HOME", scratch / "home"))
-        variables = inherited | _FIXED | _places(home, scratch, bounds) | dict(env)
+        variables = inherited | _FIXED | _places(tool, home, scratch, bounds) | dict(env)
         with _settings_in(home):
             done = processes.run(argv, cwd, variables, INSTALL_SECONDS, what, bounds=bounds)
     if done.code and not done.refusal and _REFUSED.search(done.errors + done.output):
@@ -82,7 +84,15 @@ def run_installer(
     return done
 
 
-def _places(home: Path, temporary: Path, bounds: Bounds) -> dict[str, str]:
+def _settings_above(folder: Path) -> list[Path]:
+    """Tools look for these in every folder above their own, and stop at one that they cannot read."""
+    files = []
+    for place in (folder, *folder.parents):
+        files += filter(os.path.isfile, (place / name for name in _SOUGHT_ABOVE))
+    return files
+
+
+def _places(tool: str, home: Path, temporary: Path, bounds: Bounds) -> dict[str, str]:
     places = toolchains.toolchain_variables(home, bounds)
     places |= dict.fromkeys(("HOME", "USERPROFILE"), str(home))
     places |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(temporary))
@@ -92,8 +102,9 @@ def _places(home: Path, temporary: Path, bounds: Bounds) -> dict[str, str]:
     places["UV_PYTHON_INSTALL_DIR"] = str(toolchains.place_of("UV_PYTHON_INSTALL_DIR"))
     if not bounds.may_write(str(toolchains.place_of("COREPACK_HOME"))):
         places.pop("COREPACK_HOME", None)
-    store = _pnpm_store()
-    places["npm_config_store_dir"] = str(store if bounds.may_write(str(store)) else home / "pnpm-store")
+    if tool in ("pnpm", "corepack") and bounds.may_write(str(_pnpm_store())):  # npm would warn of the variable.
+        places |= dict.fromkeys(("npm_config_store_dir", "pnpm_config_store_dir"), str(_pnpm_store()))
+    places.pop("PNPM_HOME", None)  # pnpm would make a store there.
     for name in ("CARGO_HOME", "GOPATH"):
         if not os.path.exists(toolchains.place_of(name)):
             places.pop(name, None)

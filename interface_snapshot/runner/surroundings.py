@@ -13,6 +13,7 @@ from interface_snapshot.confinement.toolchains import toolchain_variables
 from interface_snapshot.projects.python import environments
 from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.workspace import Workspace
+from interface_snapshot.runner.secrets import without_secrets as without_secrets
 
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINDIR")
 _FIXED = {
@@ -20,10 +21,11 @@ _FIXED = {
     "LANG": "C.UTF-8",
     "TZ": "UTC",
     "COLUMNS": "80",
-    "USER": "interface-snapshot-user",
-    "LOGNAME": "interface-snapshot-user",
-    "USERNAME": "interface-snapshot-user",
 }
+_USER_VARIABLES = ("USER", "LOGNAME", "USERNAME")
+# The probe makes this name known to the program. Any other process needs one that every system has.
+PROBE_USER = dict.fromkeys(_USER_VARIABLES, "interface-snapshot-user")
+_ANY_USER = PROBE_USER
 
 
 class Context(NamedTuple):
@@ -51,7 +53,7 @@ def scratch_variables(folder: Path) -> dict[str, str]:
 def pinned_variables() -> dict[str, str]:
     """The few variables of the user's that a program needs to start, and fixed values for those that it may show."""
     passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    return passed_on | _FIXED | python_settings()
+    return passed_on | _FIXED | _ANY_USER | python_settings()
 
 
 def python_settings() -> dict[str, str]:
@@ -120,11 +122,3 @@ def policy_variables(cli: Cli) -> dict[str, str]:
     """The variables that the policy sets, and those of the user's that it lets through."""
     passed = {name: os.environ[name] for name in cli.pass_env if name in os.environ}
     return passed | cli.env
-
-
-def without_secrets(data: bytes, names: Sequence[str]) -> bytes:
-    """What a process answered, with the name of each variable of `pass_env` in place of its value."""
-    for name in names:
-        if value := os.environ.get(name):
-            data = data.replace(os.fsencode(value), f"<{name}>".encode())
-    return data
