@@ -16,15 +16,16 @@ def ledger() -> None:
 
 @ledger.command()
 @click.option("--reason", required=True, help="Why the change is worth making.")
+@click.option("--branch", default="", metavar="NAME", help="Commit only the records, to a new branch from the base.")
 @base_ref_option
 @_tests_option
-def propose(reason: str, base_ref: str, tests: bool) -> None:
+def propose(reason: str, branch: str, base_ref: str, tests: bool) -> None:
     """Write the records for what the working tree breaks."""
     from interface_snapshot.commands.ledger import steps
 
     with progress() as doing:
         change = steps.working_change(base_ref, doing, with_tests=tests)
-    say(steps.propose(change, reason))
+    say(steps.propose_on_branch(change, reason, branch) if branch else steps.propose(change, reason))
 
 
 @ledger.command()

@@ -13,22 +13,18 @@ from interface_snapshot.ledger.command_move import CommandMove
 from interface_snapshot.ledger.flag_rename import FlagRename
 from interface_snapshot.ledger.migrations import Grant, Migration, Phase, phase
 from interface_snapshot.ledger.recognising import recognise
-from interface_snapshot.policy.allowances import (
-    ALIAS_REASON,
-    Allow,
-    Announcements,
-    Change,
-    advice,
-    is_retirement,
-    reason_to_allow,
-)
+from interface_snapshot.policy.allowances import ALIAS_REASON, Allow, advice, reason_to_allow
+from interface_snapshot.policy.announcements import COMMAND_RETIRED, Announcements, Change, runs_other_code
+from interface_snapshot.projects.sources import Places
 from interface_snapshot.report.model import SurfaceName
 from interface_snapshot.surface.binding.binder import bind
+from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
 
 ALIAS_ADVICE = "The old name still works, so this needs no record if the base has `aliases = true` under [allow]."
 
 _REMOVALS = ("flag_removed", "command_removed")
+_NO_PLACES: Places = {}
 
 
 class Allowances(NamedTuple):
@@ -37,6 +33,7 @@ class Allowances(NamedTuple):
     allow: Allow
     announced: Announcements
     answers_for_base: bool = False  # The candidate is the base branch itself, or a release.
+    places: Places = _NO_PLACES  # The candidate's.
 
     @property
     def forgives_inherited(self) -> bool:
@@ -53,9 +50,16 @@ class Allowances(NamedTuple):
                 return reason
         return ""
 
-    def advised(self, reference: str, finding: Finding) -> Finding:
+    def is_false_move(self, migration: Migration, candidate: Surface | None) -> bool:
+        """Whether the new command is known to do something else than the one that was hidden."""
+        if not isinstance(migration, CommandMove) or not candidate:
+            return False
+        legacy, replacement = (candidate.commands[path] for path in migration.paths)
+        return runs_other_code(legacy, replacement, self.places)
+
+    def advised(self, differences: Differences, reference: str, finding: Finding) -> Finding:
         """A blocking interface finding, with the allowance that could spare it a record."""
-        change = Change(finding.kind, reference, finding.path, finding.flag)
+        change = Change(finding.kind, reference, finding.path, finding.flag, differences.candidate.surface)
         return replace(finding, advice=advice(change, self.announced, self.allow))
 
     def alias_hint(self, finding: Finding) -> str:
@@ -100,20 +104,22 @@ def _grant(migration: Migration, references: Mapping[str, Surface]) -> Grant:
 
 
 def _changes(differences: Differences, surface: SurfaceName, reference: str, finding: Finding) -> Iterator[Change]:
-    """What the finding is about, and then each removal on the command line that could have caused it."""
+    """What the finding is about, and then each hiding or removal that it follows from."""
     older = differences.surfaces.get(reference)
+    own = Change(finding.kind, reference, finding.path, finding.flag, differences.candidate.surface)
     if surface == "interface" or older is None:
-        yield Change(finding.kind, reference, finding.path, finding.flag)
+        yield own
         return
-    if surface == "schema" and not _tools_have_commands(differences, reference):
-        yield Change(finding.kind, reference, older.root.path)
+    command = older.resolve(finding.path)
+    if command is None or (surface == "schema" and not _tools_have_commands(differences, reference)):
+        yield own._replace(path=older.root.path, flag="")
         return
-    subjects = _subjects(older, finding)
-    for path, flag in subjects:
-        yield Change(finding.kind, reference, path, flag)
+    if surface == "schema" and (owner := _owner(older, command, finding.flag)):
+        yield own._replace(path=owner.path)
+    yield own._replace(flag="")  # Output belongs to its command, whichever flags the line has.
     for cause in differences.findings("interface").get(reference, ()):
-        change = Change(cause.kind, reference, cause.path, cause.flag)
-        if is_retirement(change) and (cause.path, cause.flag) in subjects:
+        change = own._replace(kind=cause.kind, path=cause.path, flag=cause.flag)
+        if change.is_retirement and _follows(finding, surface, change, older, command):
             yield change
 
 
@@ -123,21 +129,27 @@ def _tools_have_commands(differences: Differences, reference: str) -> bool:
     return catalog is not None and any(tool.product for tool in catalog(()).tools)
 
 
-def _subjects(older: Surface, finding: Finding) -> list[tuple[str, str]]:
-    """The commands and flags of the reference that a finding on a tool, an example or a documented line involves."""
-    command = older.resolve(finding.path)
-    if command is None:
-        return [(older.root.path, "")]
-    lineage = [*older.ancestors(command.path), command]
-    subjects = [(each.path, "") for each in lineage]
-    if finding.witness:
-        for level in bind(older, finding.witness.argv, finding.witness.env).levels:
-            subjects.append((level.command.path, ""))
-            subjects += [(level.command.path, use.parameter.key) for use in level.uses]
-    elif finding.tool:
-        names = [finding.flag] if finding.flag else re.findall(r"[\w.-]+", finding.before)  # A constraint's members.
-        for name in names:
-            owners = [each for each in lineage if each.flag(name)]
-            if owners:
-                subjects.append((owners[-1].path, name))
-    return subjects
+def _owner(older: Surface, command: Command, name: str) -> Command | None:
+    """A tool has the flags of its command and of that command's groups. The nearest one counts."""
+    owners = [each for each in (*older.ancestors(command.path), command) if each.flag(name)]
+    return owners[-1] if owners else None
+
+
+def _follows(finding: Finding, surface: SurfaceName, retired: Change, older: Surface, command: Command) -> bool:
+    """Whether this finding says no more than that the flag or command has gone."""
+    is_refusal = surface == "docs" and finding.witness and finding.witness.effect == "rejected"
+    if retired.kind in COMMAND_RETIRED:
+        is_below = f"{command.path} ".startswith(f"{retired.path} ")
+        return is_below and (finding.kind == "tool_removed" or (retired.kind in _REMOVALS and bool(is_refusal)))
+    if surface == "schema":
+        names = [finding.flag] if finding.kind == "parameter_removed" else []
+        if finding.kind.startswith("tool_constraint_"):
+            names = re.findall(r"[\w.-]+", finding.before)
+        owner = _owner(older, command, retired.flag)
+        return retired.flag in names and owner is not None and owner.path == retired.path
+    if not finding.witness or not is_refusal or retired.kind not in _REMOVALS:
+        return False
+    for level in bind(older, finding.witness.argv, finding.witness.env).levels:
+        if level.command.path == retired.path and any(use.parameter.key == retired.flag for use in level.uses):
+            return True
+    return False

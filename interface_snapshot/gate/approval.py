@@ -14,7 +14,7 @@ def approval_of(governance: Governance, *, with_tests: bool) -> Approval:
     elif LOCAL + base not in fork.tip.git.branches:  # A commit or a tag does not move when the approval is merged.
         base = ""
     next_major = ""
-    if policy.allow.major and stable:
+    if policy.allow.major and stable and not governance.releases.has_released(stable.version.major + 1):
         next_major = f"{stable.version.major + 1}.0.0"
     return Approval(
         same_change=policy.terms.same_change,

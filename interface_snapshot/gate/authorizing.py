@@ -108,6 +108,10 @@ class Authorizer:
         """As if the change left the merge-base's records alone."""
         return self._with_ledgers(self.approved, self.approved)
 
+    def in_two_steps(self) -> "Authorizer":
+        """As if the policy wanted each record merged before its change."""
+        return self._with_ledgers(self.approved, self.proposed, self.terms._replace(same_change=False))
+
     def prospective_grants(self) -> list[Grant]:
         """The grants that this change would have once its records are consumed, or deleted if it reverts them."""
         return [*self._prospective_record_grants(), *self.allowed_aliases]
@@ -184,16 +188,23 @@ class Authorizer:
         grants = []
         for grant in alias_grants(self.differences, remaining):
             legacy = grant.migration.subjects[0]
-            if legacy not in self.claimed and legacy not in reviewed:
+            is_false = self.allowances and self.allowances.is_false_move(grant.migration, self.surfaces.candidate)
+            if legacy not in self.claimed and legacy not in reviewed and not is_false:
                 grants.append(grant)
         grants = [grant for grant in grants if grant.migration.key not in self._unsound_renames]
         if self._schema_follows(grants):
             return grants
         return [grant for grant in grants if self._schema_follows([grant])]
 
-    def _with_ledgers(self, approved: Ledger, proposed: Ledger) -> "Authorizer":
+    def _with_ledgers(self, approved: Ledger, proposed: Ledger, terms: Terms | None = None) -> "Authorizer":
         return Authorizer(
-            self.differences, approved, proposed, self.terms, self.allowances, self._unsound_renames, self._released
+            self.differences,
+            approved,
+            proposed,
+            terms or self.terms,
+            self.allowances,
+            self._unsound_renames,
+            self._released,
         )
 
     def _may_be_moot(self, change: ReviewedChange, breaks: Breaks) -> bool:
@@ -271,7 +282,7 @@ class Authorizer:
             return finding
         if (finding.kind, finding.path, finding.flag) in self._alias_effects:
             return replace(finding, advice=ALIAS_ADVICE)
-        advised = self.allowances.advised(reference, finding)
+        advised = self.allowances.advised(self.differences, reference, finding)
         obstacle = why_no_alias(self.differences.surfaces.get(reference), self.surfaces.candidate, finding)
         hint = obstacle or self.allowances.alias_hint(finding)
         return replace(advised, advice=f"{hint} {advised.advice}".strip())

@@ -54,7 +54,7 @@ def check(
         for revisions in captured:
             progress(f"Comparing {revisions.cli.name} with its references")
             cli = narrowed(revisions.cli, only, with_tests=with_tests)
-            findings.append(findings_of(governance, revisions._replace(cli=cli)))
+            findings.append(findings_of(governance, revisions._replace(cli=cli), captures))
 
         # Authorizations: records and allowances excuse findings.
         decisions = [_authorize(governance, found, only) for found in findings]

@@ -10,13 +10,16 @@ from interface_snapshot.compare.findings import Finding
 from interface_snapshot.gate.allowing import Allowances, recognised_aliases
 from interface_snapshot.gate.announcing import allowances_of
 from interface_snapshot.gate.candidate_policy import policy_findings
-from interface_snapshot.gate.capturing import CapturedCli
+from interface_snapshot.gate.capturing import CapturedCli, Capturer
 from interface_snapshot.gate.differences import BySurface, Differences, Found, lost_program, references_disagree
 from interface_snapshot.gate.governance import Governance, ledger_of
 from interface_snapshot.gate.observing import Observations, observe
 from interface_snapshot.gate.pairs import RevisionPair
+from interface_snapshot.gate.receipts import ever_consumed
+from interface_snapshot.gate.release_notes import changes_since_stable, step_findings
 from interface_snapshot.gate.revisions import CapturedRevisions
 from interface_snapshot.gate.surfaces import replays
+from interface_snapshot.gate.versions import versions_of
 from interface_snapshot.ledger.entries import Record
 from interface_snapshot.ledger.flag_rename import FlagRename
 from interface_snapshot.ledger.migrations import Migration, phase
@@ -41,15 +44,24 @@ class CliFindings(NamedTuple):
     unsound_renames: Mapping[tuple[str, ...], str]  # By a rename's key: how the real parser tells its spellings apart.
 
 
-def findings_of(governance: Governance, revisions: CapturedRevisions) -> CliFindings:
-    name = revisions.cli.name
+def findings_of(governance: Governance, revisions: CapturedRevisions, captures: Capturer) -> CliFindings:
+    cli, policy = revisions.cli, governance.policy
     approved = _approved(governance, revisions)
     has_receipts = any(change.state == "consumed" for change in approved.reviewed)
-    found, coverage = _observe_pairs(revisions, governance.policy.severity, has_receipts=has_receipts)
-    found = found._replace(faults=_faults(governance, revisions))
-    differences = _differences(revisions, governance.policy.severity, found)
-    unsound = unsound_renames(revisions, differences, governance.proposed.of(name).migrations)
-    return CliFindings(differences, coverage, allowances_of(governance, revisions, differences), approved, unsound)
+    found, coverage = _observe_pairs(revisions, policy.severity, has_receipts=has_receipts)
+    differences = _differences(revisions, policy.severity, found)
+    unsound = unsound_renames(revisions, differences, governance.proposed.of(cli.name).migrations)
+    versions = versions_of(governance, revisions)
+    allowances = allowances_of(governance, revisions, differences, versions, captures)
+
+    faults = _faults(governance, revisions)
+    stable, release = governance.releases.stable, governance.releases.candidate_tag
+    if release and stable and "stable" in differences.surfaces and versions.follows_tags and not stable.is_date:
+        ledger = ever_consumed(governance.fork.candidate)
+        changes = changes_since_stable(cli, differences, ledger, proved_aliases(differences, unsound), allowances)
+        faults["interface"] += step_findings(cli.name, stable, release, changes)
+    differences = _differences(revisions, policy.severity, found._replace(faults=faults))
+    return CliFindings(differences, coverage, allowances, approved, unsound)
 
 
 def differences_of(revisions: CapturedRevisions, severities: Mapping[str, Severity]) -> Differences:
@@ -77,6 +89,11 @@ def unsound_renames(
             renames[migration.key] = migration
     problems = replays.check_renames(revisions.cli, revisions.candidate, list(renames.values()))
     return {rename.key: problem for rename, problem in problems.items()}
+
+
+def proved_aliases(differences: Differences, unsound: Mapping[tuple[str, ...], str]) -> list[Migration]:
+    aliases = recognised_aliases(differences, differences.findings("interface"))
+    return [alias for alias in aliases if alias.key not in unsound]
 
 
 def _differences(revisions: CapturedRevisions, severities: Mapping[str, Severity], found: Found) -> Differences:
@@ -121,7 +138,7 @@ def _breaks_only(findings: Sequence[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.kind not in _FAULTS_OF_DOCUMENTS]
 
 
-def _faults(governance: Governance, revisions: CapturedRevisions) -> BySurface:
+def _faults(governance: Governance, revisions: CapturedRevisions) -> dict[SurfaceName, list[Finding]]:
     name = revisions.cli.name
     faults: dict[SurfaceName, list[Finding]] = {}
     faults["interface"] = [finding for finding in policy_findings(governance) if finding.path == name]

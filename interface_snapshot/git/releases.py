@@ -1,6 +1,7 @@
 """The releases that count for a change, and which of them is stable."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -75,10 +76,17 @@ class Releases:
     def stable(self) -> Release | None:
         return self.finals[0] if self.finals else None
 
+    @cached_property
+    def candidate_tag(self) -> Release | None:
+        """The version that the candidate is tagged with, a final one if possible. The working tree has none."""
+        own = [release for release in self._tagged if self._is_candidate(release)]
+        return max(
+            own, key=lambda each: (not each.version.is_prerelease, not each.tag.isdigit(), each.version), default=None
+        )
+
     @property
     def candidate_is_release(self) -> bool:
-        """Whether the candidate carries the tag of a final release. The working tree never does."""
-        return any(self._is_candidate(release) and not release.version.is_prerelease for release in self._tagged)
+        return bool(self.candidate_tag and not self.candidate_tag.version.is_prerelease)
 
     @property
     def candidate_is_first(self) -> bool:
@@ -97,9 +105,37 @@ class Releases:
         return ranked[0]
 
     @property
-    def highest_prerelease(self) -> Version | None:
-        """The highest pre-release version that the merge-base contains."""
-        return max((each.version for each in self._contained if each.version.is_prerelease), default=None)
+    def prereleases_since_stable(self) -> list[Version]:
+        """Those that the merge-base contains. One that a lower release has followed was abandoned."""
+        stable = self.stable
+        higher = [
+            each for each in self._contained if stable and each.version.is_prerelease and each.version > stable.version
+        ]
+        if not stable or not higher:
+            return []
+        earlier = self._git.tags(f"--merged={stable.tree.commit}", f"--no-contains={stable.tree.commit}")
+        return [release.version for release in higher if release.tag not in earlier]
+
+    def has_released(self, major: int) -> bool:
+        """Whether any branch has a final release with this first number, and without the candidate."""
+        return any(release.version.major == major for release in self._ranked(self._apart_from_candidate))
+
+    def later_elsewhere(self) -> list[Release]:
+        """The last release of each other branch, if it is higher than stable or was made after it."""
+        stable = self.stable
+        contained = {release.tag for release in self._contained}
+        if not stable or len(contained) == len(self._tagged):
+            return []
+        others = [each for each in self._ranked(self._apart_from_candidate) if each.tag not in contained]
+        commits = [release.tree.commit for release in others]
+        tips = self._git.text("merge-base", "--independent", stable.tree.commit, *commits).split()
+        since = datetime.fromisoformat(stable.tree.date())
+        later = []
+        for release in others:
+            is_tip = release.tree.commit in tips and release.tree.commit != stable.tree.commit
+            if is_tip and (release.version > stable.version or datetime.fromisoformat(release.tree.date()) >= since):
+                later.append(release)
+        return later
 
     def confirm(self, stable_ref: str) -> None:
         """Refuse a `--stable-ref` that names another commit than stable."""
@@ -138,6 +174,15 @@ class Releases:
         related = f"--contains={self._git.root_of(base)}"
         names = self._git.tags(related, *(f"--no-contains={commit}" for commit in later))
         return [release for release in others if release.tag in names]
+
+    @cached_property
+    def _apart_from_candidate(self) -> list[Release]:
+        """The releases of this history on any branch, but for those that were made from the candidate."""
+        filters = [f"--contains={self._git.root_of(self._fork.base.commit)}"]
+        if self._fork.candidate.immutable:
+            filters.append(f"--no-contains={self._fork.candidate.commit}")
+        names = self._git.tags(*filters)
+        return [release for release in self._tagged if release.tag in names]
 
     def _is_candidate(self, release: Release) -> bool:
         candidate = self._fork.candidate

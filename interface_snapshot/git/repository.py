@@ -1,4 +1,4 @@
-"""The user's git repository. It is only ever read.
+"""The user's git repository. Only `commits` writes to it.
 
 GitPython finds the repository and runs git. Its commits, trees and tags hold SHA-1 ids only, so they would fail in a
 SHA-256 repository; those facts come from git's plumbing commands.

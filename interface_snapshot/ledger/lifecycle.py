@@ -14,8 +14,9 @@ StablePhase = Literal["before", "after", "partial", "no release", "no command"]
 CONSUME = "run `interface-snapshot ledger consume` to mark it consumed"
 CLEAN_UP = "run `interface-snapshot ledger cleanup` to delete it"
 TWO_STEPS = (
-    "a record never approves the change that adds it. Merge it as pending, without the change; "
-    "then make the change and run `interface-snapshot ledger consume`"
+    "a record never approves the change that adds it. Merge it as pending, without the change: "
+    '`interface-snapshot ledger propose --branch NAME --reason "..."` makes that branch. '
+    "Then merge the base branch into this one, and run `interface-snapshot ledger consume`"
 )
 NO_WAY_BACK = "a consumed record cannot become pending again. Restore it from the merge-base"
 EDITED = "only `state` may change. Restore the record from the merge-base, or withdraw it and propose another"

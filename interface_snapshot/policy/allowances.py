@@ -1,19 +1,42 @@
-"""`[allow]`: the changes that need no record, because a release or the merge-base has announced them."""
+"""`[allow]`: the changes that need no record, because a release or the merge-base has announced them.
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Annotated, NamedTuple
+An allowance is a function from one change to its evidence. It excuses that change only if the evidence is about the
+very flag or command, and the report quotes it.
+
+Say that `--rush` is removed under `deprecated = 1`. The last release has `--rush` with the help "Deprecated: removed
+in 3.0". That is a mark, but it promises a version, so the evidence holds only once the merge-base has reached 3.0.
+"""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
+from interface_snapshot.policy.announcements import (
+    Announcements,
+    Change,
+    Release,
+    flag_in,
+    lineage,
+    marking_releases,
+    open_promise,
+    same_flag,
+    twins,
+)
 from interface_snapshot.projects.sources import Table
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
 
-_FLAG_RETIRED = ("flag_removed", "flag_became_hidden")
-_COMMAND_RETIRED = ("command_removed", "command_became_hidden", "command_alias_removed")
-# These refuse lines that never used the flag, so a mark on the flag alone announces nothing.
-_NEW_DEMANDS = ("flag_became_required", "required_flag_added")
+__all__ = ["ALIAS_REASON", "Allow", "Release", "advice", "has_marks", "reason_to_allow"]
+
+ALIAS_REASON = "Allowed by `aliases`: the old name stays as a hidden alias."
+
+# These refuse or stop lines that never used the flag, so evidence about the flag alone does not cover them.
+_NEW_DEMANDS = (
+    *("flag_became_required", "required_flag_added", "flag_prompt_added"),
+    *("parameter_became_required", "parameter_required_added"),
+)
 
 
 class Allow(Table, frozen=True):
@@ -28,38 +51,17 @@ class Allow(Table, frozen=True):
     hidden: bool = False
 
 
-class Release(NamedTuple):
-    tag: str
-    surface: Surface | None  # None where it lacks the CLI.
-
-
-class Announcements(NamedTuple):
-    """What the releases and the merge-base hold. Nothing here comes from the candidate."""
-
-    references: Mapping[str, Surface]
-    releases: Sequence[Release] = ()  # The newest first, and only as many as `deprecated` looks at.
-    next_major: str = ""  # What shows that the merge-base has a higher first version number than stable.
-    moved_commands: Collection[str] = ()  # The legacy paths of all moves on record.
-
-
-class Change(NamedTuple):
-    """One thing that a finding says happened to a flag or command of a reference."""
-
-    kind: str
-    reference: str
-    path: str
-    flag: str = ""  # A flag's name, "<name>" for a positional, or "" for the command itself.
-
-
 # Gives the evidence on which an allowance excuses a change, or "".
 Evidence = Callable[[Change, Announcements, Allow], str]
 
 
 def _deprecated(change: Change, announced: Announcements, allow: Allow) -> str:
-    if not is_retirement(change) or marking_releases(change, announced) < allow.deprecated:
+    if not change.is_retirement:
         return ""
-    tags = " and ".join(release.tag for release in announced.releases[: allow.deprecated])
-    return f"it was deprecated, or a hidden alias, in {tags}"
+    marking = marking_releases(change, announced)[: allow.deprecated]
+    if len(marking) < allow.deprecated or open_promise(change, announced):
+        return ""
+    return f"it was deprecated, or a hidden alias, in {' and '.join(release.tag for release in marking)}"
 
 
 def _experimental(change: Change, announced: Announcements, allow: Allow) -> str:
@@ -67,7 +69,7 @@ def _experimental(change: Change, announced: Announcements, allow: Allow) -> str
     command = surface.resolve(change.path) if surface else None
     if not surface or not command:
         return ""
-    for each in (*surface.ancestors(command.path), command):
+    for each in lineage(surface, command):
         if each.experimental:
             return f"`{each.path}` is marked experimental"
     flag = command.flag(change.flag)
@@ -77,36 +79,93 @@ def _experimental(change: Change, announced: Announcements, allow: Allow) -> str
 
 
 def _unreleased(change: Change, announced: Announcements, allow: Allow) -> str:
+    base = announced.references.get("base")
     # Without a release, tags say nothing of what users have, so nothing counts as unreleased.
-    if change.reference != "base" or not announced.releases:
+    if change.reference != "base" or not base or not announced.releases or announced.elsewhere is None:
         return ""
-    tag, stable = announced.releases[0]
-    released = stable.resolve(change.path) if stable else None
-    if released is None:
-        return f"{tag} does not have `{change.path}`"
-    flag = _flag_in_reference(change, announced)
-    if not flag or change.kind in _NEW_DEMANDS or "flags" in released.unknown or _same_flag(released, flag):
+    command = base.resolve(change.path)
+    if command is None:
         return ""
-    return f"{tag} does not have {flag.spelling}"
+    stable = announced.releases[0]
+    paths = _paths_of(command, base, change, announced)
+    released: list[Command] = []
+    for release in (stable, *announced.elsewhere):
+        if release.surface:
+            released += filter(None, map(release.surface.resolve, paths))
+    if not released:
+        return f"{stable.tag} does not have `{change.path}`"
+    flag = command.flag(change.flag)
+    if not flag or change.kind in _NEW_DEMANDS:
+        return ""
+    names = _names_of(flag, command, change)
+    for each in released:
+        if "flags" in each.unknown or any(same_flag(each, name) for name in names):
+            return ""
+    return f"{stable.tag} does not have {flag.spelling}"
+
+
+def _paths_of(command: Command, base: Surface, change: Change, announced: Announcements) -> list[str]:
+    """Each way to type a command of the base, for a release may have it under an older name."""
+    paths = [change.path]
+    if change.kind == "command_alias_removed":  # Only this one word is lost.
+        return paths
+    others = [twin.path for twin in twins(command, base, announced.base_places) if twin.hidden]
+    others += [move[0] for move in announced.moves if move[1] == command.path]
+    for path in others:
+        restored = change.candidate.resolve(path) if change.candidate else None
+        is_undone = change.kind == "command_removed" and restored and not restored.hidden
+        if not is_undone:
+            paths.append(path)
+    for each in lineage(base, command):
+        paths += [f"{each.parent} {alias}{command.path.removeprefix(each.path)}" for alias in each.aliases]
+    return paths
+
+
+def _names_of(flag: Flag, command: Command, change: Change) -> list[Flag]:
+    """The flag and its hidden aliases, or the flag that it is an alias of. Undoing a rename loses only the new name."""
+    names = [flag]
+    for other in command.flags:
+        restored = flag_in(change.candidate, change._replace(flag=other.name))
+        is_undone = change.kind == "flag_removed" and restored and not restored.hidden
+        if (other.alias_of == flag.name or other.name == flag.alias_of) and not is_undone:
+            names.append(other)
+    return names
 
 
 def _major(change: Change, announced: Announcements, allow: Allow) -> str:
     return announced.next_major
 
 
+def _hidden(change: Change, announced: Announcements, allow: Allow) -> str:
+    """Whatever else happens to it is a finding of its own. A new alias is for `aliases` to prove."""
+    if change.kind == "command_became_hidden":
+        return f"`{change.path}` is only hidden, and still works"
+    old = flag_in(announced.references.get(change.reference), change)
+    if change.kind != "flag_became_hidden" or not old:
+        return ""
+    new = flag_in(change.candidate, change)
+    if new and new.dest != old.dest:
+        return ""
+    if new and new.alias_of not in ("", old.alias_of):
+        target = flag_in(announced.references.get(change.reference), change._replace(flag=new.alias_of))
+        if not target or target.slot != old.slot:
+            return ""
+    return f"{old.spelling} is only hidden, and still works"
+
+
 # The other two keys are not about one finding. `aliases` grants whole migrations, and `inherited` lowers a severity.
-ALLOWANCES: dict[str, Evidence] = {
+_ALLOWANCES: dict[str, Evidence] = {
     "deprecated": _deprecated,
     "experimental": _experimental,
     "unreleased": _unreleased,
+    "hidden": _hidden,
     "major": _major,
 }
-ALIAS_REASON = "Allowed by `aliases`: the old name stays as a hidden alias."
 
 
 def reason_to_allow(change: Change, announced: Announcements, allow: Allow) -> str:
     """The first allowance that is on and excuses the change, with its evidence; "" if there is none."""
-    for key, evidence_for in ALLOWANCES.items():
+    for key, evidence_for in _ALLOWANCES.items():
         if getattr(allow, key) and (evidence := evidence_for(change, announced, allow)):
             return f"Allowed by `{key}`: {evidence}."
     return ""
@@ -114,87 +173,22 @@ def reason_to_allow(change: Change, announced: Announcements, allow: Allow) -> s
 
 def advice(change: Change, announced: Announcements, allow: Allow) -> str:
     """How an allowance could spare this change its record, or ""."""
-    if allow.deprecated and is_retirement(change):
-        return _deprecation_advice(change, announced, allow)
-    for key, evidence_for in ALLOWANCES.items():
+    for key, evidence_for in _ALLOWANCES.items():
         if not getattr(allow, key) and (evidence := evidence_for(change, announced, Allow(deprecated=1))):
             setting = "deprecated = 1" if key == "deprecated" else f"{key} = true"
             return f"Since {evidence}, it would need no record once the base branch has `{setting}` under [allow]."
-    return ""
-
-
-def _deprecation_advice(change: Change, announced: Announcements, allow: Allow) -> str:
-    remaining = allow.deprecated - marking_releases(change, announced)
+    if not allow.deprecated or not change.is_retirement:
+        return ""
+    if promised := open_promise(change, announced):
+        release, promise = promised
+        said = f"Its deprecation in {release.tag} promises to keep it until {promise.words}"
+        if isinstance(promise.due, date):
+            return f"{said}, after which it can go with no record."
+        return f"{said}. Once the base branch has that version, or a pre-release tag of it, it can go with no record."
+    remaining = allow.deprecated - len(marking_releases(change, announced))
     releases = "1 more release" if remaining == 1 else f"{remaining} more releases"
     return f"Or mark it as deprecated for {releases}, after which it can go with no record."
 
 
-def is_retirement(change: Change) -> bool:
-    return change.kind in _FLAG_RETIRED or change.kind in _COMMAND_RETIRED
-
-
-def marking_releases(change: Change, announced: Announcements) -> int:
-    """How many of the newest releases in a row told users to leave this flag or command."""
-    count = 0
-    for release in announced.releases:
-        if not release.surface or not _is_marked(change, release.surface, announced):
-            break
-        count += 1
-    return count
-
-
 def has_marks(surface: Surface) -> bool:
-    """Whether `deprecated` could find anything in this release, so that earlier ones are worth capturing."""
-    for command in surface.commands.values():
-        if command.deprecated or command.hidden or any(map(_flag_is_marked, command.flags)):
-            return True
     return False
-
-
-def _is_marked(change: Change, release: Surface, announced: Announcements) -> bool:
-    command = release.resolve(change.path)
-    if command is None:
-        return False
-    if change.kind in _COMMAND_RETIRED:
-        deprecated = any(each.deprecated for each in (*release.ancestors(command.path), command))
-        return deprecated or _is_hidden_alias(command, release, announced)
-    flag = _flag_in_reference(change, announced)
-    released = _same_flag(command, flag) if flag else None
-    return released is not None and _flag_is_marked(released)
-
-
-def _flag_is_marked(flag: Flag) -> bool:
-    return bool(flag.deprecated or (flag.hidden and flag.alias_of))
-
-
-def _is_hidden_alias(command: Command, release: Surface, announced: Announcements) -> bool:
-    """Whether a hidden command has a visible twin. A bare command has no parameters to show that, so its help must."""
-    if not command.hidden or release.children(command.path):
-        return False
-    if command.path in announced.moved_commands:
-        return True
-    for other in release.commands.values():
-        if other.runnable and not other.hidden and _parameters(other) == _parameters(command):
-            same_help = bool(command.summary) and command.summary == other.summary
-            if same_help or command.local_flags or command.positionals:
-                return True
-    return False
-
-
-def _parameters(command: Command) -> list[object]:
-    return [replace(parameter, summary="") for parameter in (*command.local_flags, *command.positionals)]
-
-
-def _flag_in_reference(change: Change, announced: Announcements) -> Flag | None:
-    surface = announced.references.get(change.reference)
-    command = surface.resolve(change.path) if surface else None
-    return command.flag(change.flag) if command else None
-
-
-def _same_flag(command: Command, flag: Flag) -> Flag | None:
-    """The command's flag that is typed like this one, by its main spelling if possible."""
-    for word in (flag.spelling, *flag.spellings, *flag.negations):
-        for other in command.flags:
-            if word in other.spellings or word in other.negations:
-                return other
-    return None

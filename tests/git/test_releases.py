@@ -79,7 +79,7 @@ def test_a_change_cannot_tag_itself_into_being_the_first_release(tmp_path):
 
 def test_only_a_pre_release_that_the_merge_base_has_is_announced(tmp_path):
     repo = with_tags(tmp_path, "v1.0.0", "v2.0.0rc1", "v3.0.0a1", "withdrawn/v3.0.0a1").commit("v4.0.0a1")
-    assert releases_of(repo).highest_prerelease == Version("2.0.0rc1")
+    assert releases_of(repo).prereleases_since_stable == [Version("2.0.0rc1")]
 
 
 def test_a_release_counts_if_its_branch_left_at_or_before_the_merge_base(repo):

@@ -14,7 +14,8 @@ from interface_snapshot.gate.differences import Differences, Found, View
 from interface_snapshot.ledger.entries import ReviewedChange
 from interface_snapshot.ledger.lifecycle import Terms
 from interface_snapshot.ledger.reading import Ledger, check_records
-from interface_snapshot.policy.allowances import Allow, Announcements, Release
+from interface_snapshot.policy.allowances import Allow
+from interface_snapshot.policy.announcements import Announcements, Release
 from interface_snapshot.surface.model import FORMAT, Command, Flag, Snapshot
 from interface_snapshot.surface.settings import Settings
 from interface_snapshot.surface.tree import Surface
