@@ -45,9 +45,9 @@ def allowances_of(
     if finals and versions.released:
         finals[0] = finals[0]._replace(version=versions.released)
     announced = with_releases(announced, finals, revisions, changes, allow, captures)
-    if (allow.unreleased or changes) and (later := governance.releases.later_elsewhere()):
+    if (allow.unreleased or allow.experimental or changes) and (later := governance.releases.later_elsewhere()):
         changes = blocking_changes(differences, differences.published)
-        if any(reason_to_allow(change, announced, Allow(unreleased=True)) for change in changes):
+        if any(reason_to_allow(change, announced, Allow(unreleased=True, experimental=True)) for change in changes):
             announced = announced._replace(elsewhere=_releases_elsewhere(later, revisions.cli, captures))
     answers_for_base = governance.fork.candidate_is_base_branch or governance.releases.candidate_is_release
     return Allowances(allow, announced, answers_for_base, revisions.candidate.places)

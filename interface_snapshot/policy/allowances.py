@@ -65,7 +65,15 @@ def _deprecated(change: Change, announced: Announcements, allow: Allow) -> str:
 
 
 def _experimental(change: Change, announced: Announcements, allow: Allow) -> str:
-    surface = announced.references.get(change.reference)
+    for release in announced.elsewhere or ():  # Stable speaks for itself, as a reference.
+        command = release.surface.resolve(change.path) if release.surface else None
+        has_it = command and (command.flag(change.flag) or not flag_in(announced.references.get("base"), change))
+        if has_it and not _experimental_mark(release.surface, change):
+            return ""
+    return _experimental_mark(announced.references.get(change.reference), change)
+
+
+def _experimental_mark(surface: Surface | None, change: Change) -> str:
     command = surface.resolve(change.path) if surface else None
     if not surface or not command:
         return ""
