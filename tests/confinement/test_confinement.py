@@ -15,6 +15,7 @@ import pytest
 
 from interface_snapshot.confinement import mechanisms, processes
 from interface_snapshot.confinement.bounds import Bounds
+from interface_snapshot.confinement.hook import sitecustomize
 from interface_snapshot.errors import CaptureError, InputError
 from interface_snapshot.runner import surroundings
 from tests.support import capture, save
@@ -27,7 +28,7 @@ LEVELS = [*ENFORCED, "audit"]
 
 # Tries each statement of a table, and prints the errors by name.
 TRY_EACH = """
-import ctypes, json, multiprocessing, os, pathlib, shutil, socket, sqlite3, subprocess, sys, tempfile, time
+import ctypes, fcntl, json, multiprocessing, os, pathlib, pty, shutil, socket, sqlite3, subprocess, sys, tempfile, time
 errors = {}
 for name, statement in json.loads(sys.argv[1]).items():
     try:
@@ -92,6 +93,7 @@ def test_nothing_outside_the_scratch_folder_changes(confined, tmp_path, level):
         acts["native"] = "assert ctypes.CDLL(None).unlink(KEPT.encode()) == 0"
         acts["shell"] = "subprocess.run(['sh', '-c', 'echo > $0', KEPT], check=True)"
         acts["mode of an open file"] = "os.fchmod(os.open(KEPT, os.O_RDONLY), 0o777)"
+        acts["flags"] = "fcntl.ioctl(os.open(KEPT, os.O_RDONLY), 0x40086602, (0x80040).to_bytes(8, 'little'))"
     before = state_of(data)
     errors, refusal = confined(level, {name: act.replace("KEPT", repr(f"{data}/kept")) for name, act in acts.items()})
     assert state_of(data) == before
@@ -114,8 +116,55 @@ def test_ordinary_work_is_not_refused(confined, tmp_path, level):
         "own child": "child = subprocess.Popen(['sleep', '60']); child.kill(); child.wait()",
     }
     if level in ENFORCED:
+        acts["terminal"] = "ends = pty.openpty(); open(os.ttyname(ends[1]), 'w').close()"
         acts["granted"] = f"os.makedirs({str(log.parent)!r}); open({str(log)!r}, 'w+').close()"
     assert confined(level, acts, Bounds(writable=(log,))) == ({}, "")
+
+
+@pytest.mark.parametrize("level", ENFORCED)
+def test_another_terminal_is_out_of_reach(confined, level):
+    master, terminal = os.openpty()
+    with open(master), open(terminal):
+        errors, _ = confined(level, {"write": f"open({os.ttyname(terminal)!r}, 'w')"})
+    assert list(errors) == ["write"]
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_grant_in_a_hidden_folder_works_and_one_around_it_opens_nothing(confined, tmp_path, level):
+    secret = save(tmp_path / "all/home/secret", "x")
+    state = secret.with_name("state")
+    acts = {
+        "granted": f"os.mkdir({str(state)!r}); open({str(state / 'log')!r}, 'w+')",
+        "read": f"assert open({str(secret)!r}).read()",
+        "delete": f"os.remove({str(secret)!r})",
+    }
+    errors, _ = confined(level, acts, Bounds(writable=(tmp_path / "all", state), hidden=(secret.parent,)))
+    assert list(errors) == ["read", "delete"] and secret.exists() and (state / "log").exists()
+
+
+@pytest.mark.parametrize("level", ["", "audit"])
+def test_refusals_are_listed_while_the_process_runs(tmp_path, monkeypatch, level):
+    monkeypatch.setenv(mechanisms.CEILING_VARIABLE, level)
+    code = "import os\nwhile path := input():\n    try: os.mkdir(path)\n    except OSError: print(flush=True)"
+    paths = [str(tmp_path / name) for name in ("first", "__pycache__", "second")]
+    with (
+        open(os.devnull, "wb") as log,
+        processes.serving([sys.executable, "-c", code], tmp_path, {}, log, Bounds()) as (process, sandbox),
+    ):
+        seen = []
+        for path in paths:
+            os.write(process.stdin.fileno(), f"{path}\n".encode())
+            process.stdout.readline()
+            seen.append(list(sandbox.refused_writes))
+    assert seen == [paths[:1], paths[:1], paths[::2]]
+
+
+@pytest.mark.parametrize(
+    ("line", "program"),
+    [(r'"C:\Program Files\Git\git.exe" describe', r"C:\Program Files\Git\git.exe"), ("git describe", "git")],
+)
+def test_the_audit_hook_reads_a_windows_command_line(line, program):
+    assert sitecustomize.program_in(line) == program
 
 
 @pytest.mark.parametrize("level", ENFORCED)
