@@ -109,7 +109,7 @@ def _validate_checker(governance: Governance, new: Policy) -> None:
 def _validate_example_files(governance: Governance, new: Policy) -> None:
     for cli in new.cli:
         for example in cli.example:
-            from interface_snapshot.gate.surfaces.examples import example_inputs
+            from interface_snapshot.gate.running.examples import example_inputs
 
             example_inputs(governance.fork.candidate, cli, example)
 

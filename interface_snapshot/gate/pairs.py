@@ -6,8 +6,9 @@ from typing import NamedTuple
 from interface_snapshot.compare.declaration import Severity
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.gate.capturing import CapturedCli
+from interface_snapshot.gate.differences import severity_of
 from interface_snapshot.projects.sources import Cli
-from interface_snapshot.report.rulebook import severity
+from interface_snapshot.surface.tree import Surface
 
 
 class RevisionPair(NamedTuple):
@@ -20,7 +21,17 @@ class RevisionPair(NamedTuple):
     severities: Mapping[str, Severity]
 
     def blocks(self, finding: Finding) -> bool:
-        return severity(finding.kind, self.severities) == "block" and not finding.only_warns
+        return severity_of(finding, self.severities) == "block"
+
+    @property
+    def can_run(self) -> bool:
+        """Whether both programs are at hand, and not just their snapshots."""
+        return self.old.capture.can_run and self.new.capture.can_run
+
+    @property
+    def surfaces(self) -> tuple[Surface, Surface]:
+        assert self.old.view.surface and self.new.view.surface
+        return self.old.view.surface, self.new.view.surface
 
 
 class Observed(NamedTuple):

@@ -95,7 +95,7 @@ def _cli_problems(cli: Cli) -> Iterator[str]:
 
 
 def _example_problems(example: Example) -> Iterator[str]:
-    from interface_snapshot.usage.examples.runs import split_line
+    from interface_snapshot.lines.examples import split_line
 
     lines = (example.run,) if isinstance(example.run, str) else example.run
     if not lines:

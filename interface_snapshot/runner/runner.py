@@ -24,7 +24,7 @@ from interface_snapshot import limits
 from interface_snapshot.confinement import processes
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.errors import CaptureError, LimitError
-from interface_snapshot.lines.model import HANG, Line, Outcome
+from interface_snapshot.lines.model import HANG, Line, Outcome, Session
 from interface_snapshot.runner.folders import FOLDER_BYTES, Folder, FolderFull
 from interface_snapshot.runner.launching import Launch
 from interface_snapshot.runner.pools import Pool
@@ -57,6 +57,7 @@ class _Answer(Struct):
     out: str = ""
     err: str = ""
     error: str = ""
+    imported: bool = False  # In answer to the request that only imports the program.
 
 
 class Runner:
@@ -69,6 +70,8 @@ class Runner:
         self._with_grants = with_grants
         self._places = Pool(self._new_place)
         self._probes: dict[bool, Probes] = {}  # By whether they make the second run of a line.
+        self._confined_twin: Runner | None = None
+        self._first_runs: dict[Session, list[Outcome]] = {}
         self._can_fork = program.launch is not None and hasattr(os, "fork")
 
     def __enter__(self) -> Self:
@@ -77,6 +80,8 @@ class Runner:
     def __exit__(self, *_: object) -> None:
         for probes in self._probes.values():
             probes.__exit__()
+        if self._confined_twin:
+            self._confined_twin.__exit__()
 
     @cached_property
     def without_grants(self) -> "Runner":
@@ -84,7 +89,8 @@ class Runner:
         bounds = self.launch.bounds if self._program.launch else None
         if bounds and bounds == _without_grants(bounds, self._scratch):
             return self
-        return Runner(self._program, self._scratch, with_grants=False)
+        self._confined_twin = Runner(self._program, self._scratch, with_grants=False)
+        return self._confined_twin
 
     @cached_property
     def launch(self) -> Launch:
@@ -96,20 +102,32 @@ class Runner:
     def probes(self) -> Probes:
         return self._probes_for(again=False)
 
-    @property
+    @cached_property
     def forks(self) -> bool:
-        """Whether a line costs a fork, and not a start of the program."""
-        return self._can_fork
+        """Whether most lines cost just a fork, and no start or import of the program."""
+        if not self._can_fork:
+            return False
+        with self.probes.borrow() as probe:
+            return self._import(probe, Folder(probe.folder, {})).imported
 
-    def run(self, session: Sequence[Line], seconds: int, *, again: bool = False, fresh: bool = False) -> list[Outcome]:
+    def run(self, lines: Sequence[Line], seconds: int, *, again: bool = False, fresh: bool = False) -> list[Outcome]:
         """An outcome for each line, up to the first that does not end by itself. `seconds` limits each line.
 
-        A session that is run `again` shares no process with its first run, so that chance shows.
+        A session that is run `again` shares no process with its first run, so that chance shows. A first run is
+        made once, however often it is asked for.
         """
+        session = tuple(lines)
+        if again or fresh:
+            return self._run(session, seconds, again=again, fresh=fresh)
+        if session not in self._first_runs:
+            self._first_runs[session] = self._run(session, seconds, again=False, fresh=False)
+        return self._first_runs[session]
+
+    def _run(self, session: Session, seconds: int, *, again: bool, fresh: bool) -> list[Outcome]:
         if self._can_fork and not fresh:
             with self._probes_for(again=again).borrow() as probe:
                 folder = Folder(probe.folder, self._fixed_names(self.launch.python))
-                if self._has_imported(probe, folder):
+                if probe.runs_lines or not self._import(probe, folder).error:
                     return self._session(session, folder, lambda line: self._fork(probe, folder, line, seconds))
         with self._places.borrow() as place:
             return self._session(session, place.folder, lambda line: self._start(place, line, seconds))
@@ -117,12 +135,15 @@ class Runner:
     def _probes_for(self, *, again: bool) -> Probes:
         return self._probes.setdefault(again, Probes(self.launch, self._scratch))
 
-    def _has_imported(self, probe: Probe, folder: Folder) -> bool:
-        """False for a script that has no entry point in Python."""
-        if not probe.runs_lines:
-            folder.lay_out(())
-            self._can_fork = not msgspec.json.decode(probe.run(None, self.launch.seconds).data, type=_Answer).error
-        return self._can_fork
+    def _import(self, probe: Probe, folder: Folder) -> _Answer:
+        """It fails for a script that has no entry point in Python, whose lines then run as processes."""
+        folder.lay_out(())
+        try:
+            answer = msgspec.json.decode(probe.run(None, self.launch.seconds).data, type=_Answer)
+        except CaptureError as error:
+            answer = _Answer(error=str(error))
+        self._can_fork = not answer.error
+        return answer
 
     def _session(
         self, session: Sequence[Line], folder: Folder, run: Callable[[Line], processes.Finished]

@@ -18,7 +18,7 @@ from interface_snapshot.usage.scanning import Scanner
 # The problems that one word has by itself. The others concern the line as a whole.
 _WORD_PROBLEMS = ("unknown_command", "unknown_flag", "ambiguous_flag", "invalid_value", "unexpected_value")
 # These findings concern a command, but not how it reads a line.
-_UNRELATED_KINDS = ("help_broken", "module_entry_removed", "command_became_hidden", "flag_became_hidden")
+UNRELATED_KINDS = ("help_broken", "module_entry_removed", "command_became_hidden", "flag_became_hidden")
 
 
 class _Fault(NamedTuple):
@@ -162,6 +162,6 @@ def _names_same_commands(old: Binding, new: Binding, candidate: Scanner) -> bool
 
 
 def _covers(finding: Finding, broken: _Break) -> bool:
-    if finding.path not in broken.paths or finding.kind in _UNRELATED_KINDS:
+    if finding.path not in broken.paths or finding.kind in UNRELATED_KINDS:
         return False
     return not finding.flag or broken.keys is None or finding.flag in broken.keys

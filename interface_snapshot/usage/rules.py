@@ -32,7 +32,7 @@ LINE_BROKEN = Rule(
 STATUS_CHANGED = Rule(
     "example_status_changed",
     "block",
-    "the example `{subject}` ends with {after}, and not with {before}",
+    "{run} ends with {after}, and not with {before}",
     "Scripts branch on the exit status, that of a failure too. A new refusal, prompt or hang changes it.",
     "`acme show missing` exits with status 1, where it exited with 3.",
     "Keep the status, and put the new behaviour behind a flag.",
@@ -40,7 +40,7 @@ STATUS_CHANGED = Rule(
 OUTPUT_CHANGED = Rule(
     "example_output_changed",
     "block",
-    "in the example `{subject}`, {before} {after}",
+    "in {run}, {before} {after}",
     "Scripts and agents read keys, columns and files by name and by place.",
     "`acme list --json` renames the key `state` to `status`.",
     "Keep what was there, and add beside it: new keys, and new columns at the end. Print notices on standard error.",
@@ -48,10 +48,10 @@ OUTPUT_CHANGED = Rule(
 TEXT_CHANGED = Rule(
     "example_text_changed",
     "warn",
-    "in the example `{subject}`, {before} {after}",
+    "in {run}, {before} {after}",
     "The output has the same shape, but other text or values. A script that matches the text may break.",
     "`Copied 3 files` becomes `3 files copied`.",
-    'Check that this is intended. `output = "exact"` makes it block, and `output = "none"` silences it.',
+    'Check that this is intended. To make a text block, pin its line as an example with `output = "exact"`.',
 )
 
 DOCUMENT_RULES = (LINE_INVALID, LINE_LEGACY, LINE_BROKEN)

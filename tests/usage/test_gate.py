@@ -114,9 +114,10 @@ def test_removing_a_flag_that_an_example_needs_hides_nothing_in_its_later_lines(
     source = f"{LISTING}\n\n@main.command()\n{old}def prepare(**_): ...\n"
     policy = CURRENT + SHOW.replace('"shop show"', '["shop prepare --old", "shop show"]') + "[allow]\ndeprecated = 1\n"
     repo = Repo(tmp_path, policy, files={SOURCE: source, "data/stock.json": {"id": 1}})
-    repo.check().exits(0, "uses --old, and will stop guarding")
-    result = repo.edit(old, "").edit('"items"', '"rows"').check().exits(0, "the lines after it only warn")
-    assert described(result, "warnings") == [("example_text_changed", "$.items", "is gone")]
+    repo.check().exits(0, "uses --old, which is deprecated")
+    repo.edit(old, "").check().exits(0, "ran without --old")
+    result = repo.edit('"items"', '"rows"').check().exits(1)
+    assert described(result) == [("example_output_changed", "$.items", "is gone")]
 
 
 def test_a_changed_output_makes_the_changelog_call_for_a_major_release(tmp_path):
@@ -143,7 +144,7 @@ def test_a_new_example_is_tried_by_the_change_that_adds_it(tmp_path):
 
 def test_an_example_with_a_deprecated_command_is_noted(tmp_path):
     repo = listing(tmp_path).edit("command()", "command(deprecated=True)")
-    repo.check().exits(0, "uses `shop show`, and will stop guarding")
+    repo.check().exits(0, "uses `shop show`, which is deprecated")
 
 
 def test_an_entry_of_docs_that_names_no_document_is_noted(tmp_path):

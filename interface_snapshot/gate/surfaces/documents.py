@@ -57,6 +57,15 @@ def document_findings(pair: RevisionPair, interface: Sequence[Finding]) -> Obser
     return Observed(findings, notes)
 
 
+def documented_lines(cli: Cli, reference: CapturedCli) -> "list[DocumentedLine]":
+    """The lines in a reference's documents, without those that use what the policy excludes. A README comes first."""
+    if not _documents(cli, reference.tree):
+        return []
+    scanner = scanner_for(cli, reference)
+    lines = filter(scanner.read, _flat(_cached_lines(cli, reference, scanner)))
+    return sorted(lines, key=lambda line: "readme" not in line.file.lower())
+
+
 def _commands(captured: CapturedCli) -> object:
     return captured.view.surface.snapshot.commands if captured.view.surface else None
 
@@ -79,7 +88,7 @@ def _cached_lines(cli: Cli, reference: CapturedCli, scanner: "Scanner") -> Lines
     def read() -> Lines:
         return _read_lines(reference.tree, scanner, _documents(cli, reference.tree))
 
-    return reference.capture.cached(dict[str, list[DocumentedLine] | str], read, "documents", cli.docs)
+    return reference.capture.cached(dict[str, list[DocumentedLine] | str], read, "documents", cli.docs, cli.script_name)
 
 
 def _read_lines(tree: CommitTree, scanner: "Scanner", files: Iterable[str]) -> Lines:

@@ -58,7 +58,7 @@ class ActionStart:
     def answer(self, request: Json) -> str:
         line = request["line"]
         if line is None:  # The gate only wanted the import to happen while the folder is empty.
-            return "{}"
+            return json.dumps({"imported": self._reads is not None})
         if self._reads and self._reads.depend_on(line["env"], has_moved=line["cwd"] != "work"):
             return ""
         contents = (line["stdin"].encode("latin-1"), *map(str.encode, self._printed))

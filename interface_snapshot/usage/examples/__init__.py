@@ -1,1 +1,1 @@
-"""What a run of an example promises, and how a later run departs from it."""
+"""The examples of a policy: how they are judged, and how they are suggested."""

@@ -4,22 +4,28 @@ import json
 
 import pytest
 
-from interface_snapshot.usage.examples.output import Steps, output_changes
-from interface_snapshot.usage.examples.runs import Step, split_line
-from interface_snapshot.usage.examples.text import ProgramVersion
+from interface_snapshot.compare.outcomes.changes import Outcomes
+from interface_snapshot.compare.outcomes.output import output_changes
+from interface_snapshot.compare.outcomes.text import ProgramVersion
+from interface_snapshot.lines.examples import split_line
+from interface_snapshot.lines.model import Outcome
 
 
 def step(output):
-    if isinstance(output, Step):
+    if isinstance(output, Outcome):
         return output
-    return Step(0, output if isinstance(output, str) else json.dumps(output))
+    return Outcome(0, output if isinstance(output, str) else json.dumps(output))
 
 
 def changes(old, new, again=None, strictness="shape", argv=("list",)):
     """Each change as a sentence; one that blocks starts with `!`."""
-    steps = Steps(step(old), step(old if again is None else again), step(new))
+    steps = Outcomes(step(old), step(old if again is None else again), step(new))
     found = output_changes(argv, steps, strictness, ProgramVersion("shop", ("1.0.0",)))
     return [("!" if change.breaks else "") + f"{change.place} {change.event}" for change in found]
+
+
+def database(**columns):
+    return Outcome(0, files={"a.db": str(columns)}, tables={"a.db": {"notes": columns}})
 
 
 OTHER_VALUES = ["the output has other values"]
@@ -58,11 +64,15 @@ OTHER_TEXT = ["the output has other text"]
         ("Hello, world\nBye, all\n", "Hi, world\nBye, all\n", OTHER_TEXT),
         ("ok\n", "\x1b[32mok\x1b[0m\n", ["!the output has escape codes, although it goes to a pipe"]),
         ("\x1b[32mok\x1b[0m\n", "\x1b[31mok\x1b[0m\n", OTHER_TEXT),
-        ("a\nb\n", Step(0, "a\n", "b\n"), ["!the output moved to standard error"]),
-        ("a\n", Step(0, "a\n", "Slow today.\n"), []),
-        (Step(0, files={"a": ""}), Step(0, files={"b": ""}), ["!the file a is no longer written"]),
-        (Step(0, files={"a": "1"}), Step(0, files={"a": "2", "b": ""}), []),
-        (Step(0, files={"~/.cache/a": "", "a-1.0.0.zip": ""}), Step(0, files={"a-1.1.0.zip": ""}), []),
+        ("a\nb\n", Outcome(0, "a\n", "b\n"), ["!the output moved to standard error"]),
+        ("a\n", Outcome(0, "a\n", "Slow today.\n"), []),
+        (Outcome(0, files={"a": ""}), Outcome(0, files={"b": ""}), ["!the file a is no longer written"]),
+        (Outcome(0, files={"a": "1"}), Outcome(0, files={"a": "2"}), ["the file a has other text"]),
+        (Outcome(0), Outcome(0, files={"b": ""}), ["the file b is new"]),
+        (database(id="INTEGER"), database(id="integer", more="TEXT"), []),
+        (database(id="INTEGER"), database(id="TEXT"), ["!an SQLite column has the type TEXT, and had INTEGER"]),
+        (database(id="INTEGER"), database(key="INTEGER"), ["!the SQLite column id is gone"]),
+        (Outcome(0, files={"~/.cache/a": "", "a-1.0.0.zip": ""}), Outcome(0, files={"a-1.1.0.zip": ""}), []),
     ],
 )
 def test_the_shape_of_the_output_is_a_promise(old, new, expected):
@@ -82,7 +92,7 @@ def test_the_shape_of_the_output_is_a_promise(old, new, expected):
         ({"a1": {"up": True}}, {"b2": {"up": True}}, {"c3": {"up": True}, "count": 1}, []),
         ({"a1": {"up": True}}, {"b2": {"up": True}}, {"c3": {"on": True}}, ["!$.*.up is gone"]),
         ({"a": 1}, "Try again.", "Anything.", []),
-        (Step(0, files={"tmp1": ""}), Step(0, files={"tmp2": ""}), Step(0), []),
+        (Outcome(0, files={"tmp1": ""}), Outcome(0, files={"tmp2": ""}), Outcome(0), []),
     ],
 )
 def test_what_differs_between_a_references_runs_promises_nothing(old, again, new, expected):
@@ -94,7 +104,11 @@ def test_what_differs_between_a_references_runs_promises_nothing(old, again, new
     [
         ("at 2026-01-02T03:04:05.678+00:00", "at 2027-11-12T13:14:15+00:00", False),
         ("Fri Jan  2 03:04:05 2026", "Sat Dec 12 13:14:15 2027", False),
-        ("took 0.01s", "took 12ms", False),
+        ("took 0.01s", "took 12.50s", False),
+        ("took 500ms", "took 5ns", True),
+        ("born 1990-01-15", "born Jan 15, 1990", True),
+        ({"at": 1767225600}, {"at": 1767225600000}, True),
+        ("version 1.0.0-beta.1", "version 1.0.0b1", True),
         ({"at": 1767225600}, {"at": 1767225999}, False),
         ("built by 1.0.0 today", "built by 1.1.0.dev3+g1a2b today", False),
         ("shop, version 0.9", "shop, version 0.10.1", False),
@@ -112,6 +126,28 @@ def test_exact_output_may_differ_only_in_times_and_the_programs_version(old, new
 
 def test_a_line_that_asks_for_the_version_may_print_any():
     assert changes("0.9\n", "0.10.1\n", argv=["--version"]) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ({"a": 1}, {"b": 1}, ["!$.a is gone"]),
+        ({"_a": 1, "b": 1}, {"b": 1}, []),
+        ({"a": {}}, {"a": None}, ["!$.a is null, and was an object"]),
+        ({"a": None}, {"a": {}}, []),
+        ([{"a": 1}], [], OTHER_VALUES),
+        ("3\n", "3 files\n", OTHER_TEXT),
+        ("Done.\n", "", ["!the output is empty"]),
+        ("a\nb\n", Outcome(0, "a\n", "b\n"), OTHER_TEXT),
+        ("ok\n", "\x1b[32mok\x1b[0m\n", ["the output has escape codes, although it goes to a pipe"]),
+    ],
+)
+def test_an_automatic_line_promises_less(old, new, expected):
+    assert changes(old, new, strictness="automatic") == expected
+
+
+def test_a_version_that_a_command_computes_is_data():
+    assert changes("1.0.1\n", "1.1.0\n", argv=["version", "patch"], strictness="exact") != []
 
 
 def test_with_none_the_output_promises_nothing():

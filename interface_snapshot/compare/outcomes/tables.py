@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from interface_snapshot.usage.examples.changes import Change
-from interface_snapshot.usage.examples.text import ProgramVersion, compare_text
+from interface_snapshot.compare.outcomes.changes import Change
+from interface_snapshot.compare.outcomes.text import ProgramVersion, compare_text
 
 _DELIMITERS = {"TSV": "\t", "CSV": ","}
 _COLUMN_NAME = re.compile(r"[^\W\d][\w .()/%#*-]{0,60}(?<![. ])|#")

@@ -7,6 +7,9 @@ from difflib import unified_diff
 from itertools import islice
 from typing import NamedTuple
 
+from interface_snapshot.compare.outcomes.changes import Change
+from interface_snapshot.lines.model import Outcome
+
 _DAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*"
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -26,10 +29,13 @@ _TIME = re.compile(
 _TIMESTAMP = re.compile(r"(?<![0-9A-Za-z.])(?:1[6-9]|2[01])\d{8}(?:\d{3}){0,3}(?:\.\d+)?(?![0-9A-Za-z])")
 # A measured duration has a fraction or a small unit. "Retry in 30 seconds" is a setting.
 _DURATION = re.compile(r"(?<![\w.])(?:\d+\.\d+ ?(?:s|secs?|seconds?)|\d+(?:\.\d+)? ?(?:ms|[uµ]s|ns|milliseconds?))\b")
+_NUMBER = re.compile(r"[\d.]+")
+_FRACTION = re.compile(r"(?<=:\d\d)[.,]\d+")
 _ANY_VERSION = re.compile(r"v?(?<!\d)\d+(?:\.\d+)+(?:[.+-]?(?:a|b|rc|dev|post|alpha|beta)[.\d]*\b)*(?:\+[\w.]+)?")
 _VERSION_MARK = "<version>"
 _TOKEN = re.compile(r"[\w.+-]+|\s+|.")
 
+_ERROR_LINES = 3
 _DIFF_LINES = 8
 _DIFF_WIDTH = 160
 _COMPARED_LINES = 200  # A diff is worked out over these, from the first that differs.
@@ -39,8 +45,8 @@ class ProgramVersion(NamedTuple):
     """What tells the program's own version from other numbers in a reference's output."""
 
     program: str
-    declared: Collection[str] = ()  # By the reference's packaging and tag.
-    is_asked_for: bool = False  # The line is `--version` or the like.
+    declared: Collection[str] = ()  # By the packaging and the tags of both revisions.
+    is_asked_for: bool = False  # The whole line is `--version` or the like.
 
     def positions(self, text: str, label: str = "") -> list[bool]:
         """For each number in the text that looks like a version: whether it is the program's."""
@@ -58,7 +64,16 @@ class TextDifference(NamedTuple):
 
 
 def without_times(text: str) -> str:
-    return _DURATION.sub("<duration>", _TIMESTAMP.sub("<timestamp>", _TIME.sub("<time>", text)))
+    """The text with only the form of each time and duration: `2026-01-02 in 1.5s` gives `0000-0-0 in 0s`."""
+    text = _TIME.sub(_form_of_time, text)
+    text = _TIMESTAMP.sub(lambda match: "0" * len(match[0].partition(".")[0]), text)
+    return _DURATION.sub(lambda match: _NUMBER.sub("0", match[0]), text)
+
+
+def _form_of_time(match: re.Match[str]) -> str:
+    form = _FRACTION.sub("", " ".join(match[0].split()))
+    form = re.sub(_MONTH, "Jan", re.sub(_DAY, "Mon", form)).replace("PM", "AM")
+    return re.sub(r"\d+", lambda digits: "0" * (len(digits[0]) if len(digits[0]) > 2 else 1), form)
 
 
 def keeps_promise(first: str, second: str, candidate: str, version: ProgramVersion, label: str = "") -> bool:
@@ -70,6 +85,9 @@ def keeps_promise(first: str, second: str, candidate: str, version: ProgramVersi
         return True
     first, second, candidate = map(without_times, (first, second, candidate))
     own_versions = version.positions(first, label)
+    for index, (old, now) in enumerate(zip(_ANY_VERSION.findall(first), _ANY_VERSION.findall(candidate), strict=False)):
+        if old != now and _is_respelling(old, now):
+            own_versions[index] = False
     tokens, others, new = (_TOKEN.findall(_mask_versions(text, own_versions)) for text in (first, second, candidate))
     if len(tokens) == len(others) == len(new):
         return all(token != other or token == now for token, other, now in zip(tokens, others, new, strict=True))
@@ -96,9 +114,10 @@ def compare_text(first: str, second: str, candidate: str, version: ProgramVersio
     return None if shown == old else _difference(old, shown)
 
 
-def fingerprint(first: str, second: str, candidate: str) -> str:
+def fingerprint(first: str, second: str, candidate: str, version: ProgramVersion) -> str:
     """Tells one change of a text from another, so that the approval of one excuses no other."""
-    old, other, new = (_ANY_VERSION.sub(_VERSION_MARK, without_times(text)) for text in (first, second, candidate))
+    timeless = map(without_times, (first, second, candidate))
+    old, other, new = (_mask_versions(text, version.positions(text)) for text in timeless)
     if old != other:  # The candidate's text will vary too, but which lines it has lost will not.
         lost = set(old.split("\n")).intersection(other.split("\n")).difference(new.split("\n"))
         new = "\n".join(sorted(lost))
@@ -128,6 +147,16 @@ def short_diff(lines: Sequence[str]) -> str:
     return "\n".join(line.replace("\r", "\\r") for line in shown)
 
 
+def _is_respelling(old: str, new: str) -> bool:
+    """Whether two texts name one version, as `1.0.0-beta.1` and `1.0.0b1` do. No release explains that difference."""
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(old) == Version(new)
+    except InvalidVersion:
+        return False
+
+
 def _mask_versions(text: str, own_versions: Sequence[bool]) -> str:
     remaining = iter(own_versions)
     return _ANY_VERSION.sub(lambda match: _VERSION_MARK if next(remaining, False) else match[0], text)
@@ -138,3 +167,19 @@ def _common_length(one: Sequence[str], other: Sequence[str]) -> int:
     while length < min(len(one), len(other)) and one[length] == other[length]:
         length += 1
     return length
+
+
+def exact_change(name: str, texts: Sequence[str], version: ProgramVersion) -> list[Change]:
+    """The difference in a text that is promised exactly, if there is one. `texts` are those of the three runs."""
+    first, second, candidate = texts
+    difference = compare_text(first, second, candidate, version)
+    if not difference:
+        return []
+    event = f"differs (revision {fingerprint(first, second, candidate, version)})"
+    return [Change(True, f"line {difference.line} of {name}", event, difference.diff)]
+
+
+def last_words(outcome: Outcome) -> str:
+    """What may explain how a line ended."""
+    complaint = short_diff(outcome.stderr.strip().splitlines()[-_ERROR_LINES:])
+    return f"{complaint}\n{outcome.advice}".strip()

@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple, NoReturn
 
+from interface_snapshot.compare.outcomes.changes import Change
+from interface_snapshot.compare.outcomes.text import ProgramVersion, keeps_promise, short_diff, without_times
 from interface_snapshot.documents import check_depth
 from interface_snapshot.errors import LimitError
-from interface_snapshot.usage.examples.changes import Change
-from interface_snapshot.usage.examples.text import ProgramVersion, keeps_promise, short_diff, without_times
 
 _TYPES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean", int: "a number", float: "a number"}
 _PLAIN_KEY = re.compile(r"[A-Za-z_][\w-]*")
-_TIME_KEY = re.compile(r"(?i:time|timestamp|elapsed|duration|took|_at|_ms|_ns|seconds)$|[a-z](?:At|Ms)$")
 _SHOWN_VALUES = 5
 
 
@@ -51,33 +50,50 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is no JSON")
 
 
-def compare_json(values: Values, version: ProgramVersion) -> list[Change]:
-    """The keys that are lost or have another type; if there are none, any values that differ."""
-    changes = list(_shape_changes(values, "$"))
+def compare_json(values: Values, version: ProgramVersion, *, is_lenient: bool) -> list[Change]:
+    """The keys that are lost or have another type; if there are none, any values that differ.
+
+    A lenient comparison passes over private keys, a `null` that gets a value, and a list that has become empty.
+    """
+    if is_lenient:
+        values = Values(*map(_without_private_keys, values))
+    changes = list(_shape_changes(values, "$", is_lenient))
     if changes:
         return changes
     if len(values.first) == len(values.second) == len(values.candidate) == 1:
         differences = _value_differences(values.first[0], values.second[0], values.candidate[0], "$", version)
     else:
         differences = _value_differences(*values, "$", version)
+    if is_lenient:
+        differences = (pair for pair in differences if not pair[0].endswith(": null"))
     lines = [line for pair in islice(differences, _SHOWN_VALUES) for line in pair]
     return [Change(False, "the output", "has other values", short_diff(lines))] if lines else []
 
 
-def _shape_changes(values: Values, path: str) -> Iterator[Change]:
+def _without_private_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_private_keys(item) for key, item in value.items() if not key.startswith("_")}
+    if isinstance(value, list):
+        return [_without_private_keys(item) for item in value]
+    return value
+
+
+def _shape_changes(values: Values, path: str, is_lenient: bool) -> Iterator[Change]:
     old_types, other_types, new_types = ({_type_of(value) for value in run} for run in values)
+    if is_lenient and (old_types == {"null"} or not new_types):
+        return
     if old_types and old_types == other_types and new_types - old_types:
         yield Change(True, path, f"is {_either(new_types)}, and was {_either(old_types)}")
         return
     objects = Values(*([value for value in run if isinstance(value, dict)] for run in values))
     if objects.first and objects.second:
-        yield from _key_changes(objects, path)
+        yield from _key_changes(objects, path, is_lenient)
     items = Values(*(_items_of(run) for run in values))
     if items.first and items.second:
-        yield from _shape_changes(items, f"{path}[]")
+        yield from _shape_changes(items, f"{path}[]", is_lenient)
 
 
-def _key_changes(objects: Values, path: str) -> Iterator[Change]:
+def _key_changes(objects: Values, path: str, is_lenient: bool) -> Iterator[Change]:
     old, other, new = (_by_key(run) for run in objects)
     promised = [key for key in old if key in other]
     added = [key for key in new if key not in old and key not in other]
@@ -88,14 +104,14 @@ def _key_changes(objects: Values, path: str) -> Iterator[Change]:
         elif _is_lost_in_part(objects, at_key):
             yield Change(True, _path_to(path, key), "is gone from some of the objects that had it")
         else:
-            yield from _shape_changes(at_key, _path_to(path, key))
+            yield from _shape_changes(at_key, _path_to(path, key), is_lenient)
     # Keys that differ between the runs, such as fresh ids, promise nothing. What stands under them does.
     varying = Values(*(_values_outside(run, set(promised)) for run in (old, other, new)))
     if len(added) > len(old) - len(promised):  # Some of the candidate's are new keys, which may hold anything.
         known_types = {_type_of(value) for value in varying.first}
         varying = varying._replace(candidate=[each for each in varying.candidate if _type_of(each) in known_types])
     if varying.first and varying.second:
-        yield from _shape_changes(varying, f"{path}.*")
+        yield from _shape_changes(varying, f"{path}.*", is_lenient)
 
 
 def _is_lost_in_part(objects: Values, at_key: Values) -> bool:
@@ -135,8 +151,6 @@ def _value_differences(
 def _keeps_value(first: Any, second: Any, candidate: Any, path: str, version: ProgramVersion) -> bool:
     if all(isinstance(value, str) for value in (first, second, candidate)):
         return keeps_promise(first, second, candidate, version, label=path)
-    if _type_of(first) == "a number" and _TIME_KEY.search(path):
-        return True
     old, other, new = (without_times(_text_of(value)) for value in (first, second, candidate))
     return old != other or old == new
 
