@@ -11,7 +11,9 @@ from packaging.version import Version
 # A number promises something only after one of these words. "Deprecated since 1.2; use Python 3.12" promises nothing.
 _ABOUT_THE_END = re.compile(
     r"\b(?:remov|drop|delet|disappear|retir|discontinu|sunset|(?:go|goes|going) away|gone\b|stop|end of life|eol\b"
-    r"|until\b|through\b|no longer|unsupported|not be)(?P<rest>.*?)(?:[.!?](?: (?![0-9])|$)|[;)]|\buse\b|$)",
+    r"|no longer|unsupported|not be|(?=until\b|through\b))[^.;()]*?"
+    r"\b(?P<when>in|on|by|at|with|from|for|after|until|through|as of)\b"
+    r"(?P<rest>.*?)(?:[.!?](?: (?![0-9])|$)|[;)]|\buse\b|$)",
     re.IGNORECASE,
 )
 _MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -49,7 +51,7 @@ def promises_in(mark: str, released_as: Version | None) -> Iterator[Promise]:
     """`released_as` is the version of the release that carries the mark."""
     for sentence in _ABOUT_THE_END.finditer(mark):
         rest = sentence["rest"]
-        is_exclusive = " after " in rest or sentence[0].lower().startswith("through")
+        is_exclusive = sentence["when"].lower() in ("after", "through")
         if dated := _date_in(rest):
             yield Promise(*dated, is_exclusive)
         elif version := _VERSION.search(rest):

@@ -185,6 +185,7 @@ def test_a_rename_can_be_reverted_on_a_command_that_stable_lacks(tmp_path):
     repo.check().exits(0)
 
 
+@pytest.mark.slow
 def test_a_record_whose_finding_no_longer_blocks_still_takes_each_step(repo):
     record = REVIEW | {"kind": "flag_type_changed", "flag": "count", "before": "int", "after": "float"}
     repo.write(REVIEWED, document(record)).merge().write(REVIEWED, document(record, state="consumed"))
@@ -192,3 +193,33 @@ def test_a_record_whose_finding_no_longer_blocks_still_takes_each_step(repo):
     repo.edit("type=int", "type=float").check().exits(0)
     repo.merge().check().exits(0)
     repo.merge("v1.1.0").check().exits(2, "ledger cleanup")
+
+
+def test_one_command_makes_the_approval_branch_and_leaves_the_checkout_alone(repo):
+    repo.write("notes.txt", "The base moves on.").merge().git("reset", "-q", "--hard", "HEAD~")
+    remove(repo).commit().write("draft.txt", "Staged.").git("add", "draft.txt")
+    before = repo.git("status", "--porcelain", "--branch")
+    repo.run("ledger", "propose", "--reason", "Agreed.", "--branch", "approve").exits(0, "pending")
+    assert repo.git("status", "--porcelain", "--branch") == before
+    assert repo.git("diff", "--name-only", "main", "approve") == REVIEWED
+    repo.git("branch", "-f", "main", "approve")
+    repo.commit().run("ledger", "consume").exits(0, "merge main")
+    repo.git("merge", "-q", "--no-edit", "main")
+    repo.run("ledger", "consume").exits(0, "consumed")
+    repo.check().exits(0)
+
+
+@pytest.mark.sampled
+@pytest.mark.parametrize(("name", "message"), [("main", "already"), ("a..b", "no branch named")])
+def test_the_approval_branch_must_be_new(repo, name, message):
+    remove(repo).run("ledger", "propose", "--reason", "Agreed.", "--branch", name).exits(2, message)
+
+
+@pytest.mark.slow
+def test_records_that_were_committed_with_their_change_can_still_go_first(repo):
+    remove(repo).run("ledger", "propose", "--reason", "Agreed.").exits(0, "--branch")
+    repo.commit().run("ledger", "propose", "--reason", "Other words.", "--branch", "approve").exits(0)
+    repo.git("branch", "-f", "main", "approve")
+    repo.git("merge", "-q", "--no-edit", "main")
+    repo.run("ledger", "consume").exits(0, "consumed")
+    assert [record["reason"] for record in stored(repo)] == ["Agreed."]

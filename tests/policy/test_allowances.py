@@ -147,3 +147,48 @@ def test_a_rename_that_moves_the_shorthand_says_so(tmp_path):
     source = f"import click\n@click.command()\n{old}def main(minutes): ...\n"
     repo = Repo(tmp_path, f"{CURRENT}[allow]\naliases = true\n", files={SOURCE: source})
     repo.edit(old, new).check().exits(1, "the hidden --time must keep its shorthand")
+
+
+def test_hiding_needs_no_record_but_announces_nothing(tmp_path):
+    hidden = RUSH.replace("True", "True, hidden=True")
+    repo = allowing(tmp_path, "hidden = true\ndeprecated = 1", DERIVED).edit(RUSH, hidden)
+    assert reasons(repo.check()) == {"Allowed by `hidden`: --rush is only hidden, and still works."}
+    repo.merge("v1.1.0").edit(hidden, "").check().exits(1, "flag_removed")
+
+
+@pytest.mark.sampled
+def test_a_promised_version_is_kept(tmp_path):
+    promised = RUSH.replace("True", 'True, help="(deprecated) Hurry. It will be removed in 1.3."')
+    repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace(RUSH, promised))
+    repo.edit(promised, "").edit("1.0.0", "1.3.0", "pyproject.toml").check().exits(1, "keep it until 1.3")
+    repo.branch().merge("v1.3.0a1").edit(promised, "").check().exits(0)
+
+
+@pytest.mark.slow
+def test_a_hidden_command_with_the_same_parameters_may_do_something_else(tmp_path):
+    unrelated = '@main.command(hidden=True)\n@click.option("--since")\ndef purge(since): ...\n'
+    allowing(tmp_path, "deprecated = 1", program=PROGRAM + unrelated).edit(unrelated, "").check().exits(1)
+
+
+@pytest.mark.slow
+def test_a_new_name_is_released_with_the_old_one_but_can_be_taken_back(tmp_path):
+    old = '@click.option("--count", type=int, default=1)\n'
+    new = '@click.option("--many", "count", type=int, default=1)\n'
+    new += '@click.option("--count", type=int, hidden=True, expose_value=False)\n'
+    repo = allowing(tmp_path, "aliases = true\nunreleased = true").edit(old, new).merge()
+    repo.edit("default=1", "default=2").check().exits(1)
+    repo.write(SOURCE, PROGRAM).check().exits(0)
+
+
+@pytest.mark.slow
+def test_a_major_version_that_a_branch_has_released_is_closed(tmp_path):
+    repo = allowing(tmp_path, "major = true").merge("v2.0.0rc1").commit("v2.0.0")
+    remove(repo.branch().write("notes.txt", "Later.")).check().exits(1)
+
+
+@pytest.mark.sampled
+@pytest.mark.parametrize(("tag", "warns"), [("v1.1.0", True), ("v2.0.0", False)])
+def test_a_release_is_warned_of_a_version_step_that_is_too_small(tmp_path, tag, warns):
+    repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace(RUSH, DEPRECATED)).edit(DEPRECATED, "")
+    warnings = repo.merge(tag).run("check", "--format", "json").exits(0).kinds("warnings")
+    assert warnings == ({"base": ["version_step_too_small"]} if warns else {})

@@ -66,11 +66,11 @@ def deprecation_notice(subject: Command | Flag, printed: str) -> str:
         named = f"(?:{named}|this (?:sub)?command )"
     clause_start = r"(?:^\W*?|[:\].!] |warning )"
     is_deprecated = rf"{clause_start}{named}(?:is|are|was|has been|have been) (?:now )?deprecated\b"
-    under_label = rf"\bdeprecat(?:ed|ion ?warning|ion)\W? {_NOUN}(?:: )?{named}(?:$|[.,;(]|will |is )"
+    under_label = rf"\bdeprecat(?:ed|ion ?warning|ion)(?: option| flag| command)?\W? {named}(?:$|[.,;(]|will |is )"
     for paragraph in re.split(r"\n\s*\n", re.sub(r"\x1b\[[0-9;]*m", "", printed)):
         lines = [" ".join(line.split()) for line in paragraph.splitlines()]
         for index, line in enumerate(lines):
-            notice = re.search(f"{is_deprecated}|{under_label}", line.replace(" :", ":"), re.IGNORECASE)
+            notice = re.search(f"{is_deprecated}|{under_label}", line, re.IGNORECASE)
             if notice and not _is_about_one_name(subject, notice[0]):
                 return " ".join(lines[index:])
     return ""
