@@ -53,6 +53,13 @@ def test_the_way_out_can_be_pasted_and_leads_to_a_pass(tmp_path, approval):
     repo.run("check").exits(0, "1 approved change")
 
 
+def test_the_way_out_follows_the_remote_and_the_policy(tmp_path):
+    repo = remove(Repo(tmp_path, f"{CURRENT}[allow]\nmajor = true\n")).commit()
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
+    repo.run("check").exits(1, "git push origin approve-", "git merge --no-edit origin/main", "version to 2.0.0")
+    assert "--base-ref" not in repo.run("check", "--base-ref=HEAD~1").exits(1, "merge the base branch").out
+
+
 def test_exit_zero_spares_a_break_and_never_a_missing_verdict(repo):
     report = remove(repo).check("--exit-zero").exits(0).json
     assert not report["compatible"] and "coverage" in report

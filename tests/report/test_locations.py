@@ -60,3 +60,10 @@ def test_without_a_probe_the_word_is_sought_in_the_source_and_not_in_documents_o
     assert places(other.check()) == {("flag_removed", "pyproject.toml", 1)}
     other.write("src/the args.rs", RUST.replace("    dry_run: bool,\n}\n", ""))
     assert places(other.check()) == {("flag_removed", "src/the args.rs", 2)}
+
+
+def test_a_shared_option_that_one_command_drops_points_at_that_command(tmp_path):
+    shared = PROGRAM.replace(RUSH, "@hurry\n").replace("import functools", f"import click\nhurry = {RUSH[1:]}")
+    repo = Repo(tmp_path, files={SOURCE: shared}).edit("@hurry\n", "")
+    [(_, file, line)] = places(repo.check())
+    assert "--count" in repo.read(file).splitlines()[line - 1]

@@ -108,3 +108,12 @@ def test_a_plugins_command_is_named_once_and_each_of_its_lines_stays_in_the_json
     out = run(*scan, cwd=folder).exits(1, "a.md:3, a.md:5", "If a plugin adds it", "3 documented lines").out
     assert out.count("BREAKS") == 1
     assert len(run(*scan, "--format=json", cwd=folder).findings()) == 3
+
+
+def test_a_folder_gives_its_scripts_and_nothing_of_an_environment(folder):
+    save(folder / "bin/deploy", "#!/bin/sh\nshop ordre\n")
+    save(folder / "bin/notes", "shop ordre\n")
+    save(folder / "bin/env/pyvenv.cfg", "")
+    save(folder / "bin/env/README.md", "`shop ordre`")
+    result = run("scan", "bin", "--snapshot", "cli.json", "--format=json", cwd=folder).exits(1)
+    assert [finding["location"] for finding in result.findings()] == [{"file": "bin/deploy", "line": 2}]
