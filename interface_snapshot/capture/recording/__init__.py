@@ -16,32 +16,21 @@ class Recording(Struct):
 
     calls: list[RecordedCall] = []
     gaps: list[str] = []  # Sentences for the report's notes, on what could not be recorded.
-
-
-class _Accident(Exception):
-    """Carries a recording past the cache, because another try may give a better one."""
-
-    def __init__(self, recording: Recording) -> None:
-        self.recording = recording
+    accidental: bool = False  # Another try may give a better one, so it is not stored.
 
 
 def record(capture: RevisionCapture, progress: Progress = lambda _: None) -> Recording:
     """The calls of this CLI in this revision's test suite. The suite runs once for all the scripts of a project."""
-    if not capture.cli.is_python:
+    cli, snapshot = capture.cli, capture.snapshot().snapshot
+    if not capture.is_python:
         return Recording(gaps=["No tests were recorded: only those of a Python program can be."])
 
     def make() -> Recording:
         from interface_snapshot.capture.recording import selecting, suite
 
-        snapshot = capture.snapshot().snapshot
         run = suite.run_once(capture, progress)
-        calls, gaps = selecting.calls_of(capture.cli, snapshot, run)
-        recording = Recording(calls, [*run.gaps, *gaps])
-        if run.failed_by_accident:
-            raise _Accident(recording)
-        return recording
+        calls, gaps = selecting.calls_of(cli, snapshot, run)
+        return Recording(calls, [*run.gaps, *gaps], run.failed_by_accident)
 
-    try:
-        return capture.cached(Recording, make, "recording", capture.cli.test_command, capture.cli.test_requires)
-    except _Accident as accident:
-        return accident.recording
+    question = ("recording", cli.test_command, cli.test_requires, cli.timeout)
+    return capture.cached(Recording, make, *question, keep=lambda recording: not recording.accidental)

@@ -6,13 +6,14 @@ from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
 from interface_snapshot.projects.python import environments, indexes, locks, uv
+from interface_snapshot.projects.python.contents import site_packages
 from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Cli
 
 
 def installed_project(venv: Path, cli: Cli, project: Project) -> Distribution | None:
     """The distribution that has this CLI's script, or else the project's name."""
-    folders = [str(folder) for folder in (*venv.glob("lib/*/site-packages"), venv / "Lib/site-packages")]
+    folders = [str(site_packages(venv))]
     for distribution in distributions(path=folders):
         if distribution.entry_points.select(group="console_scripts", name=cli.script_name):
             return distribution
@@ -25,6 +26,7 @@ class SuiteEnvironment:
         shutil.copytree(runtime, venv, symlinks=True)
         self.python = str(environments.script_in(venv, "python"))
         self._folder = venv.parent
+        self._place = uv.Place(self._folder, [self._folder], repository=project.tree.repository)
         self._env = {**indexes.variables_from_pip(self._folder, cli.env), **cli.env}
         self._locked = locks.constraints(project, with_hashes=False)
         # A plugin that asks for another version must not replace the revision with a published one.
@@ -42,7 +44,7 @@ class SuiteEnvironment:
         constraints.write_text("\n".join([*self._own, *pins]), encoding="utf-8")
         options = ["--python", self.python, "--link-mode=copy", "--constraint", str(constraints)]
         try:
-            uv.run(["pip", "install", *options, "--", *requirements], self._folder, self._env)
+            uv.run(["pip", "install", *options, "--", *requirements], self._place, self._env)
         except uv.InstallError:
             return False
         return True

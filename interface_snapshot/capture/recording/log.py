@@ -27,7 +27,7 @@ class Call(Struct):
     given: list[str] | None = None  # The words that the script's entry point got.
     parsers: list[Parser] = []
     cwd: str = ""
-    env: dict[str, str] = {}
+    env: dict[str, str] = {}  # The variables that the test changed.
     stdin: int = 0
     files: list[tuple[str, Literal["file", "executable", "folder", "link"], int]] = []
     test_folders: list[str] = []
@@ -43,7 +43,6 @@ class SuiteRun(Struct):
     calls: list[Call] = []
     unreadable: int = 0  # How many calls the log does not hold in full.
     scratch: str = ""  # The folder that it ran in.
-    env: dict[str, str] = {}  # The variables that it started with.
     scripts: dict[str, str] = {}  # The `module:attribute` of each.
     failed_by_accident: bool = False
 

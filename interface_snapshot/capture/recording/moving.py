@@ -11,16 +11,13 @@ worked in becomes `work`, and the others are numbered. So two tests that do the 
 import os
 import re
 
-from interface_snapshot.capture.recording.log import Call, SuiteRun
+from interface_snapshot.capture.recording.log import Call
 from interface_snapshot.confinement.bounds import is_below
 from interface_snapshot.lines.model import SCRATCH, File, Line, RecordedCall
 
-# Set by the test runner, a shell or the recorder, and not by a test.
-_NOT_THE_TESTS = re.compile(r"_|(OLD)?PWD|SHLVL|PYTHONPATH|(PYTEST|COV_CORE|COVERAGE|INTERFACE_SNAPSHOT)_.*")
 
-
-def as_recorded(call: Call, words: list[str], run: SuiteRun) -> RecordedCall:
-    move = _Move(call, run.scratch)
+def as_recorded(call: Call, words: list[str], scratch: str) -> RecordedCall:
+    move = _Move(call, scratch)
     files = []
     for path, kind, number in call.files:
         place = move.place(path)
@@ -29,7 +26,7 @@ def as_recorded(call: Call, words: list[str], run: SuiteRun) -> RecordedCall:
     line = Line(
         words=tuple(map(move.text, words)),
         source="tests",
-        env=tuple((name, move.text(value)) for name, value in sorted(_changed_variables(call, run).items())),
+        env=tuple((name, move.text(value)) for name, value in sorted(call.env.items())),
         stdin=move.data(call.contents[call.stdin]),
         files=tuple(sorted(files, key=lambda file: file.path)),
         cwd=move.place(call.cwd) or "work",
@@ -39,17 +36,6 @@ def as_recorded(call: Call, words: list[str], run: SuiteRun) -> RecordedCall:
     if call.stdout is not None:
         stdout = move.text(call.contents[call.stdout].decode(errors="replace"))
     return RecordedCall(line, call.status, stdout)
-
-
-def _changed_variables(call: Call, run: SuiteRun) -> dict[str, str]:
-    changed = {}
-    for name, value in call.env.items():
-        if value != run.env.get(name) and not _NOT_THE_TESTS.fullmatch(name):
-            changed[name] = value
-    if "PATH" in changed:  # It began with the tests' environment, which will be gone.
-        scripts = run.env["PATH"].partition(os.pathsep)[0]
-        changed["PATH"] = os.pathsep.join(entry for entry in changed["PATH"].split(os.pathsep) if entry != scripts)
-    return changed
 
 
 class _Move:

@@ -38,7 +38,7 @@ def calls_of(cli: Cli, snapshot: bytes, run: SuiteRun) -> tuple[list[RecordedCal
             continue
         if words is None or "\0" in "".join(words):
             continue
-        recorded = as_recorded(call, words, run)
+        recorded = as_recorded(call, words, run.scratch)
         key = msgspec.structs.replace(recorded.line, origin="")
         size = len(key.stdin) + sum(len(file.content) for file in key.files)
         if key in kept:

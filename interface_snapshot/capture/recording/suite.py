@@ -3,12 +3,10 @@
 import os
 import re
 import shutil
-import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Struct
@@ -22,8 +20,8 @@ from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.confinement import processes
 from interface_snapshot.errors import CaptureError, LimitError
 from interface_snapshot.probe.recording import settings
+from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.sources import Progress
-from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner import surroundings
 
 SECONDS = 300  # Or the CLI's `timeout`, if that is more.
@@ -37,9 +35,6 @@ _ANY_IN_A_TEST_FOLDER = re.compile(r"(^|/)tests?/[^/]*\.py$")
 _PYTEST_OPTIONS = ("-q", "--tb=line", "--assert=plain", "--continue-on-collection-errors", "-p", "no:cacheprovider")
 _ADVICE = "Set `test_command` or `test_requires` in the policy's [[cli]] table."
 
-_runs: WeakKeyDictionary[Workspace, dict[str, SuiteRun]] = WeakKeyDictionary()
-_one_at_a_time = threading.Lock()  # Suites of two revisions may want the same port.
-
 
 class _Tally(Struct):
     """How far pytest has come. probe/recording/scheduling.py writes it."""
@@ -47,31 +42,31 @@ class _Tally(Struct):
     tests: int = 0
     done: int = 0
     hung: int = 0
-    uncollected: int = 0
+    uncollected: list[str] = []  # Why, for each file that could not be imported.
 
 
 def run_once(capture: RevisionCapture, progress: Progress) -> SuiteRun:
     """The run that this CLI shares with the other scripts of its project."""
     cli, launch = capture.cli, capture.launcher.launch()
-    own_target = () if cli.script_name in capture.project.scripts else (cli.name, launch.targets)
+    own_target = (cli.name, launch.targets) if cli.targets else ()
     key = digest(
         capture.project.directory,
-        (launch.python, launch.paths, launch.adapter, own_target if cli.targets else ()),
+        (launch.python, launch.paths, launch.adapter, own_target),
         (cli.env, cli.test_command, cli.test_requires, cli.timeout),
     )
-    with _one_at_a_time:
-        runs = _runs.setdefault(capture.workspace, {})
-        if key not in runs:
-            with processes.scratch_folder() as folder:
-                runs[key] = _Suite(capture, folder, progress).run()
-        return runs[key]
+
+    def run() -> SuiteRun:
+        with processes.scratch_folder() as folder:
+            return _Suite(capture, folder, progress).run()
+
+    return capture.workspace.once(("suite", key), run)
 
 
 class _Suite:
     """`folder` holds `hook` (the recorder), `venv`, `out` (the log) and `scratch` (all that a line may refer to)."""
 
     def __init__(self, capture: RevisionCapture, folder: Path, progress: Progress) -> None:
-        self._capture = capture
+        self._project = Project(capture.tree, capture.project.directory)
         self._cli = capture.cli
         self._launch = capture.launcher.launch()
         self._folder = folder
@@ -91,9 +86,10 @@ class _Suite:
         if self._cli.environment == "isolated":
             self._install()
         shutil.copytree(self._launch.checkout, self._work, symlinks=True)
-        self._place_the_recorder()
+        context = self._context()
+        self._place_the_recorder(context)
         self._progress("recording its tests")
-        self._run_tests(self._work / directory, files)
+        self._run_tests(context._replace(cwd=self._work / directory), files)
         self._run.scratch = str(self._work.parent)
         with self._log.open("rb") as log:
             self._run.calls, self._run.unreadable = read_log(log.read(LOG_BYTES))
@@ -101,17 +97,17 @@ class _Suite:
 
     def _find_tests(self) -> tuple[str, list[str]]:
         """The folder to run the tests in, which is the project's or else the repository's, and their files."""
-        own = self._capture.project.directory
+        own = self._project.directory
         for directory in dict.fromkeys((own, ".")):
             inside = "" if directory == "." else f"{directory}/"
-            files = [file.removeprefix(inside) for file in self._capture.tree.files() if file.startswith(inside)]
+            files = [file.removeprefix(inside) for file in self._project.tree.files() if file.startswith(inside)]
             for pattern in (_PYTEST_FILE, _UNITTEST_FILE, _ANY_IN_A_TEST_FOLDER):
                 if found := sorted(filter(pattern.search, files)):
                     return (own if self._cli.test_command else directory), found
         return own, []
 
     def _declared_scripts(self) -> dict[str, str]:
-        scripts = dict(self._capture.project.scripts)
+        scripts = dict(self._project.scripts)
         for target in self._launch.targets[:1]:
             module, _, attribute = target.rpartition(":")
             module = Path(module).stem if module.endswith(".py") else module
@@ -120,7 +116,7 @@ class _Suite:
 
     def _install(self) -> None:
         self._progress("installing what its tests need")
-        runtime, project = Path(self._python).parents[1], self._capture.project
+        runtime, project = Path(self._python).parents[1], self._project
         installed = installed_project(runtime, self._cli, project)
         if installed:  # A build may compute its scripts.
             for point in installed.entry_points.select(group="console_scripts"):
@@ -136,7 +132,7 @@ class _Suite:
             self._run.failed_by_accident = True
             self._run.gaps.append(f"The tests ran without {', '.join(failed)}, which uv could not install. {_ADVICE}")
 
-    def _place_the_recorder(self) -> None:
+    def _place_the_recorder(self, context: surroundings.Context) -> None:
         """It is a copy, so that Python can keep it compiled for the suite's many children."""
         hook = self._folder / "hook"
         shutil.copytree(_PROBE, hook / _PRIVATE_NAME)
@@ -145,9 +141,10 @@ class _Suite:
         self._log.touch()
         told = {
             "scratch": str(self._work.parent),
-            "project": str(self._work / self._capture.project.directory),
+            "project": str(self._work / self._project.directory),
             "log": str(self._log),
             "progress": str(self._tally_file),
+            "env": context.env,
             "scripts": self._run.scripts,
             "adapter": self._launch.adapter,
         }
@@ -163,9 +160,8 @@ class _Suite:
         top = os.path.commonpath([os.path.dirname(file) for file in files]) or "."
         return [pytest, plainer, [self._python, "-m", "unittest", "discover", "-s", top]]
 
-    def _run_tests(self, cwd: Path, files: Sequence[str]) -> None:
-        context = self._context()
-        self._run.env = dict(context.env)
+    def _run_tests(self, context: surroundings.Context, files: Sequence[str]) -> None:
+        cwd, env, bounds = context
         end = time.monotonic() + self._seconds
         complaint = ""
 
@@ -179,7 +175,7 @@ class _Suite:
         for argv in self._commands(files):
             seconds = max(round(end - time.monotonic()), 1)
             try:
-                done = processes.run(argv, cwd, context.env, seconds, "the tests", bounds=context.bounds, watch=watch)
+                done = processes.run(argv, cwd, env, seconds, "the tests", bounds=bounds, watch=watch)
             except processes.TimeLimitError:
                 limit = f"the time limit of {self._seconds} s"
                 self._stopped(f"{limit}. A higher `timeout` in the policy's [[cli]] table gives it longer")
@@ -228,7 +224,8 @@ class _Suite:
         if tally.done < tally.tests:
             self._stopped(f"an error: {self._last_words(done)}")
         if tally.uncollected:
-            self._run.gaps.append(f"{tally.uncollected} of the tests' files could not be imported. {_ADVICE}")
+            count, why = len(tally.uncollected), self._without_paths(tally.uncollected[0])
+            self._run.gaps.append(f"{count} of the tests' files could not be imported, one for {why}. {_ADVICE}")
         if tally.hung:
             self._run.gaps.append(f"{tally.hung} of the tests took too long, and were ended while being recorded.")
 
@@ -238,5 +235,10 @@ class _Suite:
             return ""
         lines = f"{processes.last_lines(done.output)}\n{processes.last_lines(done.errors)}".strip().splitlines()
         errors = [line for line in lines if re.search("Error|error:", line)]
-        last = (errors or lines or [f"status {done.code}"])[-1]
-        return last.replace(f"{self._work}/", "").strip().rstrip(".")
+        return self._without_paths((errors or lines or [f"status {done.code}"])[-1])
+
+    def _without_paths(self, message: str) -> str:
+        """The message as it reads in any run."""
+        for folder in (self._work, self._folder):
+            message = message.replace(f"{folder}/", "")
+        return message.removeprefix("E ").strip().rstrip(".")

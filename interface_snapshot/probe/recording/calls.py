@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import json
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from io import FileIO
@@ -13,6 +14,9 @@ from . import streams
 from .inputs import Inputs
 from .settings import Settings
 from .stacks import Mark
+
+# Set by the test runner, a shell or the recorder, and not by a test.
+_NOT_THE_TESTS = re.compile(r"_|(OLD)?PWD|SHLVL|PYTHONPATH|(PYTEST|COV_CORE|COVERAGE)_.*|INTERFACE_SNAPSHOT_TEST")
 
 
 class Call:
@@ -29,7 +33,7 @@ class Call:
         self._status: int | None = None
         self._printed: bytes | None = None
         self._cwd = os.getcwd()
-        self._env = dict(os.environ)
+        self._env = _changed_variables(settings.env)
         self._stdout = streams.Stream(sys.stdout)
         self._stdin = streams.Stream(sys.stdin)
         self._input = self._stdin.content()
@@ -66,6 +70,17 @@ class Call:
             "status": self._status,
             "stdout": log.number_of(self._printed or b"") if has_stdout else None,
         }
+
+
+def _changed_variables(at_first: Mapping[str, str]) -> dict[str, str]:
+    changed = {}
+    for name, value in os.environ.items():
+        if value != at_first.get(name) and not _NOT_THE_TESTS.fullmatch(name):
+            changed[name] = value
+    if "PATH" in changed:  # It began with the tests' environment, which will be gone.
+        scripts = at_first["PATH"].partition(os.pathsep)[0]
+        changed["PATH"] = os.pathsep.join(entry for entry in changed["PATH"].split(os.pathsep) if entry != scripts)
+    return changed
 
 
 class Log:

@@ -27,6 +27,7 @@ TEST_SECONDS = 30
 
 _pytest: Any = importlib.import_module("pytest")  # pytest loads this module.
 _clock = time.monotonic  # Tests freeze the module's.
+_uncollected: list[str] = []
 
 
 class _Hung(BaseException):
@@ -49,10 +50,15 @@ for _hook in (pytest_load_initial_conftests, pytest_cmdline_main):
     _pytest.hookimpl(hookwrapper=True, tryfirst=True)(_hook)
 
 
+def pytest_collectreport(report: Any) -> None:
+    if report.failed:
+        _uncollected.append(str(report.longrepr).strip().rpartition("\n")[2])
+
+
 def pytest_runtestloop(session: Any) -> bool:
     recorder = startup.recorder
     schedule = _Schedule(session.items)
-    progress = {"tests": len(session.items), "done": 0, "hung": 0, "uncollected": session.testsfailed}
+    progress: dict[str, Any] = {"tests": len(session.items), "done": 0, "hung": 0, "uncollected": _uncollected}
     with FileIO(recorder.settings.progress, "w") as stream:
         item = schedule.take()
         while item is not None:

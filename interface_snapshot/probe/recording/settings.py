@@ -19,6 +19,7 @@ class Settings:
         self.project: str = told["project"]  # The project's folder in `work`.
         self.log: str = told["log"]
         self.progress: str = told["progress"]
+        self.env: dict[str, str] = told["env"]  # The variables that the suite starts with.
         self.scripts: dict[str, str] = told["scripts"]  # The `module:attribute` of each console script.
         self.adapter: str = told["adapter"]
         self.packages = {target.partition(":")[0].partition(".")[0] for target in self.scripts.values()}
