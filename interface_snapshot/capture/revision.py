@@ -283,6 +283,7 @@ class RevisionCapture:
             self.cli.timeout,
             project=self.workspace.checkout(),
             exclude=self.cli.exclude,
+            secrets=self.cli.pass_env,
             progress=self._progress,
         )
         return Captured(encode_commands(commands), from_help=True)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.matching import FlagMatch, halves, match_places
 from interface_snapshot.surface.exclusions import groups_without
-from interface_snapshot.surface.model import Command, Facet, Flag, Parameter, Snapshot
+from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Facet, Flag, Parameter, Snapshot
 from interface_snapshot.surface.part import Part
 
 Facets = frozenset[Facet]
@@ -29,6 +29,7 @@ _DEFAULT_FIELDS = ("default", "computed_default")
 _ARITY_FIELDS = ("arity", "repeat", "flattens", "prompts")
 # Two files of one format fill these gaps in the same way, so what they put there can be compared.
 _FILLED_BY_FORMAT: Facets = frozenset({"spellings", "arity", "types", "env", "positionals", "groups", "settings"})
+_ZEROS = EMPTY_DEFAULTS | {"0", "0s"}
 _PLAIN_WORD = re.compile(r"[\w.-]+")
 
 
@@ -236,8 +237,8 @@ def _values_as_before(was: Parameter, now: AnyParameter, unknown: Facets, *, one
 def _states_another_default(was: Parameter, now: Parameter, *, one_source: bool) -> bool:
     if not was.default or not now.default:
         return False
-    if one_source:
-        return True
+    if one_source:  # An author's remark on the default says nothing against the zero that a parser leaves out.
+        return bool(was.help_default) == bool(now.help_default) or _ZEROS.isdisjoint((was.default, now.default))
     if _is_switch(was) or _is_switch(now):
         return False
     # A help page words a list, a path or a truth value in its own way, and a parser in another.
@@ -248,5 +249,7 @@ def _states_another_default(was: Parameter, now: Parameter, *, one_source: bool)
 def _with_one_parser(old: Command, new: Command) -> tuple[Command, Command]:
     """Both sides on the reference's parser, without the leniencies that could explain a loss away."""
     shared = replace(old.settings, abbreviations=False, unknown_options=False, normalizes=(), command_matching=())
+    if old.from_help and new.from_help and not new.settings.optional_values_attached:
+        shared = replace(shared, optional_values_attached=False)  # The reference's page may have had no such flag.
     new = _taking(new, old, ("resets", "reset_values"))
     return replace(old, settings=shared), replace(new, settings=replace(shared, help=new.settings.help))

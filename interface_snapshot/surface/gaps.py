@@ -6,7 +6,7 @@ from interface_snapshot.surface.model import Command, Snapshot
 from interface_snapshot.surface.tree import paths_above
 
 _NAMES_IN_A_LINE = 12
-_READ_FROM_HELP = "Only commands, flags, whether a flag takes a value, and stated choices and defaults are compared"
+_READ_FROM_HELP = "Only what the help states, and what the program shows when it is tried, is compared"
 
 
 def gaps(snapshot: Snapshot) -> list[str]:
@@ -23,7 +23,18 @@ def gaps(snapshot: Snapshot) -> list[str]:
         sentences.append(f"Flags are unknown and not compared where the help fails: {_listing(failing)}.")
     if silent:
         sentences.append(f"Flags are unknown and not compared where no help shows them: {_listing(silent)}.")
+    if unread := _unread(snapshot.commands):
+        sentences.append(f"These lines of the help were not read or followed, so are not compared: {_listing(unread)}.")
     return sentences
+
+
+def _unread(commands: Sequence[Command]) -> list[str]:
+    """A line that several pages have is named once."""
+    first_paths: dict[str, str] = {}
+    for command in commands:
+        for line in command.unread:
+            first_paths.setdefault(line, command.path)
+    return [f'"{line}" (`{path}`)' for line, path in first_paths.items()]
 
 
 def _from_help(commands: Sequence[Command]) -> list[str]:

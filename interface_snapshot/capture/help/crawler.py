@@ -1,16 +1,19 @@
 """Walk a program's commands by asking each for its help. The caller says how a page is obtained."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
 from interface_snapshot import limits
+from interface_snapshot.capture.help.completing import Completer
 from interface_snapshot.capture.help.visits import (
     NO_COMMAND,
     TIMED_OUT,
+    Fetch,
     Page,
     Visit,
+    Words,
+    alias_target,
     exists_without_page,
     is_own_page,
     styles_below,
@@ -18,6 +21,7 @@ from interface_snapshot.capture.help.visits import (
 )
 from interface_snapshot.errors import CaptureError, LimitError
 from interface_snapshot.projects.sources import Progress
+from interface_snapshot.surface.exclusions import is_excluded
 from interface_snapshot.surface.formats.help.commands import (
     as_group,
     command_from_listing,
@@ -36,29 +40,36 @@ __all__ = ["TIMED_OUT", "NoHelp", "Page", "crawl"]
 
 _SMALLEST_BATCH = 256
 _MOST_BATCHES = 12  # Each starts the program anew, and is one step of progress.
-_FULL_HELP = re.compile(r"(?<![\w-])(--help[ =-](?:all|full)|--(?:full|long|all)-help|--helpfull)(?![\w-])")
 
 
 class NoHelp(CaptureError):
     """The program shows neither a parser nor usable help."""
 
 
-Fetch = Callable[[Sequence[tuple[str, ...]]], Sequence[Page]]  # One page for each list of arguments, in order.
-
-
 def crawl(
-    name: str, fetch: Fetch, *, exclude: Sequence[str] = (), progress: Progress = lambda _: None
+    name: str,
+    fetch: Fetch,
+    *,
+    exclude: Sequence[str] = (),
+    progress: Progress = lambda _: None,
+    wanted: Callable[[Words], bool] = lambda _: True,
 ) -> tuple[Command, ...]:
-    """The program's commands, sorted by path. A command whose path is in `exclude` is listed, but never asked."""
-    return _Crawler(name, fetch, exclude, progress).commands()
+    """The program's commands, sorted by path.
+
+    A command that `exclude` names is listed, but never asked. One whose words are not `wanted` is left out.
+    """
+    return _Crawler(name, fetch, exclude, progress, wanted).commands()
 
 
 class _Crawler:
-    def __init__(self, name: str, fetch: Fetch, exclude: Sequence[str], progress: Progress) -> None:
+    def __init__(
+        self, name: str, fetch: Fetch, exclude: Sequence[str], progress: Progress, wanted: Callable[[Words], bool]
+    ) -> None:
         self.name = name
         self.fetch = fetch
-        self.excluded = set(exclude)
+        self.excluded = exclude
         self.progress = progress
+        self.wanted = wanted
         self.found: dict[str, Command] = {}
         self.alias_paths: set[str] = set()
         self.prefixes: set[str] = set()  # Such as `acme db`, where only `acme db seed` may be a command.
@@ -66,9 +77,10 @@ class _Crawler:
 
     def commands(self) -> tuple[Command, ...]:
         root = self._root()
+        completer = Completer(self._ask)
         level = [root]
         while level:
-            self._read_full_help(level)
+            completer.complete(level)
             for visit in level:
                 self._record(visit)
             candidates = [child for visit in level for child in self._candidates(visit)]
@@ -77,6 +89,10 @@ class _Crawler:
         self._drop_empty_prefixes()
         groups = {command.parent for command in self.found.values()}
         first, *others = (as_group(each) if path in groups else each for path, each in sorted(self.found.items()))
+        if root.page and root.answer and not root.answer.described and not root.page.usable:
+            first = replace(first, help_page="")
+            if all(command.from_help for command in others):
+                raise NoHelp(_no_help(root.answer))
         if first.from_help and not first.flags and not others:  # Nothing could be compared.
             raise NoHelp(_no_help(root.answer or Page("")))
         return (first, *others)
@@ -100,22 +116,10 @@ class _Crawler:
             if answer.described or (page.usable and not answer.crashed):
                 root.style, root.answer, root.page = style, answer, page
                 return root
+        if root.first_answer.words:  # A program with no help of its own may still have a parser for each command.
+            root.answer, root.page = root.first_answer, read_page("")
+            return root
         raise NoHelp(_no_help(root.first_answer))
-
-    def _read_full_help(self, visits: Sequence[Visit]) -> None:
-        """Add the flags of the longer page that a page points to, such as `--help all`.
-
-        A group's longer page may go on with its subcommands, whose flags are not its own.
-        """
-        requests = {}
-        for visit in visits:
-            if visit.answer and visit.page and not (visit.answer.described or visit.page.lists_commands):
-                pointer = _FULL_HELP.search(visit.answer.text)
-                if pointer:
-                    requests[visit] = (*visit.words, *pointer[1].split())
-        for visit, answer in zip(requests, self._ask(list(requests.values())), strict=True):
-            if visit.page and answer.status == 0:
-                visit.page = visit.page.with_flags_of(read_page(answer.text, visit.path))
 
     def _record(self, visit: Visit) -> None:
         for command in [implied_group(visit.path)] if visit.path in self.prefixes else _commands_of(visit):
@@ -131,7 +135,7 @@ class _Crawler:
         if visit.page and visit.answer:
             mentions += visit.page.commands
             mentions += map(Listed, visit.answer.words)
-        mentions.sort(key=lambda listed: (not listed.certain, bool(listed.then)))
+        mentions.sort(key=lambda listed: (not listed.certain, listed.hidden, bool(listed.then)))
         styles = styles_below(visit)
         children: dict[str, Visit] = {}
         aliases = {alias for listed in mentions if listed.certain for alias in listed.aliases}
@@ -139,9 +143,9 @@ class _Crawler:
             parent = _parent_of(listed, visit)
             path = f"{parent.path} {listed.name}"
             is_alias = path in self.alias_paths or (listed.name in aliases and not listed.certain)
-            if is_alias or path in self.found:
+            if is_alias or path in self.found or not self.wanted((*parent.words, listed.name)):
                 continue
-            if path in self.excluded:  # Its path shows that the policy's entry names something.
+            if is_excluded(path, self.excluded):  # Its path shows that the policy's entry names something.
                 self.found[path] = command_from_listing(path, listed)
                 continue
             child = children.setdefault(path, Visit(path, listed, parent, list(styles)))
@@ -151,6 +155,7 @@ class _Crawler:
 
     def _commands_among(self, candidates: Sequence[Visit]) -> list[Visit]:
         self._find_own_pages(candidates)
+        candidates = _without_aliases(candidates)
         with_pages = {visit.parent for visit in candidates if visit.page}
         doubtful = [visit for visit in candidates if visit.listed.certain and not visit.page]
         controls = self._controls(doubtful)
@@ -208,6 +213,17 @@ class _Crawler:
                 raise LimitError(f"{visit.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels. {fix}")
 
 
+def _without_aliases(visits: Sequence[Visit]) -> list[Visit]:
+    """Each word that only shows a sibling's page becomes an alias of that."""
+    kept = []
+    for visit in visits:
+        if target := alias_target(visit, visits):
+            target.listed = target.listed._replace(aliases=(*target.listed.aliases, visit.listed.name))
+        else:
+            kept.append(visit)
+    return kept
+
+
 def _parent_of(listed: Listed, visit: Visit) -> Visit:
     """The command that a listed word follows. The page of `acme org` lists `org:list`, which follows `acme`."""
     topic = visit.listed.name
@@ -221,7 +237,7 @@ def _commands_of(visit: Visit) -> Sequence[Command]:
         return [replace(command, help_page="crashes") if fails else command]
     if not visit.answer.described:
         parent = visit.parent.command if visit.parent else None
-        return [command_from_page(visit.path, visit.page, visit.listed, parent)]
+        return [replace(command_from_page(visit.path, visit.page, visit.listed, parent), unread=visit.unread)]
     own, *below = visit.answer.described
     aliases = tuple(sorted({*own.aliases, *visit.listed.aliases} - {visit.listed.name}))
     summary = own.summary or visit.listed.summary

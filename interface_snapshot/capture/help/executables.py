@@ -1,32 +1,29 @@
-"""Capture any executable from its help alone. Every run of it is confined."""
+"""Capture any executable by asking it. Every run of it is confined."""
 
-import itertools
-import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from interface_snapshot.capture.help import scrubbing
-from interface_snapshot.capture.help.crawler import TIMED_OUT, Page, crawl
-from interface_snapshot.confinement import processes
-from interface_snapshot.limits import MIB
+from interface_snapshot.capture.help.crawler import crawl
+from interface_snapshot.capture.help.fetching import Fetcher
+from interface_snapshot.capture.help.visits import TIMED_OUT, Page, Words
+from interface_snapshot.confinement.processes import TimeLimitError
 from interface_snapshot.projects.sources import Progress
+from interface_snapshot.runner import runner as running
 from interface_snapshot.runner.surroundings import Context
 from interface_snapshot.surface.formats.help.page import read_page
-from interface_snapshot.surface.model import Command
+from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag
 
 Program = Callable[[Path], tuple[list[str], Context]]  # The words that start it, and its context in a scratch folder.
 
-_PAGE_BYTES = 16 * MIB
-_MOST_WORKERS = 8
 # A subcommand that ignores `--help` may start a server. It gets this long, or this many times the root's time.
 _SUBCOMMAND_SECONDS = 10
 _SUBCOMMAND_FACTOR = 20
-# Wide lines keep a formatter from breaking a path or cutting a long spelling short.
-_FOR_READING = {"COLUMNS": "1000", "MANWIDTH": "1000", "NO_COLOR": "1", "PAGER": "cat", "MANPAGER": "cat"}
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?:[-+]?[A-Za-z0-9]+(?:[.+-][A-Za-z0-9]+)*)?")
 
 
@@ -38,111 +35,99 @@ def describe(
     *,
     project: Path | None = None,
     exclude: Sequence[str] = (),
+    secrets: Sequence[str] = (),
     progress: Progress = lambda _: None,
 ) -> tuple[Command, ...]:
     """The program's commands. `project` is the checkout that it was built in, and `seconds` limits each page."""
-    first = _Runs(name, program, scratch, seconds, project)
-    first.learn_version()
-    commands = crawl(name, first.pages, exclude=exclude, progress=progress)
-
-    # A default may be the time, a random number or the number of processors. A second look shows which are.
-    stating = {command.path for command in commands if any(flag.default for flag in command.flags)}
-    if not stating:
-        return scrubbing.without_the_volatile(commands, commands)
-    second = _Runs(name, program, scratch, seconds, project, elsewhere=True)
-    second.take_over(first, but_for=stating)
-    return scrubbing.without_the_volatile(commands, crawl(name, second.pages, exclude=exclude, progress=progress))
+    argv, context = program(Path(tempfile.mkdtemp(prefix="help-", dir=scratch)))
+    tokens = scrubbing.path_tokens(argv[0], context, scratch, project)
+    with running.Runner(running.Program(name, program, secrets=secrets), scratch) as runner:
+        fetch = Fetcher(runner, seconds, tokens)
+        _time_the_root(name, fetch)
+        commands = crawl(name, fetch, exclude=exclude, progress=progress)
+        again = _seen_again(commands, fetch.answers, Fetcher(runner, fetch.seconds, tokens, elsewhere=True))
+        version = _version_tokens(commands, fetch)
+    return scrubbing.without_the_volatile(_scrubbed(commands, version), _scrubbed(again, version))
 
 
-class _Runs:
-    """Runs of one program under the same conditions. No list of arguments is run twice."""
-
-    def __init__(
-        self, name: str, program: Program, scratch: Path, seconds: int, project: Path | None, *, elsewhere: bool = False
-    ) -> None:
-        """`elsewhere` is in another time zone, and on one processor."""
-        folder = Path(tempfile.mkdtemp(prefix="help-", dir=scratch))
-        self._argv, self._context = program(folder)
-        self._env = {**self._context.env, **_FOR_READING}
-        if elsewhere:
-            self._env["TZ"] = "UTC+12" if time.gmtime().tm_hour < 12 else "UTC-12"  # Where it is another day.
-        self._name = name
-        self._elsewhere = elsewhere
-        self._seconds = seconds
-        self._subcommand_seconds = seconds
-        self._tokens = scrubbing.path_tokens(self._argv[0], self._context, scratch, project)
-        self._answers: dict[tuple[str, ...], Page] = {}
-
-    def learn_version(self) -> None:
-        """Keep the version out of every page, if the help says how to ask for it."""
-        start = time.monotonic()
-        root = self._run(("--help",))
-        allowed = max(_SUBCOMMAND_SECONDS, _SUBCOMMAND_FACTOR * (time.monotonic() - start))
-        self._subcommand_seconds = min(self._seconds, round(allowed))
-        if arguments := _version_request(root.text, self._name):
-            answer = self._run(arguments)
-            if answer.status == 0 and (version := _VERSION.search(answer.text)):
-                self._tokens[version[0]] = scrubbing.VERSION
-                self._tokens[re.split(r"[-+]", version[0])[0]] = scrubbing.VERSION
-        self._answers["--help",] = root._replace(text=scrubbing.scrubbed(root.text, self._tokens))
-
-    def take_over(self, other: "_Runs", but_for: set[str]) -> None:
-        """Reuse what other runs have learned, except for the pages of these command paths."""
-        self._subcommand_seconds = other._subcommand_seconds
-        self._tokens = other._tokens | self._tokens
-        for arguments, page in other._answers.items():
-            words = list(itertools.takewhile(lambda word: not word.startswith("-"), arguments))
-            if len(words) == len(arguments):  # `help WORD...`
-                del words[0]
-            if " ".join((self._name, *words)) not in but_for:
-                self._answers[arguments] = page
-
-    def pages(self, requests: Sequence[tuple[str, ...]]) -> list[Page]:
-        new = [arguments for arguments in dict.fromkeys(requests) if arguments not in self._answers]
-        processors = _processors()
-        turns = itertools.cycle(processors)
-
-        def take_a_processor() -> None:
-            if self._elsewhere and hasattr(os, "sched_setaffinity"):
-                os.sched_setaffinity(0, [next(turns)])  # For this thread, and so for the processes that it starts.
-
-        jobs = [partial(self._run, arguments) for arguments in new]
-        pages = processes.in_parallel(jobs, min(len(processors), _MOST_WORKERS), take_a_processor)
-        self._answers.update(zip(new, pages, strict=True))
-        return [self._answers[arguments] for arguments in requests]
-
-    def _run(self, arguments: tuple[str, ...]) -> Page:
-        is_root = arguments == ("--help",)
-        try:
-            done = processes.run(
-                [*self._argv, *arguments],
-                self._context.cwd,
-                self._env,
-                self._seconds if is_root else self._subcommand_seconds,
-                f"`{' '.join((self._name, *arguments))}`",
-                bounds=self._context.bounds,
-                output_limit=_PAGE_BYTES,
-            )
-        except processes.TimeLimitError:
-            if is_root:
-                raise
-            return Page("", TIMED_OUT)
-        text = b"\n\n".join((done.output, done.errors)).decode(errors="replace")
-        if done.code:
-            text += f"\n{done.refusal}"
-        return Page(scrubbing.scrubbed(text, self._tokens), done.code)
+def _time_the_root(name: str, fetch: Fetcher) -> None:
+    start = time.monotonic()
+    [root] = fetch([("--help",)])
+    if root.status == TIMED_OUT and not root.text:
+        raise TimeLimitError(
+            f"`{name} --help` gave no answer within the time limit of {fetch.seconds} s. Look for something that "
+            "waits at start-up, or raise `timeout` in the policy's [[cli]] table."
+        )
+    allowed = max(_SUBCOMMAND_SECONDS, _SUBCOMMAND_FACTOR * (time.monotonic() - start))
+    fetch.seconds = min(fetch.seconds, round(allowed))
 
 
-def _version_request(root_help: str, name: str) -> tuple[str, ...]:
-    page = read_page(root_help, name)
-    for flag in (*page.flags, *page.usage_flags):
-        if flag.name == "version" and flag.arity == "0":
-            return (flag.spelling,)
-    is_command = any(listed.name == "version" and listed.certain for listed in page.commands)
-    return ("version",) if is_command else ()
+def _seen_again(commands: Sequence[Command], answers: Mapping[Words, Page], elsewhere: Fetcher) -> list[Command]:
+    """The commands as a second look shows them. A default may be the time, or the number of processors.
+
+    Many pages may state the default of one flag. Only the first of them is read again.
+    """
+    unseen = {(flag.spelling, flag.default) for command in commands for flag in command.flags if _may_vary(flag)}
+    requests = []
+    for words, answer in answers.items():
+        stated = {pair for pair in unseen if all(word in answer.text for word in re.findall(r"\w+", " ".join(pair)))}
+        if stated and (stated := unseen.intersection(_by_default(answer))):
+            requests.append(words)
+            unseen -= stated
+    changed: dict[tuple[str, str], Flag] = {}
+    for words, answer in zip(requests, elsewhere(requests), strict=True):
+        now = {flag.spelling: flag for flag in _by_default(answer).values()}
+        for key, flag in _by_default(answers[words]).items():
+            if now.get(flag.spelling, flag) != flag:
+                changed[key] = now[flag.spelling]
+
+    def again(flag: Flag) -> Flag:
+        return changed.get((flag.spelling, flag.default), flag)
+
+    return [_with_flags(command, again) for command in commands]
 
 
-def _processors() -> list[int]:
-    if hasattr(os, "sched_getaffinity"):
-        return sorted(os.sched_getaffinity(0))
-    return list(range(os.cpu_count() or 1))
+def _may_vary(flag: Flag) -> bool:
+    is_fixed = flag.default in EMPTY_DEFAULTS or flag.default in ("true", "0s", *(flag.accepts.choices or ()))
+    return not is_fixed and not (flag.default == "0" and flag.type != "string")
+
+
+def _by_default(answer: Page) -> dict[tuple[str, str], Flag]:
+    return {(flag.spelling, flag.default): flag for flag in read_page(answer.text).flags}
+
+
+def _version_tokens(commands: Sequence[Command], fetch: Fetcher) -> dict[str, str]:
+    """The token for the program's version, if what was read may hold that, and the help says how to ask for it."""
+    texts = [text for command in commands for text in (command.summary, *command.unread)]
+    texts += [text for command in commands for flag in command.local_flags for text in (flag.summary, flag.default)]
+    requests = [(flag.spelling,) for flag in commands[0].flags if flag.name == "version" and flag.arity == "0"]
+    requests += [("version",) for command in commands if command.path == f"{commands[0].path} version"]
+    if not requests or not any(map(_VERSION.search, texts)):
+        return {}
+    [answer] = fetch(requests[:1])
+    version = _VERSION.search(answer.text)
+    if answer.status != 0 or version is None:
+        return {}
+    return dict.fromkeys((version[0], re.split(r"[-+]", version[0])[0]), scrubbing.VERSION)
+
+
+def _scrubbed(commands: Sequence[Command], tokens: Mapping[str, str]) -> Sequence[Command]:
+    if not tokens:
+        return commands
+
+    def clean(text: str) -> str:
+        return scrubbing.scrubbed(text, tokens)
+
+    def clean_flag(flag: Flag) -> Flag:
+        texts = {field: clean(getattr(flag, field)) for field in ("summary", "default", "help_default")}
+        return replace(flag, **texts)
+
+    return [
+        replace(_with_flags(each, clean_flag), summary=clean(each.summary), unread=tuple(map(clean, each.unread)))
+        for each in commands
+    ]
+
+
+def _with_flags(command: Command, change: Callable[[Flag], Flag]) -> Command:
+    local, inherited = tuple(map(change, command.local_flags)), tuple(map(change, command.inherited_flags))
+    return replace(command, local_flags=local, inherited_flags=inherited)

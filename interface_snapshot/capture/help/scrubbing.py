@@ -8,10 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from interface_snapshot.lines.model import SCRATCH
 from interface_snapshot.runner.surroundings import Context
 from interface_snapshot.surface.model import ANYTHING, Command, Flag
 
 VERSION = "<version>"
+# For what a runner calls the folders of a line.
+RUNNERS_TOKENS = {f"{SCRATCH}/home": "~", f"{SCRATCH}/tmp": "<tmp>", f"{SCRATCH}/work": "<cwd>"}
 
 _SHARED_PREFIXES = ("/", "/usr", "/usr/local")
 _TIME = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
@@ -59,7 +62,7 @@ def without_the_volatile(commands: Sequence[Command], again: Sequence[Command]) 
 def _steady(flag: Flag, other: Flag) -> Flag:
     flag = replace(flag, summary=_steady_summary(flag.summary, other.summary))
     if flag.default != other.default or _is_of_this_build_or_host(flag.default):
-        flag = replace(flag, default="")
+        flag = replace(flag, default="", help_default="")
     if flag.accepts != other.accepts:
         flag = replace(flag, accepts=ANYTHING, unknown=tuple(sorted({*flag.unknown, "values"})))
     return flag

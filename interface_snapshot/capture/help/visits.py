@@ -1,7 +1,7 @@
 """What a program's answer to a request for help shows: a command with a page, a command without one, or no command."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,9 +9,11 @@ from interface_snapshot.surface.formats.help.listings import Listed
 from interface_snapshot.surface.formats.help.page import HelpPage
 from interface_snapshot.surface.model import Command
 
+Words = tuple[str, ...]
+
 TIMED_OUT = 124  # The status of a page whose program was still running at its time limit.
 
-NO_COMMAND = "zz-no-such-command"  # Shows what a program says to a word that it does not know.
+NO_COMMAND = "no-such-command"  # Shows what a program says to a word that it does not know.
 _CRASH = re.compile(r"^Traceback \(most recent|^panic: |^thread '.*panicked at |^ +at .*:\d+(:\d+)?\)?$", re.MULTILINE)
 
 
@@ -22,10 +24,14 @@ class Page(NamedTuple):
     status: int = 0
     described: tuple[Command, ...] = ()  # The parser that formatted it, then its subcommands, under any root.
     words: tuple[str, ...] = ()  # More words that may be commands below it.
+    taken_by_parent: bool = False  # The parent's parser read the word, so it has no parser or page of its own.
 
     @property
     def crashed(self) -> bool:
         return self.status < 0 or (self.status != 0 and _CRASH.search(self.text) is not None)
+
+
+Fetch = Callable[[Sequence[Words]], Sequence[Page]]  # One page for each list of arguments, in order.
 
 
 @dataclass(eq=False)
@@ -41,6 +47,7 @@ class Visit:
     answer: Page | None = None  # The one that is its own help.
     page: HelpPage | None = None
     style: str = "--help"
+    unread: tuple[str, ...] = ()  # Lines of its help that seem to declare or to point, and gave nothing.
     command: Command | None = None
 
     @property
@@ -58,6 +65,8 @@ class Visit:
 
 def styles_below(parent: Visit) -> list[str]:
     """The ways to ask a subcommand. `-h` may mean something else, so it is used only where help says what it means."""
+    if parent.answer and parent.answer.described:
+        return [parent.style]  # Another style would hand stray words to its parser.
     styles = [parent.style, "--help", "help"]
     for visit in (parent, *parent.ancestors()):
         if visit.page and ("-h" in visit.page.help_spellings or "-h | --help" in " ".join(visit.page.usage)):
@@ -67,7 +76,7 @@ def styles_below(parent: Visit) -> list[str]:
 
 def worth_asking_again(visit: Visit, answer: Page) -> bool:
     """Whether another way of asking may give the page that this answer is not."""
-    if answer.crashed or answer.status == TIMED_OUT:
+    if answer.crashed or answer.taken_by_parent or answer.status == TIMED_OUT:
         return False
     return visit.listed.certain or answer.status != 0  # Otherwise the program took the word for data.
 
@@ -93,6 +102,19 @@ def is_own_page(visit: Visit, answer: Page, page: HelpPage) -> bool:
     return True
 
 
+def alias_target(visit: Visit, siblings: Sequence[Visit]) -> Visit | None:
+    """The sibling whose page this word shows, as `cargo rm` does that of `cargo remove`."""
+    if visit.page is None or visit.answer is None or visit.answer.described:
+        return None
+    if any(_names(pattern, visit.listed.name, visit.path) for pattern in visit.page.usage):
+        return None
+    for other in siblings:
+        has_same_page = other.parent is visit.parent and other.answer and other.answer.text == visit.answer.text
+        if has_same_page and any(_names(pattern, other.listed.name, other.path) for pattern in visit.page.usage):
+            return other
+    return None
+
+
 def _names(pattern: str, name: str, path: str) -> bool:
     """Whether a usage line has the word, apart from the program's own name."""
     words = pattern.removeprefix(f"{path.partition(' ')[0]} ")
@@ -112,6 +134,8 @@ def _repeats(page: HelpPage, earlier: HelpPage, names_itself: bool) -> bool:
 def exists_without_page(visit: Visit, control: Page, siblings_have_pages: bool) -> bool:
     """Whether a listed word without a page of its own is a command."""
     answer = visit.first_answer or control
+    if answer.taken_by_parent or control.taken_by_parent:
+        return answer.taken_by_parent != control.taken_by_parent
     expected = control.text.replace(NO_COMMAND, visit.listed.name)
     if answer.status != control.status or answer.text.split() != expected.split():
         return True

@@ -15,7 +15,8 @@ from tests.surface.help.pages import ORDER_FLAGS, ORDER_PAGES, flags_in, noted, 
 
 @pytest.mark.parametrize("layout", ORDER_PAGES)
 def test_every_layout_gives_the_same_flags(layout):
-    assert flags_in(ORDER_PAGES[layout], "shop order") == ORDER_FLAGS
+    found = flags_in(ORDER_PAGES[layout], "shop order")
+    assert [noted.removesuffix("=false") for noted in found] == ORDER_FLAGS
 
 
 @pytest.mark.parametrize("cell", ["COUNT --count", "COUNT,--count", "COUNT, --count"])

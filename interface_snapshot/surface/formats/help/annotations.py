@@ -22,10 +22,11 @@ _DEFAULTS = re.compile(
 _LITERAL = re.compile(r"[\"'`\[\d/~.<-].*|true|false", re.IGNORECASE)
 
 _CHOICE = rf"(?:{_QUOTED}|[\w.+:/=-]*[\w+])"
-_CHOICES_LEAD = r"(?:(?:possible|allowed|valid) values|choices|one of|(?<=<)options)"
+# Within a sentence, as in "limited to eight choices:", the word may be about a part of the value.
+_CHOICES_LEAD = r"(?:(?:possible|allowed|valid) values|(?<![a-z] )choices|(?-i:Choices)|one of|(?<=<)options)"
 _CHOICES = re.compile(
     rf"\b{_CHOICES_LEAD}: ?[(\[{{]?(?P<listed>{_CHOICE}(?:(?:,? or |,? and |, ?| ?\| ?){_CHOICE}(?<!:))*?)"
-    r"(?=[)\]}>]|\.?$|\. |, \w+: | [(\[]default[^)])"
+    r"(?=[)\]}>]|\.?$|\. |, \w+: | default: | [(\[]default[^)])"
     r"|(?<!\S)[({](?P<piped>[\w.+-]+(?:\|[\w.+-]+)+)[)}]",
     re.IGNORECASE,
 )
@@ -96,8 +97,15 @@ def spelled_default(value: str) -> str:
 
 def stated_choices(value: str, description: Sequence[str], text: str) -> tuple[str, ...] | None:
     """From the value's placeholder, or from the description, given both as lines and as one text."""
-    choices = _bulleted_choices(description) or _listed_choices(description, text) or _placeholder_choices(value)
+    choices = _bulleted_choices(description) or _listed_choices(description, text)
+    if not choices and "<" not in value:
+        choices = _placeholder_choices(value)
     return tuple(sorted(set(choices))) or None
+
+
+def possible_choices(value: str) -> tuple[str, ...]:
+    """The words of a placeholder in angle brackets, which may be values (`<json|text>`) or kinds (`<date|span>`)."""
+    return tuple(sorted(set(_placeholder_choices(value)))) if "<" in value else ()
 
 
 def _bulleted_choices(description: Sequence[str]) -> list[str]:

@@ -27,19 +27,40 @@ def command_from_page(path: str, page: HelpPage, listed: Listed, parent: Command
     """A flag that the parent declares in the same way is inherited, under whichever heading it stands."""
     offered = {(flag.spellings, flag.arity) for flag in parent.flags} if parent else set()
     flags = sorted((*page.flags, *page.usage_flags), key=lambda flag: flag.name)
+    unknown = set(UNKNOWN)
+    if page.states_required:
+        unknown.remove("required")
+    if page.dialect.states_types:
+        unknown.remove("types")
+    if page.positionals is not None:
+        unknown.remove("positionals")
+    settings = replace(
+        _SETTINGS,
+        help=page.help_spellings or ("--help",),
+        extra_args=page.positionals is None,
+        optional_values_attached=not _has_separate_optional_values(page),
+    )
     command = Command(
         path,
         runnable=True,
         aliases=_aliases(path, (*listed.aliases, *page.aliases)) if parent else (),
         summary=listed.summary or page.summary,
-        settings=replace(_SETTINGS, help=page.help_spellings or ("--help",)),
+        hidden=listed.hidden,
+        settings=settings,
         local_flags=tuple(flag for flag in flags if (flag.spellings, flag.arity) not in offered),
         inherited_flags=tuple(flag for flag in flags if (flag.spellings, flag.arity) in offered),
-        unknown=UNKNOWN,
+        positionals=page.positionals or (),
+        unknown=tuple(sorted(unknown)),
         from_help=True,
         help_page="works",
     )
     return labelled(labelled(command, listed.summary), page.summary)
+
+
+def _has_separate_optional_values(page: HelpPage) -> bool:
+    """Whether the page writes `--color [WHEN]`, and never `--color[=WHEN]`."""
+    values = [entry.signature.value for section in page.sections for entry in section.entries]
+    return any(value.startswith(" [") for value in values) and not any("[=" in value for value in values)
 
 
 def command_from_listing(path: str, listed: Listed) -> Command:

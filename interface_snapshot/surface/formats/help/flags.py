@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from interface_snapshot.surface.formats.help import annotations
+from interface_snapshot.surface.formats.help.dialects import PLAIN, TYPES, Dialect
 from interface_snapshot.surface.formats.help.labels import labelled
 from interface_snapshot.surface.formats.help.plain_text import unwrapped
 from interface_snapshot.surface.formats.help.signatures import Signature, masked
@@ -15,32 +16,38 @@ _OPTIONAL_NEGATION = re.compile(r"--\[(no-?)\](.+)")
 _FAMILY = re.compile(r"-[A-Z]{3,}|--\w[\w-]*-[A-Z]{3,}")  # `-NUM` and `--with-PACKAGE` stand for many spellings.
 _SHOWN_DEFAULT = re.compile(r"=(true|false|'.*'|\[.*\]|-?\d[\w.]*)")  # As in kubectl's `--watch=false:`.
 _DEFAULT_COLUMN = re.compile(r"  \(default (\S+)\)$")  # Set apart like this, a plain word is no phrase.
-_BARE_VALUE = re.compile(r"\[=(\"[^\"]*\"|true|false|\d+)\]$")  # As in pflag's `--color string[="auto"]`.
+_PARSERS_DEFAULT = re.compile(r"\(default [^:].*\)")  # As Go prints it. Authors write "(default: x)".
+_BARE_VALUE = re.compile(r"(?<=\w)\[=(\"[^\"]*\"|[a-z0-9]\w*)\]$")  # As in pflag's `--color string[="auto"]`.
 _SWITCH_DEFAULTS = {
     **dict.fromkeys(("true", "on", "yes", "enabled"), "true"),
     **dict.fromkeys(("false", "off", "no", "disabled"), "false"),
 }
 _NO_VALUE = ("", "0", "none", "null", "unset")
-_TAGGED_ARITIES = {"boolean": "0", "count": "0", "string": "1", "number": "1", "array": "+"}
+_TAGGED_ARITIES = {"": "0", "boolean": "0", "count": "0", "string": "1", "number": "1", "array": "+"}
 
 
-def read_flag(signature: Signature, description: list[str], shows_values: bool) -> Flag | None:
+def read_flag(
+    signature: Signature, description: list[str], shows_values: bool, dialect: Dialect = PLAIN
+) -> Flag | None:
     """`shows_values` says whether the page prints a placeholder for each flag that takes a value."""
     text = unwrapped(description)
     signature = signature._replace(spellings=(*signature.spellings, *annotations.stated_aliases(text)))
     spellings, negations = _spellings(signature)
     if not spellings:
         return None
-    arity = _TAGGED_ARITIES.get(annotations.type_tag(text)) or _arity(signature.value)
+    arity = _arity(signature.value, dialect) if signature.value else _TAGGED_ARITIES[annotations.type_tag(text)]
     choices = annotations.stated_choices(signature.value, description, text)
-    default = annotations.stated_default(text, choices)
+    possible = annotations.possible_choices(signature.value)
+    default = annotations.stated_default(text, choices or possible)
+    if choices is None and default in possible:  # A default is a value, so the others are too.
+        choices = possible
     if last := _DEFAULT_COLUMN.search("".join(description[-1:])):
         default = default or annotations.spelled_default(last[1])
     if shown := _SHOWN_DEFAULT.fullmatch(signature.value):
         default = default or annotations.spelled_default(shown[1])
 
     unknown: list[Facet] = []
-    if not signature.value and not annotations.type_tag(text):
+    if not signature.value and not annotations.type_tag(text) and not dialect.states_types:
         # A lower-case word after a single space may be the placeholder, or the start of the description.
         ambiguous = signature.description[:1].islower() and not signature.set_apart
         has_a_value_as_default = default.lower() not in (*_SWITCH_DEFAULTS, *_NO_VALUE)
@@ -65,8 +72,31 @@ def read_flag(signature: Signature, description: list[str], shows_values: bool) 
         spellings=spellings,
         negations=negations,
         no_opt=_bare_value(signature.value, arity),
+        required=bool(dialect.required_tag) and dialect.required_tag in text,
     )
+    if dialect.states_types:
+        flag = _typed(flag, signature.value, text)
     return labelled(flag, text)
+
+
+def _typed(flag: Flag, placeholder: str, text: str) -> Flag:
+    """The flag with the type that its placeholder names, and with that type's zero unless it has another default."""
+    name = placeholder.strip().partition("[=")[0]
+    if name not in TYPES:
+        return replace(flag, unknown=tuple(sorted((*flag.unknown, "types"))))
+    kind, zero = TYPES[name]
+    if _PARSERS_DEFAULT.search(text):
+        return replace(flag, type=kind)
+    if flag.default:  # Only its author says so. The parser has the zero.
+        return replace(flag, type=kind, help_default=flag.default)
+    return replace(flag, type=kind, default=zero)
+
+
+def undeclared_flag(spelling: str) -> Flag:
+    """A flag of which only this spelling is known."""
+    unknown: tuple[Facet, ...] = ("arity", "required", "types", "values")
+    [flag] = named([Flag("", "bool", arity="0", no_opt="true", spellings=(spelling,), unknown=unknown)])
+    return flag
 
 
 def named(flags: Iterable[Flag]) -> tuple[Flag, ...]:
@@ -104,13 +134,17 @@ def _spellings(signature: Signature) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return tuple(ordered), tuple(dict.fromkeys(negations))
 
 
-def _arity(value: str) -> str:
+def _arity(value: str, dialect: Dialect) -> str:
     """How many words the placeholder stands for."""
     value = value.strip().replace("…", "...")
     if value in ("", "...", "=true", "=false", "[=true]", "[=false]", "count"):
         return "0"
     if value.startswith("[=") or _BARE_VALUE.search(value):
         return "?"
+    if dialect.dots_repeat_flag:
+        value = value.removesuffix("...")
+    if dialect.brackets_hold_list:
+        return "1"
     words = masked(value).split()
     optional = value.startswith("[") and not masked(value).strip("\0. ") and "|" not in value
     # In `A[,B...]` the dots stand for more within one word.

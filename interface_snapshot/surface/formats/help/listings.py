@@ -23,6 +23,7 @@ _PUNCTUATION = re.compile(r"[,;(]|(?<!\.)\.(?: |$)")
 _GRID_ROW = re.compile(rf"{_NAME}(?:  +{_NAME})*")
 _REMARKS = {"alpha", "beta", "default", "deprecated", "experimental", "legacy", "new", "preview"}  # No aliases.
 _FURTHER_WORDS = 4
+_SHORT_ALIAS = 2
 _TITLE_WORDS = 5
 _GROUP_INDENT = 4  # The rows of a titled group may stand this much deeper than the others.
 _WORD_LIST = re.compile(rf"{_NAME}(?:(?:, | \| ){_NAME})*[,.]?")
@@ -39,6 +40,7 @@ class Listed(NamedTuple):
     summary: str = ""
     certain: bool = False  # It stands in a list of commands. Any other word needs a page of its own to count.
     then: tuple[str, ...] = ()  # Further words of its row, which may name a command below it.
+    hidden: bool = False  # No list and no usage line has it.
 
 
 class _Row(NamedTuple):
@@ -86,7 +88,8 @@ def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bo
         is_row = bool(row.description) or (under_title and _is_bare_name(listed))
         if row.may_be_prose and section.heading != "available commands":  # Cobra puts no prose under that heading.
             is_row = False
-        in_line = margin <= row.indent <= margin + _GROUP_INDENT
+        name_column = row.indent + row.cell.find(listed.name)
+        in_line = name_column == margin or margin <= row.indent <= margin + _GROUP_INDENT
         yield listed._replace(certain=certain and is_row and in_line)
         if certain and under_title and not row.description:  # "push pull" may be two commands.
             yield from map(Listed, listed.then)
@@ -117,12 +120,19 @@ def _rows(section: Section) -> list[_Row]:
     for line in section.lines:
         if not line:
             above = ""
-        elif above and indent_of(line) > indent_of(above) and not _is_title(above, rows[-1], line):
+        elif above and _continues(above, rows[-1], line):
             rows[-1].description.append(line.strip())
         else:
             rows.append(_row(line, columns, is_indented=indent_of(line) > section.indent))
             above = line
     return rows
+
+
+def _continues(line: str, row: _Row, below: str) -> bool:
+    gap, next_gap = _WIDE_GAP.search(line), _WIDE_GAP.search(below)
+    if gap and next_gap and gap.end() == next_gap.end():  # It is a row whose names are aligned to the right.
+        return False
+    return indent_of(below) > indent_of(line) and not _is_title(line, row, below)
 
 
 def _is_title(line: str, row: _Row, below: str) -> bool:
@@ -154,6 +164,8 @@ def _listed(row: _Row, prefixes: Sequence[Sequence[str]]) -> Listed | None:
     if len(then) > _FURTHER_WORDS or _PUNCTUATION.search(masked(rest)):
         return None
     name, *aliases = re.findall(_NAME, found["names"])
+    if ", " in found["names"] and len(name) <= _SHORT_ALIAS < len(aliases[-1]):  # As in `i, install`.
+        name, aliases = aliases[-1], [name, *aliases[:-1]]
     aliases += [word for word in re.findall(_NAME, found["aliases"] or "") if word.lower() not in _REMARKS]
     for stated in _STATED_ALIASES.findall(unwrapped(row.description)):
         aliases += [alias for alias in re.split(r", ?", stated) if re.fullmatch(_NAME, alias)]

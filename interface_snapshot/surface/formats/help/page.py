@@ -7,11 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from interface_snapshot.surface.formats.help import annotations, synopsis
+from interface_snapshot.surface.formats.help.dialects import PLAIN, Dialect, dialect_of
 from interface_snapshot.surface.formats.help.flags import named, read_flag
 from interface_snapshot.surface.formats.help.listings import Listed, listed_commands
-from interface_snapshot.surface.formats.help.plain_text import unwrapped
+from interface_snapshot.surface.formats.help.plain_text import unstyled, unwrapped
 from interface_snapshot.surface.formats.help.sections import Entry, Section, read_sections
-from interface_snapshot.surface.model import Flag
+from interface_snapshot.surface.model import Flag, Positional
 
 _HELP_SPELLINGS = {"--help", "-help"}
 _PROMPTED_USAGE = re.compile(r" *\$ \S+(?: [a-z][\w:-]*)*(?: [\[<].*)?")
@@ -23,8 +24,29 @@ class HelpPage(NamedTuple):
     aliases: tuple[str, ...]
     commands: tuple[Listed, ...]
     flags: tuple[Flag, ...]  # Those that have an entry of their own.
-    usage_flags: tuple[Flag, ...]  # Those that only the usage lines have.
+    usage_flags: tuple[Flag, ...]  # Those without one, which the usage lines have or the program has shown.
     help_spellings: tuple[str, ...]
+    sections: Sequence[Section] = ()
+    dialect: Dialect = PLAIN
+    states_required: bool = False  # A flag that is not marked as required is not.
+    positionals: tuple[Positional, ...] | None = None  # None where the page does not show them exactly.
+
+    @property
+    def spellings(self) -> set[str]:
+        known = set(self.help_spellings)
+        for flag in (*self.flags, *self.usage_flags):
+            known.update(flag.spellings, flag.negations)
+        return known
+
+    @property
+    def possible_choices(self) -> dict[str, tuple[str, ...]]:
+        """By spelling, the words of each placeholder that may or may not be a list of choices."""
+        found = {}
+        for section in self.sections:
+            for entry in section.entries:
+                if words := annotations.possible_choices(entry.signature.value):
+                    found.update(dict.fromkeys(entry.signature.spellings, words))
+        return found
 
     @property
     def lists_commands(self) -> bool:
@@ -39,11 +61,14 @@ class HelpPage(NamedTuple):
         return bool(self.usage) or self.has_lists
 
     def with_flags_of(self, longer: "HelpPage") -> "HelpPage":
-        """This page with the flags of a longer one about the same command."""
+        """This page with the entries of a longer one about the same command."""
         flags = list(longer.flags)
+        if longer.dialect.states_types != self.dialect.states_types:
+            flags = [replace(flag, unknown=tuple(sorted({*flag.unknown, "types"}))) for flag in flags]
         known = {word for flag in flags for word in flag.spellings}
-        flags += [flag for flag in (*self.flags, *self.usage_flags) if known.isdisjoint(flag.spellings)]
-        return self._replace(flags=named(flags), usage_flags=())
+        flags += [flag for flag in self.flags if known.isdisjoint(flag.spellings)]
+        in_usage = tuple(flag for flag in self.usage_flags if known.isdisjoint(flag.spellings))
+        return self._replace(flags=named(flags), usage_flags=in_usage, sections=[*self.sections, *longer.sections])
 
 
 def read_page(text: str, path: str = "") -> HelpPage:
@@ -53,17 +78,38 @@ def read_page(text: str, path: str = "") -> HelpPage:
     patterns = synopsis.usage_patterns(_lines_of(sections, "usage") or _usage_after_a_prompt(sections[0]))
     commands = listed_commands(sections, patterns, words)
     own_patterns = _own_patterns(patterns, commands, words) + _bracketed_options(sections)
-    flags = _entry_flags([entry for section in sections for entry in section.entries], own_patterns)
+    dialect = dialect_of(unstyled(text))
+    flags = _entry_flags([entry for section in sections for entry in section.entries], own_patterns, dialect)
     help_flags = [flag for flag in flags if _is_help(flag)]
-    return HelpPage(
+    page = HelpPage(
         usage=tuple(patterns),
         summary=_summary(sections),
         aliases=_aliases(_lines_of(sections, "aliases"), words),
         commands=tuple(commands),
         flags=tuple(flag for flag in flags if not _is_help(flag)),
-        usage_flags=_usage_flags(own_patterns, flags),
+        usage_flags=_usage_flags(own_patterns, flags, typed=dialect.states_types),
         help_spellings=tuple(word for flag in help_flags for word in flag.spellings),
+        sections=sections,
+        dialect=dialect,
+        states_required=bool(dialect.required_tag),
     )
+    return _with_demands(page, len(words)) if dialect.exact_usage else page
+
+
+def _with_demands(page: HelpPage, path_length: int) -> HelpPage:
+    """The page with what its usage line requires. One that its author wrote, or that has several forms, says less."""
+    demands = synopsis.demands(page.usage[0], path_length) if len(page.usage) == 1 else None
+    if demands is None:
+        return page
+    required, positionals = demands
+    switches = {word for flag in page.flags if flag.arity == "0" for word in flag.spellings}
+    flags = tuple(replace(flag, required=not set(required).isdisjoint(flag.spellings)) for flag in page.flags)
+    page = page._replace(flags=flags, states_required=True)
+    rows = {line.split()[0].strip("<>[].") for line in _lines_of(page.sections, "other") if line}
+    # After a switch, `<FILE>` is a positional that the pattern takes for its value.
+    if page.lists_commands or switches.intersection(required) or not all(each.name in rows for each in positionals):
+        return page
+    return page._replace(positionals=tuple(positionals))
 
 
 def _lines_of(sections: Sequence[Section], kind: str) -> list[str]:
@@ -80,7 +126,7 @@ def _bracketed_options(sections: Sequence[Section]) -> list[str]:
     return [line for line in _lines_of(sections, "options") if line.lstrip().startswith("[-")]
 
 
-def _entry_flags(entries: Sequence[Entry], patterns: Sequence[str]) -> tuple[Flag, ...]:
+def _entry_flags(entries: Sequence[Entry], patterns: Sequence[str], dialect: Dialect) -> tuple[Flag, ...]:
     """Where no entry has a placeholder for its value, the usage lines may."""
     shows_values = True
     in_usage: dict[str, str] = {}
@@ -92,7 +138,7 @@ def _entry_flags(entries: Sequence[Entry], patterns: Sequence[str]) -> tuple[Fla
     for entry in entries:
         values = [in_usage[word] for word in entry.signature.spellings if word in in_usage]
         signature = entry.signature._replace(value=values[0]) if values else entry.signature
-        if flag := read_flag(signature, entry.description, shows_values):
+        if flag := read_flag(signature, entry.description, shows_values, dialect):
             flags.append(flag)
     return named(flags)
 
@@ -118,7 +164,8 @@ def _own_patterns(patterns: Sequence[str], commands: Sequence[Listed], words: Se
     return [pattern for pattern in patterns if below.isdisjoint(synopsis.leading_words(pattern)[len(words) - 1 :][:1])]
 
 
-def _usage_flags(patterns: Sequence[str], declared: Sequence[Flag]) -> tuple[Flag, ...]:
+def _usage_flags(patterns: Sequence[str], declared: Sequence[Flag], *, typed: bool) -> tuple[Flag, ...]:
+    """`typed` says that the entries state types, which these flags lack."""
     known = {word for flag in declared for word in (*flag.spellings, *flag.negations)}
     single_dash_words = any(re.fullmatch(r"-\w{3,}", word) for word in known)
     flags = []
@@ -126,7 +173,7 @@ def _usage_flags(patterns: Sequence[str], declared: Sequence[Flag]) -> tuple[Fla
         for signature in synopsis.signatures(pattern, single_dash_words):
             flag = read_flag(signature, [], shows_values=False)
             if flag and known.isdisjoint(flag.spellings) and flag.spellings not in (("--help",), ("-h",)):
-                flags.append(flag)
+                flags.append(replace(flag, unknown=(*flag.unknown, "types")) if typed else flag)
     names = {flag.name for flag in declared}
     return tuple(replace(flag, name=flag.spelling) if flag.name in names else flag for flag in named(flags))
 

@@ -29,6 +29,7 @@ _INLINE_HEADING = re.compile(
 _TAGS = re.compile(r" *\[(?:(?:choices|default): |(?:array|boolean|count|number|string)\])")  # yargs aligns them right.
 _UNDERLINE = re.compile(r" *([=~-])\1{2,}")
 _USAGE_SYNTAX = re.compile(r"[\[<{|]|^ *\S+(?: \S+){0,2}$")
+_SENTENCE = re.compile(r"[A-Z][a-z]+ [a-z]")
 _SHORT_SPELLING_WIDTH = len("-x, ")  # A long spelling without a short one is indented by this much more.
 _HEADING_WORDS = 5
 
@@ -41,6 +42,7 @@ class Entry:
     indent: int
     description: list[str]
     description_column: int | None
+    stands_alone: bool = False  # Its spellings have a line to themselves, after a blank one.
 
 
 @dataclass
@@ -95,7 +97,7 @@ class _Reader:
             return
         signature = read_signature(line[indent:], self.boxed)
         if signature and self._declares(signature, indent, below):
-            self._add_entry(signature, line)
+            self._add_entry(signature, line, above)
             return
         self.entry = None
         among_commands = self.section.kind == "commands" and indent > self.section.indent
@@ -129,6 +131,8 @@ class _Reader:
         indent = indent_of(line)
         if above and _TAGS.match(line):
             return True
+        if indent == entry.indent and above and entry.stands_alone and not line.lstrip().startswith("-"):
+            return entry.description_column in (None, indent)  # Its description is not indented.
         if indent <= entry.indent:
             return False
         under_long_spelling = indent == entry.indent + _SHORT_SPELLING_WIDTH and len(entry.signature.spellings[0]) == 2
@@ -162,11 +166,13 @@ class _Reader:
             return signature.set_apart or (described_below and not signature.description)
         if signature.set_apart:
             return True
+        if section.kind == "usage" and _SENTENCE.match(signature.description):
+            return True
         if signature.description:
             return in_list and (self.entry is not None or indent > section.indent)
         return in_list or described_below
 
-    def _add_entry(self, signature: Signature, line: str) -> None:
+    def _add_entry(self, signature: Signature, line: str, above: str) -> None:
         indent = indent_of(line)
         if self.section.kind in ("usage", "aside", "aliases"):
             self.sections.append(Section("", "other", 0))
@@ -175,7 +181,7 @@ class _Reader:
         if signature.description:
             self.entry = Entry(signature, indent, [signature.description], len(line) - len(signature.description))
         else:
-            self.entry = Entry(signature, indent, [], None)
+            self.entry = Entry(signature, indent, [], None, stands_alone=not above)
         self.section.entries.append(self.entry)
         self.prose = ""
 
@@ -189,7 +195,9 @@ class _Reader:
             return False
         if text.isupper():
             return not line.startswith(" ") or not above
-        return not above and _kind_of(text.lower()) != "other"
+        follows_its_like = self.section.heading and self.section.indent == indent_of(line) < indent_of(below)
+        is_set_off = not above or (bool(follows_its_like) and indent_of(above) > indent_of(line))
+        return is_set_off and _kind_of(text.lower()) != "other"
 
     def _open(self, heading: str, indent: int) -> None:
         """Start a section. A heading within the body of commands or of an aside only groups that body."""

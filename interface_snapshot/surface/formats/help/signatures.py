@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-_SPELLING = r"(?:--(?:\[no-?\])?[A-Za-z0-9](?:[\w.+-]*[\w+])?|-[A-Za-z0-9](?:[\w.-]*\w)?|-[?#@])"
+_SPELLING = r"(?:--(?:\[no-?\])?[A-Za-z0-9](?:[\w.+-]*[\w+])?|-[A-Za-z0-9](?:[\w.-]*\w)?|-[?#@.:!])"
 # A long spelling that runs into "…" was cut off to fit its column, so it declares nothing.
 _PART = re.compile(rf"({_SPELLING})((?:[ :=\[<{{(]|\.\.\.|(?<=^-\w)…).*)?")
-_SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@])")
+_SEPARATOR = re.compile(r"(?: *[,|/] *| or )(?=-[-\w?#@.:!])")
 _SHORT_BEFORE_LONG = re.compile(r"^(-\w(?: ?[A-Z<]\S*(?<!,))?) (?=--\w)")  # As in docopt's `-o FILE --output=FILE`.
 _SPACE_BEFORE_SPELLING = re.compile(r"(?: *[,|/] *| +)(?=-[-\w?#@])")
 _COLUMN_GAP = re.compile(r"(?<!,)  +|:(?: +|$)| (?:--?|[:=]|\u2013|\u2014) ")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from interface_snapshot.surface.formats.help.signatures import Signature
+from interface_snapshot.surface.model import Positional
 
 _WORD = r"[a-z][a-z0-9_:-]*"
 _FLAG = re.compile(
@@ -13,6 +14,11 @@ _FLAG = re.compile(
 )
 _STANDS_FOR_FLAGS = re.compile(r"(?:^-+|-)(?:opts?|options?|flags?|args?|switches)\d?$", re.IGNORECASE)
 _ANY_FLAGS = re.compile(r"\[[^\[\]]*(?:-|options?|flags?)[^\[\]]*\](?:\.\.\.)?", re.IGNORECASE)
+_PART = re.compile(
+    r"\[(?:OPTIONS|FLAGS|--)\]"
+    r"|(?P<flag>--?\w[\w-]*)(?:[ =]<[^<>]+>(?:\.\.\.)?)?"
+    r"|[<\[](?P<name>\w[\w-]*)[>\]](?:\.\.\.)?"
+)
 _ALTERNATIVES = re.compile(rf"[\[<{{(]?({_WORD}(?: ?[|,] ?{_WORD})+)[\]>}})]?(?: |$)")
 
 
@@ -60,6 +66,24 @@ def signatures(pattern: str, single_dash_words: bool) -> Iterator[Signature]:
         elif f"[{spelling}]" in own and _is_cluster(spelling[1:]):
             for letter in spelling[1:]:
                 yield Signature((f"-{letter}",), (), "", "", False)
+
+
+def demands(pattern: str, path_length: int) -> tuple[list[str], list[Positional]] | None:
+    """The required flags and the positionals of a pattern that shows all of both. None if it has anything else.
+
+    `acme copy [OPTIONS] --to <HOST> <FILE>...` requires `--to`, and one or more files.
+    """
+    required: list[str] = []
+    positionals: list[Positional] = []
+    rest = " ".join(pattern.split()[path_length:])
+    for part in _PART.finditer(rest):
+        if part["flag"]:
+            required.append(part["flag"])
+        elif part["name"]:
+            is_required = part[0].startswith("<")
+            arity = "*" if "..." in part[0] else "1"
+            positionals.append(Positional(part["name"], "string", required=is_required, arity=arity))
+    return None if _PART.sub("", rest).strip() else (required, positionals)
 
 
 def _is_cluster(letters: str) -> bool:
