@@ -1,5 +1,6 @@
 """What the commands share: the report options, printing, and progress."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -93,7 +94,14 @@ def deliver(report: Report, style: str, output: Path | None) -> None:
 def explain_failure(error: Exception) -> GateError:
     if isinstance(error, GateError):
         return error
+    from interface_snapshot.confinement import resources
+
+    lacks_memory = isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM)
+    if lacks_memory or "can't start new thread" in str(error):  # Python has no class for that failure.
+        return GateError(resources.OUT_OF_MEMORY)
     if isinstance(error, OSError):
+        if full := resources.full_temporary_folder():
+            return GateError(f"{error}. {full}")
         return GateError(f"{error}. Check permissions and free space, then run this again.")
     return GateError(
         f"Internal error: {error!r}. Please report it, with the trace that INTERFACE_SNAPSHOT_DEBUG=1 prints."
