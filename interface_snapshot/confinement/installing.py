@@ -86,7 +86,7 @@ def run_installer(
 
 def _settings_above(folder: Path) -> list[Path]:
     """Tools look for these in every folder above their own, and stop at one that they cannot read."""
-    files = []
+    files: list[Path] = []
     for place in (folder, *folder.parents):
         files += filter(os.path.isfile, (place / name for name in _SOUGHT_ABOVE))
     return files

@@ -8,13 +8,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement.bounds import Bounds, is_below
 from interface_snapshot.confinement.linux import syscalls
 from interface_snapshot.confinement.linux.landlock import SHARED_MEMORY, TERMINALS
 from interface_snapshot.confinement.linux.seccomp import EMPTY_FILE, Call
 from interface_snapshot.confinement.linux.supervisor import Check
-
-assert sys.platform == "linux"
 
 # The files behind the locks and the shared memory of `multiprocessing`.
 _SHARED_OBJECTS = (f"{SHARED_MEMORY}/sem.", f"{SHARED_MEMORY}/psm_", f"{SHARED_MEMORY}/pym-")
@@ -36,6 +37,7 @@ class FileChecks:
         self._bounds = bounds
         self._refused = refused
         self._hiding = hiding
+        self._innermost_first = [(f"{layer.path}/", layer.is_visible) for layer in reversed(bounds.layers)]
 
     def by_call(self, *, every_write: bool) -> dict[str, Check]:
         """Without `every_write`, only the calls that Landlock does not judge."""
@@ -60,7 +62,7 @@ class FileChecks:
         (argument,) = syscalls.OPENINGS[call.name]
         # Following links is slow, and needless where Landlock stands behind us.
         is_exact = bool(flags & os.O_DIRECTORY) or self._hiding is Hiding.CONTENTS
-        if not is_exact and self._bounds.may_read(call.written_path(argument)):
+        if not is_exact and self._seems_visible(call.written_path(argument)):
             return 0
         path = call.path(argument)
         if self._bounds.may_read(path):
@@ -68,6 +70,14 @@ class FileChecks:
         if os.path.isfile(path):
             return errno.ENOTDIR if flags & os.O_DIRECTORY else EMPTY_FILE
         return errno.EACCES if os.path.exists(path) else errno.ENOENT
+
+    def _seems_visible(self, path: str) -> bool:
+        """`Bounds.may_read`, fast enough to be asked for each module that a program imports."""
+        path += "/"
+        for prefix, is_visible in self._innermost_first:
+            if path.startswith(prefix):
+                return is_visible and "/../" not in path
+        return "/../" not in path
 
     def _may_write(self, call: Call, path: str) -> bool:
         is_nameless = not path.startswith("/") or path.endswith(" (deleted)")

@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement.bounds import Layer
 from interface_snapshot.confinement.linux.kernel import call
-
-assert sys.platform == "linux"
 
 SCOPES_SIGNALS = 6  # The first ABI that keeps signals inside the sandbox.
 SHARED_MEMORY = "/dev/shm"

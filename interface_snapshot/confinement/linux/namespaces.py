@@ -10,10 +10,11 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.confinement.linux.kernel import call
-
-assert sys.platform == "linux"
 
 _MOUNTS, _IPC, _USERS, _NETWORK = 0x20000, 0x8000000, 0x10000000, 0x40000000
 _BIND, _RECURSIVE, _PRIVATE = 0x1000, 0x4000, 0x40000

@@ -6,12 +6,13 @@ import re
 import sys
 from pathlib import Path
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement.linux import syscalls
 from interface_snapshot.confinement.linux.groups import Groups
 from interface_snapshot.confinement.linux.seccomp import Call
 from interface_snapshot.confinement.linux.supervisor import Check
-
-assert sys.platform == "linux"
 
 
 class ProcessChecks:

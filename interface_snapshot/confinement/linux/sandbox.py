@@ -18,6 +18,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement import resources
 from interface_snapshot.confinement.bounds import Bounds, is_below
 from interface_snapshot.confinement.linux import kernel, landlock, namespaces, seccomp, syscalls
@@ -27,8 +30,6 @@ from interface_snapshot.confinement.linux.process_checks import ProcessChecks
 from interface_snapshot.confinement.linux.socket_checks import SocketChecks
 from interface_snapshot.confinement.linux.supervisor import Check, Supervisor
 from interface_snapshot.confinement.sandbox import Sandbox, spawn
-
-assert sys.platform == "linux"
 
 # The flags for which an `open` is paused. With None, every one is.
 _PAUSED_OPENS = {
@@ -127,7 +128,7 @@ class LinuxSandbox(Sandbox):
         covered = [layer.path for layer in self._bounds.layers if not layer.is_visible]
         if self._use_namespaces or not covered:
             return Hiding.NOTHING
-        granted = (*self._bounds.writable, *self._widened, landlock.SHARED_MEMORY)
+        granted = (*self._bounds.writable, *self._widened, Path(landlock.SHARED_MEMORY))
         widens_a_hidden_folder = not all(self._bounds.may_read(str(path)) for path in self._widened)
         if widens_a_hidden_folder or any(is_below(path, granted) for path in covered):
             return Hiding.CONTENTS

@@ -200,4 +200,4 @@ def answer(listener: int, call: Call, verdict: int) -> None:
 def _give_empty_file(listener: int, call: Call) -> int:
     with open(os.devnull, "rb") as empty:
         request = bytearray(struct.pack("QIIII", call.id, 0, empty.fileno(), 0, os.O_CLOEXEC))
-        return fcntl.ioctl(listener, _ADD_DESCRIPTOR, request)
+        return int(fcntl.ioctl(listener, _ADD_DESCRIPTOR, request))

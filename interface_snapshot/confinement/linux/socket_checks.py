@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+assert sys.platform == "linux"
+
+# ruff: noqa: E402
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.confinement.linux import syscalls
 from interface_snapshot.confinement.linux.seccomp import Call
 from interface_snapshot.confinement.linux.supervisor import Check
-
-assert sys.platform == "linux"
 
 _LOCAL_HOSTS = ("::1", "::", "0.0.0.0")
 _LOCAL_PREFIXES = ("127.", "::ffff:127.")
