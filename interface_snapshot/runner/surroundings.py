@@ -19,6 +19,7 @@ _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COM
 _FIXED = {
     "PYTHONUTF8": "1",
     "LANG": "C.UTF-8",
+    "LANGUAGE": "C",  # No translation, and gettext need not search the disk for each message.
     "TZ": "UTC",
     "COLUMNS": "80",
 }
