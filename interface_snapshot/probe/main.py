@@ -21,13 +21,14 @@ import tempfile
 from collections.abc import Callable
 from typing import IO, Any
 
-from .runtime import bytecode, forks
+from .runtime import as_unconfined, bytecode, forks
 
 Json = dict[str, Any]
 Answerer = Callable[[Json], str]
 
 
 def main() -> None:
+    as_unconfined.prepare()
     requests, answers = _take_the_pipes()
     launch = json.loads(requests.readline())
     bytecode.keep_in(launch["bytecode"])

@@ -18,7 +18,8 @@ from interface_snapshot.documents import check_size
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.runner.launching import Launch, bytecode_folder, environment
 from interface_snapshot.runner.pools import Pool
-from interface_snapshot.runner.surroundings import scratch_context, scratch_variables, without_secrets
+from interface_snapshot.runner.secrets import without_secrets
+from interface_snapshot.runner.surroundings import scratch_context, scratch_variables
 
 _PACKAGE = Path(__file__).parents[1] / "probe"
 # Under a private name, because the program being captured may be this very package.
@@ -128,8 +129,8 @@ class _Process:
         return Reply(without_secrets(data, self._launch.secrets), refusal)
 
     def _count_refusals(self) -> int:
-        self._sandbox.refusal()  # Some mechanisms only then bring their lists up to date.
-        return len(self._sandbox.refused_writes) + len(self._sandbox.refused_connections)
+        sandbox = self._sandbox
+        return len(sandbox.refused_writes) + len(sandbox.refused_connections) + len(sandbox.excesses)
 
 
 @functools.cache

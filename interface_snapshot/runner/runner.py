@@ -29,7 +29,8 @@ from interface_snapshot.runner.folders import FOLDER_BYTES, Folder, FolderFull
 from interface_snapshot.runner.launching import Launch
 from interface_snapshot.runner.pools import Pool
 from interface_snapshot.runner.probes import Probe, Probes
-from interface_snapshot.runner.surroundings import Context, without_secrets
+from interface_snapshot.runner.secrets import without_secrets
+from interface_snapshot.runner.surroundings import Context
 
 OUTPUT_BYTES = 8 * limits.MIB  # Of each line, on each stream.
 

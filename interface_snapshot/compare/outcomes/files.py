@@ -41,7 +41,8 @@ def file_changes(outcomes: Outcomes, strictness: Strictness, version: ProgramVer
                 yield from lost
                 continue
         yield from _content_changes(name, (old[name], other[name], new[name]), strictness, version)
-    if added and old.keys() == other.keys():  # Otherwise the names are by chance.
+    # Otherwise the names are by chance, or a new file stands in for one that is gone.
+    if added and old.keys() == other.keys() and old.keys() <= new.keys():
         yield Change(False, f"the file {added[0]}", "is new", _beside(added[1:]), added[0])
 
 

@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from interface_snapshot.compare.findings import Finding
+from interface_snapshot.confinement.mechanisms import partial_confinement_note
+from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.running.automatic import automatic_findings
 from interface_snapshot.gate.running.baseline import Baseline, baseline_of, with_lost_literals
 from interface_snapshot.gate.running.bindings import judged_by_running, judged_without_running
 from interface_snapshot.gate.running.examples import Examined, example_findings
+from interface_snapshot.projects.sources import Cli
 from interface_snapshot.report.model import Coverage
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.tree import Surface
@@ -35,11 +40,21 @@ def run_lines(pair: RevisionPair, interface: Sequence[Finding], docs: Sequence[F
     findings = examples.findings
     if automatic:
         findings = [*findings, *automatic_findings(pair, baseline, [*interface, *docs], findings)]
-    coverage = coverage_of(pair.surfaces[0], baseline, examples)
+    coverage = _coverage_of(pair.surfaces[0], baseline, examples)
     return Ran(interface, findings, [*examples.notes, *baseline.notes], coverage)
 
 
-def coverage_of(surface: Surface, baseline: Baseline, examples: Examined | None = None) -> Coverage:
+def recorded_coverage(cli: Cli, captured: CapturedCli) -> tuple[Coverage, list[str]]:
+    """What the lines from a revision's own tests cover, and the notes on them."""
+    assert captured.view.surface
+    baseline = Baseline()
+    if captured.capture.can_run and not partial_confinement_note():
+        with captured.capture.runner:
+            baseline = baseline_of(replace(cli, run=("tests",)), captured)
+    return _coverage_of(captured.view.surface, baseline), baseline.notes
+
+
+def _coverage_of(surface: Surface, baseline: Baseline, examples: Examined | None = None) -> Coverage:
     lines = Counter[str](policy=examples.lines if examples else 0)
     working = set(examples.working if examples else ())
     for tried in baseline.tried:
