@@ -1,85 +1,84 @@
-"""Replay each witness through both real parsers, and mark those that show their effect."""
+"""Put the witness of each declared finding through both real parsers, and mark those that show their effect."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.findings import Effect, Finding, Witness
+from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.compare.matching import FlagMatch, match_places
-from interface_snapshot.compare.replaying import ReplayBoth
+from interface_snapshot.compare.replays.comparison import Answer, Parsers, Question, ask
+from interface_snapshot.lines.model import Line
+from interface_snapshot.lines.parsed import Parsed
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.bound_values import VARIES, differ, is_whole, kind_of
+from interface_snapshot.surface.bound_values import differ, is_whole, kind_of
 from interface_snapshot.surface.model import Parameter
-from interface_snapshot.surface.replays import Replay, Trial
 from interface_snapshot.surface.tree import Surface
 
+# The `detail` of a finding whose witness both parsers bind alike.
 AS_BEFORE = "The candidate's real parser binds this line as before. If nothing else breaks, record a reviewed change."
 
 Match = tuple[Parameter, Parameter | None]
 
 
-def with_confirmations(old: Surface, new: Surface, findings: Sequence[Finding], replay: ReplayBoth) -> list[Finding]:
-    """The findings, each with what the replay of its witness showed. None is dropped."""
-    witnessed = [(finding, finding.witness) for finding in findings if finding.witness]
-    replays = dict(replay([_trial(witness) for _, witness in witnessed]))
-    # A converter may refuse the word that was guessed for it, so such a line is tried again with less code running.
-    retries: dict[int, list[Trial]] = {}
-    for finding, witness in witnessed:
-        if not replays[_trial(witness)][0].accepted:
-            own = _own_matches(finding, list(_matches(old, new, witness)))
-            dests = tuple(parameter.dest for match in own for parameter in match if parameter)
-            retries[id(finding)] = [_trial(witness, dests), _trial(witness, ())]
-    replays |= replay([trial for trials in retries.values() for trial in trials])
+class _Case:
+    """A finding, with the parameters that its witness is about."""
 
-    def judged(finding: Finding) -> Finding:
-        if finding.witness is None:
-            return finding
-        for trial in (_trial(finding.witness), *retries.get(id(finding), ())):
-            before, after = replays[trial]
-            if before.accepted and after.accepted is not None:
-                matches = list(_matches(old, new, finding.witness))
-                return _judged(finding, finding.witness, matches, before, after, whole=trial.armed is None)
-        return finding
+    def __init__(self, old: Surface, new: Surface, finding: Finding, witness: Witness) -> None:
+        self.finding = finding
+        self._witness = witness
+        self._matches = list(_matches(old, new, witness))
+        self._own = _own_matches(finding, self._matches)
+        own_dests = tuple(parameter.dest for match in self._own for parameter in match if parameter)
+        # A converter may refuse the word that was guessed for it, so the line is tried with ever less code armed.
+        self._armed = (None, own_dests, ())
 
-    return [judged(finding) for finding in findings]
+    def question(self, attempt: int) -> Question:
+        line = Line(self._witness.argv, env=tuple(self._witness.env.items()), armed=self._armed[attempt])
+        differs = partial(_differs, self._own or self._matches, of_one_parameter=bool(self._own))
+        return Question(line, differs, expects_refusal=True)
 
-
-def _trial(witness: Witness, armed: tuple[str, ...] | None = None) -> Trial:
-    return Trial(witness.argv, tuple(witness.env.items()), armed)
+    def take(self, answer: Answer, attempt: int) -> None:
+        if answer.effect:
+            witness = replace(self._witness, effect=answer.effect, confirmed=True, seen_in="parsers")
+            self.finding = replace(self.finding, witness=witness)
+        elif attempt == 0 and not any(_may_change_unseen(was, answer.before) for was, _ in self._own):
+            self.finding = replace(self.finding, detail=AS_BEFORE)
 
 
-def _judged(
-    finding: Finding, witness: Witness, matches: list[Match], before: Replay, after: Replay, *, whole: bool
-) -> Finding:
-    """The finding with the replay's verdict. `whole` says that all of the program's custom code ran."""
-    own = _own_matches(finding, matches)
-    if effect := _effect(own or matches, before, after, of_one_parameter=bool(own)):
-        return replace(finding, witness=replace(witness, effect=effect, confirmed=True))
-    unseen = any(_may_change_unseen(was, before) for was, _ in own)
-    return replace(finding, detail=AS_BEFORE) if whole and not unseen else finding
+def with_confirmations(old: Surface, new: Surface, findings: Sequence[Finding], parsers: Parsers) -> list[Finding]:
+    """The findings, each with what the parsers made of its witness. None is dropped."""
+    cases = {index: _Case(old, new, each, each.witness) for index, each in enumerate(findings) if each.witness}
+    waiting = list(cases.values())
+    for attempt in range(3):
+        answers = ask([case.question(attempt) for case in waiting], parsers)
+        unanswered = []
+        for case, answer in zip(waiting, answers, strict=True):
+            if answer.verdict in ("refused_before", "unknown"):
+                unanswered.append(case)
+            else:
+                case.take(answer, attempt)
+        waiting = unanswered
+    return [cases[index].finding if index in cases else finding for index, finding in enumerate(findings)]
 
 
-def _may_change_unseen(parameter: Parameter, replay: Replay) -> bool:
+def _may_change_unseen(parameter: Parameter, outcome: Parsed) -> bool:
     """Whether equal values prove nothing, as for a file's mode, a callback's doings or another time and host."""
     is_pinned = parameter.binds is not None and kind_of(parameter.binds.omitted) == "pinned"
     has_effects = bool(parameter.accepts.mode) or parameter.validated
-    return is_pinned or has_effects or not is_whole(replay.value_of(parameter.dest))
+    return is_pinned or has_effects or not is_whole(outcome.value_of(parameter.dest))
 
 
-def _effect(matches: list[Match], before: Replay, after: Replay, *, of_one_parameter: bool) -> Effect | None:
-    if not after.accepted:
-        return "rejected"
-    if before.exited or after.exited:
-        return "reparsed" if before.exited != after.exited else None
+def _differs(matches: list[Match], before: Parsed, after: Parsed, *, of_one_parameter: bool) -> bool:
     if any(_value_differs(was, now, before, after) for was, now in matches):
-        return "reparsed"
+        return True
     if of_one_parameter:
-        return None
+        return False
     if (before.commands, before.extras) != (after.commands, after.extras):
-        return "reparsed"
+        return True
     owned = {was.dest for was, _ in matches}
     injected = (before.values.keys() & after.values.keys()) - owned
-    return "reparsed" if any(differ(before.value_of(dest), after.value_of(dest)) for dest in injected) else None
+    return any(differ(before.value_of(dest), after.value_of(dest)) for dest in injected)
 
 
 def _own_matches(finding: Finding, matches: list[Match]) -> list[Match]:
@@ -100,10 +99,8 @@ def _matches(old: Surface, new: Surface, witness: Witness) -> Iterator[Match]:
             yield positional, successor
 
 
-def _value_differs(was: Parameter, now: Parameter | None, before: Replay, after: Replay) -> bool:
+def _value_differs(was: Parameter, now: Parameter | None, before: Parsed, after: Parsed) -> bool:
     """A flag that is gone may live on under its destination, if the program rewrites its arguments."""
-    if all(parameter and parameter.binds and parameter.binds.omitted == VARIES for parameter in (was, now)):
-        return False
     old, new = before.values.get(was.dest, [None]), after.values.get((now or was).dest, [None])
     if len(old) != len(new):  # Another command on the way has gained or lost a destination of that name.
         old, new = old[-1:], new[-1:]

@@ -85,6 +85,11 @@ class Parameter(Part, frozen=True):
         return self.name
 
     @property
+    def label(self) -> str:
+        """How notes name it."""
+        return self.key
+
+    @property
     def slot(self) -> str:
         """Where its value lands."""
         return self.dest or self.key
@@ -92,8 +97,9 @@ class Parameter(Part, frozen=True):
     @property
     def has_custom_code(self) -> bool:
         """Whether the program's own code has a say in which words it takes, or in what they mean."""
-        converters = (accepts.converter for accepts in (self.accepts, *self.accepts.items))
-        return self.validated or any(converters)
+        if self.validated or self.accepts.converter:
+            return True
+        return bool(self.accepts.items) and any(item.converter for item in self.accepts.items)
 
 
 class Flag(Parameter, frozen=True):
@@ -112,6 +118,10 @@ class Flag(Parameter, frozen=True):
     @property
     def slot(self) -> str:
         return self.dest or self.alias_of or self.name
+
+    @property
+    def label(self) -> str:
+        return self.spelling
 
     @property
     def exits(self) -> bool:

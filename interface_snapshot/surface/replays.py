@@ -13,7 +13,7 @@ Mentions = dict[str, dict[str, list[str]]]
 class Trial(NamedTuple):
     """One line to replay, without the root word."""
 
-    argv: tuple[str, ...]
+    words: tuple[str, ...]
     env: tuple[tuple[str, str], ...] = ()
     # The destinations whose converters, callbacks and callable defaults run. None for all of them.
     armed: tuple[str, ...] | None = None

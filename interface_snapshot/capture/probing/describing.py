@@ -16,11 +16,12 @@ from interface_snapshot.capture.probing.reruns import Paths, Rerun
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.lines.parsed import Mentions
 from interface_snapshot.projects.sources import Places, Progress
 from interface_snapshot.runner.launching import Launch, environment
+from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command
-from interface_snapshot.surface.replays import Mentions
 
 T = TypeVar("T")
 
@@ -41,28 +42,33 @@ class Answer(Struct, frozen=True):
 
 
 def describe(launch: Launch, scratch: Path, progress: Progress = lambda _: None) -> Answer:
-    explorer = Explorer(launch, scratch, progress)
+    with Probes(launch, scratch) as probes:
+        return _describe(launch, probes, progress)
+
+
+def _describe(launch: Launch, probes: Probes, progress: Progress) -> Answer:
+    explorer = Explorer(launch, probes, progress)
     commands = explorer.commands()
-    commands = _with_steady_help(commands, explorer, scratch)
-    commands = _with_observed_dependencies(commands, explorer, scratch, progress)
-    commands = with_line_edits(commands, explorer.visits[()], explorer.launch, scratch)
+    commands = _with_steady_help(commands, explorer, probes)
+    commands = _with_observed_dependencies(commands, explorer, probes, progress)
+    commands = with_line_edits(commands, explorer.visits[()], explorer.launch, probes)
     reports = [visit.report for visit in explorer.described]
     return Answer(
         commands,
         places=_joined([report.places for report in reports]),
         borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
         mentions=_joined([report.mentions for report in reports]),
-        module_entries=_module_entries(launch, scratch, explorer.visits[()]),
+        module_entries=_module_entries(launch, probes, explorer.visits[()]),
         gaps=list(dict.fromkeys(gap for report in reports for gap in report.gaps)),
     )
 
 
-def _module_entries(launch: Launch, scratch: Path, root: Visit) -> Words | None:
+def _module_entries(launch: Launch, probes: Probes, root: Visit) -> Words | None:
     """The packages through which `python -m` reaches the same parser, or prints the same help."""
     if any(".py:" in target for target in launch.targets):
         return None
     packages = root.report.runnable_packages
-    outcomes = perform(launch, scratch, [Task((HELP,), as_module=package) for package in packages])
+    outcomes = perform(launch, probes, [Task((HELP,), as_module=package) for package in packages])
     is_the_same = _has_same_parser if root.commands else _has_same_help
     return tuple(package for package, outcome in zip(packages, outcomes, strict=True) if is_the_same(root, outcome))
 
@@ -83,7 +89,7 @@ def _has_same_help(root: Visit, other: Outcome) -> bool:
     return [flag.name for flag in usual.flags] == [flag.name for flag in found.flags]
 
 
-def _with_steady_help(commands: Commands, explorer: Explorer, scratch: Path) -> Commands:
+def _with_steady_help(commands: Commands, explorer: Explorer, probes: Probes) -> Commands:
     """The commands without what their help shows of this moment, this host or this build."""
     from_help = [command for command in commands if command.from_help]
     stating = [f"{command.path} " for command in from_help if any(flag.default for flag in command.flags)]
@@ -95,12 +101,12 @@ def _with_steady_help(commands: Commands, explorer: Explorer, scratch: Path) -> 
             return any(path.startswith(f"{path_of(name, route)} ") for path in stating)
 
         elsewhere = explorer.launch._replace(conditions="elsewhere")
-        again = [each for each in Explorer(elsewhere, scratch, wanted=leads_to_a_default).commands() if each.flags]
+        again = [each for each in Explorer(elsewhere, probes, wanted=leads_to_a_default).commands() if each.flags]
     steady = {command.path: command for command in scrubbing.without_the_volatile(from_help, again)}
     return tuple(steady.get(command.path, command) for command in commands)
 
 
-def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch: Path, progress: Progress) -> Commands:
+def _with_observed_dependencies(commands: Commands, explorer: Explorer, probes: Probes, progress: Progress) -> Commands:
     """The commands with the variables, and the conditions, that their parsers' values depend on."""
     launch = explorer.launch
     reports = [visit.report for visit in explorer.described]
@@ -112,16 +118,16 @@ def _with_observed_dependencies(commands: Commands, explorer: Explorer, scratch:
             affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
         progress(f"Capturing {launch.name} again, to see what its defaults depend on")
         if sample := _sample_of(affected, variables):
-            sampled = _rerun(changed, scratch, sample, only)
+            sampled = _rerun(changed, probes, sample, only)
             if sampled.failed or not _differ_below_the_root(sampled.commands, sample):
                 return sampled
-        return _rerun(changed, scratch, affected, only)
+        return _rerun(changed, probes, affected, only)
 
     return reruns.refined(
         Rerun(commands, _env_reads(reports)),
         launch,
         rerun,
-        set_variables=environment(launch, scratch).keys(),
+        set_variables=environment(launch, probes.scratch).keys(),
         may_vary=any(report.may_vary for report in reports),
     )
 
@@ -147,11 +153,11 @@ def _differ_below_the_root(again: Commands, visits: Sequence[Visit]) -> bool:
     return not all(reruns.has_same_values(first[command.path], command) for command in below)
 
 
-def _rerun(launch: Launch, scratch: Path, visits: Sequence[Visit], only: Paths) -> Rerun:
+def _rerun(launch: Launch, probes: Probes, visits: Sequence[Visit], only: Paths) -> Rerun:
     """The same parsers again, under other conditions."""
     tasks = [replace(visit.repeated(), only=tuple(visit.paths.intersection(only))) for visit in visits]
     try:
-        outcomes = perform(launch, scratch, tasks)
+        outcomes = perform(launch, probes, tasks)
     except CaptureError:
         return Rerun((), {}, failed=True)
     again = [read_visit(launch.name, task, outcome, None) for task, outcome in zip(tasks, outcomes, strict=True)]

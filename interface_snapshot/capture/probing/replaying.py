@@ -3,34 +3,51 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec import convert
 from msgspec.structs import replace
 
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Task, Words, perform
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.lines.model import Line
+from interface_snapshot.lines.parsed import UNKNOWN, Parsed
 from interface_snapshot.runner.launching import Launch
-from interface_snapshot.surface.replays import NO_REPLAY, Replay, Trial
+from interface_snapshot.runner.probes import Probes
 
 
-def replay(launch: Launch, scratch: Path, trials: Sequence[Trial]) -> list[Replay]:
-    """What the real parsers make of each line. The trials share their variables, which are set from the start.
+def replay(launch: Launch, probes: Probes | Path, lines: Sequence[Line]) -> list[Parsed]:
+    """What the real parsers make of each line. Each set of variables costs a fresh start."""
+    if isinstance(probes, Path):
+        with Probes(launch, probes) as opened:
+            return replay(launch, opened, lines)
+    by_variables: dict[tuple[tuple[str, str], ...], list[Line]] = {}
+    for line in lines:
+        by_variables.setdefault(line.env, []).append(line)
+    outcomes: dict[Line, Parsed] = {}
+    for env, batch in by_variables.items():
+        with_variables = launch._replace(env={**launch.env, **dict(env)})
+        outcomes.update(zip(batch, _replay_batch(with_variables, probes, batch), strict=True))
+    return [outcomes[line] for line in lines]
 
-    A line is first stopped at the first parser that it reaches. Only a capture can tell whether to let it past that
-    one, to a later stage or to a command's own parser, or whether that would start its action.
+
+def _replay_batch(launch: Launch, probes: Probes, lines: Sequence[Line]) -> list[Parsed]:
+    """A line is first stopped at the first parser that it reaches.
+
+    Only a capture can tell whether to let it past that one, to a later stage or to a command's own parser, or whether
+    that would start its action.
     """
-    launch = launch._replace(env={**launch.env, **dict(trials[0].env)})
-    tasks = [Task((*trial.argv, HELP), most_stages=0, replay=True, armed=trial.armed) for trial in trials]
-    outcomes = dict(zip(tasks, perform(launch, scratch, tasks), strict=True))
+    tasks = [Task((*line.words, HELP), most_stages=0, replay=True, armed=line.armed) for line in lines]
+    outcomes = dict(zip(tasks, perform(launch, probes, tasks), strict=True))
     open_ended = [task for task, outcome in outcomes.items() if outcome.report.may_hand_on]
     if open_ended:
-        further = _further_tasks(launch, scratch, open_ended)
-        outcomes.update(zip(further, perform(launch, scratch, list(further.values())), strict=True))
+        further = _further_tasks(launch, probes, open_ended)
+        outcomes.update(zip(further, perform(launch, probes, list(further.values())), strict=True))
     return [_replayed(outcomes[task]) for task in tasks]
 
 
-def _further_tasks(launch: Launch, scratch: Path, tasks: Sequence[Task]) -> dict[Task, Task]:
+def _further_tasks(launch: Launch, probes: Probes, tasks: Sequence[Task]) -> dict[Task, Task]:
     """For each line that goes on to another parser, the task that follows it there."""
-    explorer = Explorer(launch, scratch, wanted=lambda route: any(_is_within(route, task.argv) for task in tasks))
+    explorer = Explorer(launch, probes, wanted=lambda route: any(_is_within(route, task.argv) for task in tasks))
     explorer.commands()
     stages: dict[Words, int] = {}
     for visit in explorer.described:
@@ -49,12 +66,12 @@ def _is_within(route: Words, line: Words) -> bool:
     return all(word in rest for word in route)
 
 
-def _replayed(outcome: Outcome) -> Replay:
+def _replayed(outcome: Outcome) -> Parsed:
     report = outcome.report
     if report.error:
         raise CaptureError(report.error)
     if not report.ended:
-        return report.replay or NO_REPLAY
+        return convert(report.replay or UNKNOWN, Parsed, from_attributes=True)
     # No parser came to bind the line.
     refused = outcome.status != 0 and not report.crash and not report.cut_short
-    return Replay(accepted=False) if refused else NO_REPLAY
+    return Parsed(accepted=False) if refused else UNKNOWN

@@ -1,25 +1,29 @@
 """Put sample values, witnesses and both spellings of each consumed rename through the real parsers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
+from interface_snapshot.capture.revision import RevisionCapture
 from interface_snapshot.compare.confirming import with_confirmations
 from interface_snapshot.compare.findings import Finding
-from interface_snapshot.compare.sampling import with_samples
-from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words, whole_argv
-from interface_snapshot.confinement.processes import in_parallel
+from interface_snapshot.compare.replays.comparison import Parsers, Question, ask
+from interface_snapshot.compare.replays.findings import Replayed, Revision, replayed
+from interface_snapshot.compare.replays.samples import both_spellings
+from interface_snapshot.compare.rules.converter_rules import CONVERTER_CHANGED
+from interface_snapshot.compare.rules.variable_rules import REINTERPRETED
+from interface_snapshot.compare.witness.lines import Words
 from interface_snapshot.errors import CaptureError, LimitError
 from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.ledger.flag_rename import FlagRename
+from interface_snapshot.lines.model import Line
+from interface_snapshot.lines.parsed import Parsed
 from interface_snapshot.projects.sources import Cli
-from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.bound_values import identical
-from interface_snapshot.surface.replays import NO_REPLAY, Replay, Trial
+from interface_snapshot.surface.bound_values import VARIES, identical
+from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.tree import Surface
 
-_MOST_ENVIRONMENTS = 64  # Each set of variables costs a start of the program, since defaults may be read at import.
+_MOST_ENVIRONMENTS = 64  # Of witnesses. Each costs an import of the program, since defaults may be read then.
 
 
 def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed:
@@ -28,111 +32,134 @@ def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed
     A sample that cannot be replayed is an error, since it might have blocked.
     """
     old, new = pair.old.view.surface, pair.new.view.surface
-    if not old or not new or not pair.cli.is_python:
+    if not old or not new or not _has_parsers(pair):
         return Observed(declared)
+    installed = pair.old.capture.installed_digest()
+    if installed and installed == pair.new.capture.installed_digest() and not declared:
+        return Observed(declared)  # It is the same program, file for file.
+    revisions = Revision(old, pair.old.capture.mentions), Revision(new, pair.new.capture.mentions)
+    broken = {(finding.path, finding.flag) for finding in declared if pair.blocks(finding)}
     try:
-        findings = with_samples(old, new, declared, pair.old.capture.mentions, partial(_replay_both, pair))
+        shown = replayed(*revisions, _parsers(pair), broken)
     except CaptureError as error:
         raise CaptureError(
-            f"Cannot replay sample values through the changed converters of {pair.cli.name}: {error}\n"
+            f"Cannot replay sample values through the custom code of {pair.cli.name}: {error}\n"
             "Run the check again, or raise `timeout` in its [[cli]] table if the converters are slow."
         ) from None
-    return confirm_witnesses(pair, findings)
+    confirmed = confirm_witnesses(pair, _joined(pair, declared, shown))
+    return Observed(confirmed.findings, [*shown.notes, *confirmed.notes])
+
+
+def _joined(pair: RevisionPair, declared: Sequence[Finding], shown: Replayed) -> list[Finding]:
+    """One finding for each cause. That custom code changed is only a note once it has been asked, unless it blocks."""
+    explained = {(finding.path, finding.flag) for finding in shown.findings}
+    findings = []
+    for finding in declared:
+        place = (finding.path, finding.flag)
+        is_settled = place in explained or (place in shown.asked and not pair.blocks(finding))
+        if finding.kind != CONVERTER_CHANGED or not is_settled:
+            findings.append(finding)
+    told = {_variable_of(finding) for finding in declared if finding.kind == REINTERPRETED}
+    findings += [each for each in shown.findings if each.kind != REINTERPRETED or _variable_of(each) not in told]
+    return sorted(findings, key=lambda finding: (finding.path, finding.flag, finding.identity))
+
+
+def _variable_of(finding: Finding) -> tuple[str, str, str]:
+    return finding.path, finding.flag, finding.before.partition("=")[0]
 
 
 def confirm_witnesses(pair: RevisionPair, findings: Sequence[Finding]) -> Observed:
-    """The same findings, with the witness of each blocking one marked if a replay bears it out."""
+    """The same findings, with the witness of each blocking one marked if both parsers bear it out."""
     old, new = pair.old.view.surface, pair.new.view.surface
-    blocking = [finding for finding in findings if finding.witness and pair.blocks(finding)]
-    if not blocking or not old or not new or not pair.cli.is_python:
+    if not old or not new or not _has_parsers(pair):
         return Observed(findings)
+    chosen, left_out = [], []
+    environments: set[object] = {()}
+    for finding in findings:
+        if not finding.witness or finding.witness.confirmed or not pair.blocks(finding):
+            continue
+        env = tuple(finding.witness.env.items())
+        if env in environments or len(environments) <= _MOST_ENVIRONMENTS:
+            environments.add(env)
+            chosen.append(finding)
+        else:
+            left_out.append(f"`{finding.path} {finding.spelling or finding.flag}`")
     try:
-        judged = with_confirmations(old, new, blocking, partial(_replay_both, pair))
+        judged = with_confirmations(old, new, chosen, _parsers(pair))
     except (CaptureError, LimitError) as error:
         note = f"The witnesses of {pair.cli.name} could not be replayed, so none is confirmed: {error}"
         return Observed(findings, [note])
-    by_identity = dict(zip(map(id, blocking), judged, strict=True))
-    return Observed([by_identity.get(id(finding), finding) for finding in findings])
-
-
-class _Spellings(NamedTuple):
-    """One line in the two spellings of a renamed flag."""
-
-    dest: str
-    legacy: Words
-    canonical: Words
-
-    def trials(self) -> list[tuple[Trial, Trial]]:
-        """With the flag's own code running, and without it, in case that refuses the guessed value."""
-        return [(Trial(self.legacy, armed=armed), Trial(self.canonical, armed=armed)) for armed in ((self.dest,), ())]
+    notes = []
+    if left_out:
+        notes.append(f"Only {_MOST_ENVIRONMENTS} sets of variables are replayed, so not those of {listing(left_out)}.")
+    by_identity = dict(zip(map(id, chosen), judged, strict=True))
+    return Observed([by_identity.get(id(finding), finding) for finding in findings], notes)
 
 
 def check_renames(cli: Cli, candidate: CapturedCli, renames: Sequence[FlagRename]) -> dict[FlagRename, str]:
     """What is wrong with each rename whose two spellings the real parser does not bind alike."""
-    surface = candidate.view.surface
-    if not renames or not surface or not cli.is_python:
+    surface, capture = candidate.view.surface, candidate.capture
+    if not renames or not surface or not capture.is_python:
         return {}
-    lines = {rename: list(_both_spellings(surface, rename)) for rename in renames}
-    pairs = [pair for each in lines.values() for spellings in each for pair in spellings.trials()]
-    replays = _replay(candidate, [trial for pair in pairs for trial in pair])
     problems = {}
-    for rename, each in lines.items():
-        failing = _failing_line(each, replays)
-        if failing is not None:
-            problems[rename] = (
-                "the real parser does not bind both spellings to the same value "
-                f"(tried `{' '.join((surface.root.path, *failing))}`). "
-                "Declare the legacy flag as `interface-snapshot explain flag_became_hidden` shows"
-            )
+    with capture.runner:
+        for rename in renames:
+            failing = _failing_line(capture, surface, rename)
+            if failing is not None:
+                problems[rename] = (
+                    "the real parser does not bind both spellings to the same value "
+                    f"(tried `{' '.join((surface.root.path, *failing))}`). "
+                    "Declare the legacy flag as `interface-snapshot explain flag_became_hidden` shows"
+                )
     return problems
 
 
-def _failing_line(lines: Sequence[_Spellings], replays: Mapping[Trial, Replay]) -> Words | None:
-    """A line on which the spellings differ, or any line if the canonical spelling never works."""
-    worked = False
-    for spellings in lines:
-        for legacy_trial, canonical_trial in spellings.trials():
-            legacy, canonical = replays[legacy_trial], replays[canonical_trial]
-            if not canonical.accepted:
-                continue
-            worked = True
-            values = (replay.values.get(spellings.dest) for replay in (legacy, canonical))
-            if not legacy.accepted or not identical(*values):
-                return spellings.legacy
-            break
-    if worked:
-        return None
-    return lines[0].canonical if lines else ()
+def _failing_line(capture: RevisionCapture, surface: Surface, rename: FlagRename) -> Words | None:
+    """A line on which the spellings differ, or any line if the canonical spelling never works.
 
-
-def _both_spellings(surface: Surface, rename: FlagRename) -> Iterator[_Spellings]:
-    """A valid line for each of two values."""
+    The canonical spelling plays the reference, and the legacy spelling the candidate.
+    """
     command = surface.commands[rename.command]
     legacy, canonical = command.flag(rename.legacy.name), command.flag(rename.canonical.name)
     assert legacy and canonical
-    lines = Lines(surface, command)
-    for nth in (0, 1):
-        values = example_values(canonical, nth)
-        legacy_lines = lines.around(flag_words(legacy, values=values), [legacy])
-        canonical_lines = lines.around(flag_words(canonical, values=values), [canonical])
-        for legacy_line, canonical_line in zip(legacy_lines, canonical_lines, strict=False):
-            argv = whole_argv(surface, command, canonical_line)
-            if bind(surface, argv).valid:
-                yield _Spellings(canonical.dest, whole_argv(surface, command, legacy_line), argv)
-                break
+    respelled = dict(both_spellings(surface, command, canonical, legacy))
+
+    def parse_respelled(lines: Sequence[Line]) -> list[Parsed]:
+        return _parse(capture, [Line(respelled[line.words], armed=line.armed) for line in lines])
+
+    def differs(before: Parsed, after: Parsed) -> bool:
+        was, now = before.values.get(canonical.dest, []), after.values.get(canonical.dest, [])
+        return VARIES not in was and not identical(was, now)
+
+    parsers = Parsers(partial(_parse, capture), partial(_parse, capture, again=True), parse_respelled)
+    # The flag's own code may refuse the guessed values. Then they are tried without it.
+    for armed in ((canonical.dest,), ()):
+        answers = ask([Question(Line(words, armed=armed), differs) for words in respelled], parsers)
+        taken = [(words, answer) for words, answer in zip(respelled, answers, strict=True) if answer.before.accepted]
+        if taken:
+            return next((respelled[words] for words, answer in taken if answer.verdict != "alike"), None)
+    return next(iter(respelled), ())
 
 
-def _replay_both(pair: RevisionPair, trials: Sequence[Trial]) -> dict[Trial, tuple[Replay, Replay]]:
-    if not trials:
-        return {}
-    before, after = in_parallel([partial(_replay, side, trials) for side in (pair.old, pair.new)])
-    return {trial: (before[trial], after[trial]) for trial in trials}
+def _has_parsers(pair: RevisionPair) -> bool:
+    return pair.old.capture.is_python and pair.new.capture.is_python
 
 
-def _replay(captured: CapturedCli, trials: Sequence[Trial]) -> dict[Trial, Replay]:
-    replays = dict.fromkeys(trials, NO_REPLAY)
-    for env in sorted({trial.env for trial in trials})[:_MOST_ENVIRONMENTS]:
-        batch = [trial for trial in replays if trial.env == env]
-        with captured.capture.workspace.lock:
-            replays.update(zip(batch, captured.capture.replay(batch), strict=True))
-    return replays
+def _parsers(pair: RevisionPair) -> Parsers:
+    old, new = pair.old.capture, pair.new.capture
+    return Parsers(partial(_parse, old), partial(_parse, old, again=True), partial(_parse, new))
+
+
+def _parse(capture: RevisionCapture, lines: Sequence[Line], *, again: bool = False) -> list[Parsed]:
+    """`again` is a fresh start with another seed. An answer with a gap is not stored, since that may be an accident."""
+
+    def run() -> list[Parsed]:
+        from interface_snapshot.capture import probing
+
+        launch = capture.runner.launch._replace(conditions="reseeded" if again else "usual")
+        return probing.replay(launch, capture.runner.probes, lines)
+
+    def is_whole(outcomes: list[Parsed]) -> bool:
+        return all(outcome.accepted is not None for outcome in outcomes)
+
+    return capture.cached(list[Parsed], run, "parsed", lines, again, keep=is_whole)
