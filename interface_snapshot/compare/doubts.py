@@ -18,7 +18,7 @@ from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.rules.converter_rules import VALUE_CHANGED, values_in
 from interface_snapshot.compare.rules.positional_rules import kept_positionals
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.bound_values import is_comparable, show
+from interface_snapshot.surface.bound_values import is_comparable, show, show_both
 from interface_snapshot.surface.model import Parameter
 from interface_snapshot.surface.tree import Surface
 
@@ -68,7 +68,7 @@ def only_warns(finding: Finding, old: Surface, new: Surface) -> bool:
 
 def is_doubtful(was: str, now: str) -> bool:
     """Whether one of two values, as findings word them, is unset, or they differ only in letter case."""
-    return was in _UNSET_TEXTS or now in _UNSET_TEXTS or was.casefold() == now.casefold()
+    return was in _UNSET_TEXTS or now in _UNSET_TEXTS or (was != now and was.casefold() == now.casefold())
 
 
 def _values(finding: Finding, old: Surface, new: Surface) -> tuple[str, str] | None:
@@ -85,7 +85,7 @@ def _values(finding: Finding, old: Surface, new: Surface) -> tuple[str, str] | N
     was, now = parameters
     if finding.kind in _DEFAULTS:
         if was.binds and now.binds and is_comparable(was.binds.omitted) and is_comparable(now.binds.omitted):
-            return show(was.binds.omitted), show(now.binds.omitted)
+            return show_both(was.binds.omitted, now.binds.omitted)
         return finding.before, finding.after
     if finding.kind == "env_var_reinterpreted" and was.binds:
         name, _, text = finding.before.partition("=")

@@ -98,6 +98,13 @@ def show(value: Value) -> str:
             return f"({kind})"
 
 
+def show_both(old: Value, new: Value) -> tuple[str, str]:
+    """Two values that differ. Members of an enum that kept their name are shown with their values."""
+    if kind_of(old) == kind_of(new) == "enum" and show(old) == show(new):
+        return f"{show(old)} ({show(old.get('value'))})", f"{show(new)} ({show(new.get('value'))})"
+    return show(old), show(new)
+
+
 def _shown_within(value: Value) -> Value:
     if kind_of(value):
         return show(value)
@@ -126,8 +133,11 @@ def _differ(old: Value, new: Value, retyped: bool) -> bool:
     kinds = (kind_of(old), kind_of(new))
     if "pinned" in kinds:
         return any(_differ(was, now, retyped) for was, now in zip(_conditions(old), _conditions(new), strict=False))
+    if kinds == ("enum", "enum"):
+        return _members_differ(old, new, retyped)
     if "enum" in kinds:
-        return _enums_differ(old, new)
+        # A member stands for its name as well as for its value, so that words may become an enum.
+        return _enum_words(old).isdisjoint(_enum_words(new))
     if "object" in kinds:
         return _objects_differ(old, new)
     if isinstance(old, list) and isinstance(new, list):
@@ -152,9 +162,13 @@ def _as_number(value: Value) -> Value:
         return value
 
 
-def _enums_differ(old: Value, new: Value) -> bool:
-    """A member stands for its name as well as for its value, so that words may become an enum."""
-    return _enum_words(old).isdisjoint(_enum_words(new))
+def _members_differ(old: Value, new: Value, retyped: bool) -> bool:
+    """The program gets a member's value. Where that only numbers the members, it knows them by their names."""
+    was, now = old.get("value"), new.get("value")
+    ordinals = [bool(member.get("ordinal")) for member in (old, new)]
+    if all(ordinals) or (any(ordinals) and type(was) is not type(now)):
+        return str(old.get("name")).casefold() != str(new.get("name")).casefold()
+    return _differ(was, now, retyped)
 
 
 def _enum_words(value: Value) -> set[str]:

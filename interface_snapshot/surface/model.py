@@ -34,9 +34,6 @@ Facet = Literal[
 # Defaults that all mean "nothing was given". Only the first is no default at all.
 EMPTY_DEFAULTS = frozenset({"", '""', "false", "[]", "{}"})
 
-# In place of the digest of custom code that refers to a value which differs on every run.
-VARYING_CODE = "varies"
-
 
 class Accepts(Part, frozen=True):
     """Which values of its type a parameter takes."""
@@ -70,7 +67,7 @@ class Parameter(Part, frozen=True):
     accepts: Accepts = ANYTHING
     validated: bool = False
     custom_arguments: str = ""  # What its converter, callback or own class was made with.
-    code: str = ""  # A digest of its converter, callback or own class. "" where it has none, or that is unknown.
+    code: str = ""  # A hash of its converter, callback or own class. "" where it has none, or that is unknown.
     env: tuple[str, ...] = ()
     binds: Binds | None = None  # None where no real parser was asked.
     dest: str = ""

@@ -149,13 +149,59 @@ def test_what_a_sample_shows_blocks(tmp_path):
     assert result.findings("warnings") == []
 
 
-def test_an_edit_that_no_sample_shows_only_warns_and_a_move_is_silent(tmp_path):
+def test_an_edit_that_no_sample_shows_is_one_note_for_its_function(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: CONVERTERS})
     repo.edit('("trace", "info")', '("trace", "info", "warn")').edit("token_hex(4)", "token_hex(2 * 2)")
     repo.edit("def size(text):\n", 'def byte_count(text: str) -> int:\n    """Such as 4k."""\n')
     repo.edit("type=size", "type=byte_count").edit("type=size", "type=byte_count").edit("unknown level", "no level")
-    warnings = repo.check().exits(0).findings("warnings")
-    assert {(f["kind"], f["flag"]) for f in warnings} == {("converter_changed", "level"), ("converter_changed", "salt")}
+    result = repo.check().exits(0)
+    assert result.findings("warnings") == []
+    assert [note.partition(" changed.")[0] for note in result.json["notes"] if "The converter" in note] == [
+        "The converter `byte_count` of `shop --buffer`, `shop --limit`",
+        "The converter `level` of `shop --level`",
+        "The converter `salted` of `shop --salt`",
+    ]
+
+
+ONE_FLAG = """import argparse, enum, os, pathlib
+{}
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--value", {})
+    parser.parse_args()
+"""
+
+
+def test_a_converter_is_asked_although_its_source_is_the_same(tmp_path):
+    size = 'def size(text): return int(text) * int(pathlib.Path(__file__).with_name("unit.txt").read_text())'
+    repo = Repo(tmp_path, files={SOURCE: ONE_FLAG.format(size, "type=size"), "src/shop/unit.txt": "1024"})
+    finding = repo.write("src/shop/unit.txt", "1000").check().exits(1).findings()[0]
+    assert (finding["after"], finding["witness"]["seen_in"]) == ("1 was 1024 and is 1000", "parsers")
+
+
+@pytest.mark.sampled
+def test_an_entry_that_a_table_loses_is_tried_wherever_it_stood(tmp_path):
+    table = f"CODES = {dict.fromkeys(f'c{number}' for number in range(150))}"
+    repo = Repo(tmp_path, files={SOURCE: ONE_FLAG.format(table, "type=lambda text: CODES[text]")})
+    found = repo.edit("'c120': None, ", "").check().exits(1).findings()
+    assert told(found) == {("converter_refuses_value", "value", "c120")}
+
+
+@pytest.mark.parametrize(
+    ("declaration", "old", "new", "kind"),
+    [
+        ("default=enum.IntEnum('Limit', dict(RETRIES=3)).RETRIES", "=3", "=0", "flag_default_changed"),
+        ("default=enum.Enum('Mode', 'FAST SAFE').SAFE", "FAST ", "FAST SLOW ", None),
+        ("default=os.getenv('XDG_CONFIG_HOME', 'etc')", "os.getenv('XDG_CONFIG_HOME', ", "str(", "env_var_removed"),
+        ("default=os.getenv('LOUD', '') not in ['']", "['']", "['', '0']", "env_var_reinterpreted"),
+    ],
+    ids=["a member's value", "a member's place", "a standard variable", "a variable that is 0"],
+)
+@pytest.mark.sampled
+def test_a_default_is_compared_by_what_the_program_gets(tmp_path, declaration, old, new, kind):
+    repo = Repo(tmp_path, files={SOURCE: ONE_FLAG.format("", declaration)})
+    found = repo.edit(old, new).check().exits(1 if kind else 0).findings()
+    assert {finding["kind"] for finding in found} == {kind} - {None}
 
 
 def test_each_word_that_a_variable_is_compared_with_must_keep_its_meaning(tmp_path):

@@ -1,9 +1,17 @@
 """What the probe observes of a program's values."""
 
+import hashlib
+
 import pytest
 
 from interface_snapshot.surface.bound_values import VARIES, Binds, differ, pinned
 from tests.support import capture
+
+DIGEST = {"$": "digest", "of": hashlib.sha256(b'"hunter2"').hexdigest()[:12]}
+
+
+def member(name, value, **more):
+    return {"$": "enum", "name": name, "value": value, **more}
 
 
 def by_name(surface):
@@ -18,6 +26,7 @@ def test_values_keep_their_types(tmp_path):
     class Login:
         user: str
         password: str
+        keyword: str = "hi"
     def main():
         parser = argparse.ArgumentParser()
         for name, value in dict(
@@ -38,10 +47,10 @@ def test_values_keep_their_types(tmp_path):
             "word": "1",
             "path": "a/b",
             "members": [1, 2],
-            "mode": {"$": "enum", "name": "FAST", "value": 1},
+            "mode": {"$": "enum", "name": "FAST", "value": 1, "ordinal": True},
             "price": {"$": "object", "type": "Decimal", "text": "1.50"},
             "pattern": {"$": "object", "type": "Pattern", "text": "a+"},
-            "login": {"$": "object", "type": "Login", "fields": {"user": "ann"}},
+            "login": {"$": "object", "type": "Login", "fields": {"user": "ann", "keyword": "hi", "password": DIGEST}},
             "table": {"$$": 1},
             "endless": {"$": "object", "type": "float", "text": "inf"},
             "out": "-",
@@ -61,6 +70,11 @@ def test_values_keep_their_types(tmp_path):
         ([None], [False], True),
         ("fast", {"$": "enum", "name": "FAST", "value": 1}, False),
         ("slow", {"$": "enum", "name": "FAST", "value": 1}, True),
+        (member("RETRIES", 3), member("RETRIES", 0), True),
+        (member("RETRIES", 3), member("TRIES", 3), False),
+        (member("SAFE", 2, ordinal=True), member("SAFE", 3, ordinal=True), False),
+        (member("SAFE", 2, ordinal=True), member("SLOW", 2, ordinal=True), True),
+        (member("SAFE", 2, ordinal=True), member("SAFE", "safe"), False),
         (2, pinned(2, 7), True),
         (pinned(2, 7), pinned(2, 7), False),
         (VARIES, 1, False),
@@ -118,7 +132,7 @@ def test_a_variable_is_found_however_its_value_is_used(tmp_path):
         parser.parse_args()
     """
     flags = by_name(capture(tmp_path, source))
-    assert list(flags["paths"].binds.variables["SHOP_F"].values())[1][1:] == ["2 3;4"]
+    assert ["2 3;4"] in [parts[1:] for parts in flags["paths"].binds.variables["SHOP_F"].values()]
     assert {name: flag.env for name, flag in flags.items()} == {
         "paths": ("SHOP_F",),
         "either": ("SHOP_A", "SHOP_B"),
@@ -169,21 +183,14 @@ def test_a_callback_that_ends_its_process_costs_only_its_own_answer(tmp_path):
     assert flags["broken"].code
 
 
-def test_the_digest_of_a_converter_follows_what_it_does_and_not_how_it_is_written(tmp_path):
-    source = '''
+def test_the_hash_of_a_converter_follows_the_code_and_the_values_that_it_names(tmp_path):
+    source = """
     import argparse, functools
     LIMIT, OTHER_LIMIT = 9, 10
     def first(text):
         if int(text) > LIMIT:
             raise ValueError("too large")
         return int(text)
-    class Checks:
-        @staticmethod
-        def moved(word: str) -> int:
-            """A number."""
-            if int(word) > 9:  # Inclusive.
-                raise argparse.ArgumentTypeError(f"{word} is too large")
-            return int(word)
     def other_limit(text):
         if int(text) > OTHER_LIMIT:
             raise ValueError("too large")
@@ -194,12 +201,11 @@ def test_the_digest_of_a_converter_follows_what_it_does_and_not_how_it_is_writte
         return other_limit(text)
     def main():
         parser = argparse.ArgumentParser()
-        for convert in (first, Checks.moved, other_limit, via_first, via_other):
+        for convert in (first, other_limit, via_first, via_other):
             parser.add_argument(f"--{convert.__name__}", type=convert)
         parser.add_argument("--hex", type=functools.partial(int, base=16))
         parser.add_argument("--octal", type=functools.partial(int, base=8))
         parser.parse_args()
-    '''
+    """
     codes = {name: flag.code for name, flag in by_name(capture(tmp_path, source)).items()}
-    assert codes.pop("moved") == codes["first"]
     assert len(set(codes.values())) == len(codes)

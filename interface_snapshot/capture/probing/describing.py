@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
 from interface_snapshot.capture.help import scrubbing
-from interface_snapshot.capture.probing import merging, reruns
+from interface_snapshot.capture.probing import merging, reruns, variables
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.line_edits import with_line_edits
 from interface_snapshot.capture.probing.reruns import Paths, Rerun
@@ -20,7 +21,9 @@ from interface_snapshot.lines.parsed import Mentions
 from interface_snapshot.projects.sources import Places, Progress
 from interface_snapshot.runner.launching import Launch, environment
 from interface_snapshot.runner.probes import Probes
+from interface_snapshot.surface.bound_values import VARIES
 from interface_snapshot.surface.formats.help.page import read_page
+from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.model import Command
 
 T = TypeVar("T")
@@ -50,16 +53,19 @@ def _describe(launch: Launch, probes: Probes, progress: Progress) -> Answer:
     explorer = Explorer(launch, probes, progress)
     commands = explorer.commands()
     commands = _with_steady_help(commands, explorer, probes)
-    commands = _with_observed_dependencies(commands, explorer, probes, progress)
+    again = _Reruns(explorer, probes, progress)
+    commands = again.refine(commands)
     commands = with_line_edits(commands, explorer.visits[()], explorer.launch, probes)
     reports = [visit.report for visit in explorer.described]
+    gaps = [gap for report in reports for gap in report.gaps]
     return Answer(
         commands,
         places=_joined([report.places for report in reports]),
         borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
         mentions=_joined([report.mentions for report in reports]),
         module_entries=_module_entries(launch, probes, explorer.visits[()]),
-        gaps=list(dict.fromkeys(gap for report in reports for gap in report.gaps)),
+        gaps=list(dict.fromkeys([*gaps, *again.gaps, *_uncompared_defaults(commands)])),
+        accidental=again.accidental,
     )
 
 
@@ -106,44 +112,101 @@ def _with_steady_help(commands: Commands, explorer: Explorer, probes: Probes) ->
     return tuple(steady.get(command.path, command) for command in commands)
 
 
-def _with_observed_dependencies(commands: Commands, explorer: Explorer, probes: Probes, progress: Progress) -> Commands:
-    """The commands with the variables, and the conditions, that their parsers' values depend on."""
-    launch = explorer.launch
-    reports = [visit.report for visit in explorer.described]
+def _uncompared_defaults(commands: Commands) -> list[str]:
+    """Sentences on the defaults whose value the snapshot does not hold."""
+    varying: dict[str, str] = {}  # By label, so that a parameter which many commands share is named once.
+    failing: dict[str, str] = {}
+    for command in commands:
+        for parameter in (*command.flags, *command.positionals):
+            if not parameter.computed_default or not parameter.binds or parameter.required:
+                continue
+            if parameter.binds.omitted == VARIES:
+                varying.setdefault(parameter.label, f"`{command.path} {parameter.label}`")
+            elif parameter.binds.omitted is UNSET:
+                failing.setdefault(parameter.label, f"`{command.path} {parameter.label}`")
+    sentences = []
+    if varying:
+        named = listing(varying.values())
+        sentences.append(f"The default of {named} differs on every run or may be a secret, so it is not compared.")
+    if failing:
+        sentences.append(f"The default of {listing(failing.values())} could not be computed, so it is not compared.")
+    return sentences
 
-    def rerun(changed: Launch, only: Paths) -> Rerun:
-        variables = changed.env.keys() - launch.env.keys()
-        affected = [visit for visit in explorer.described if _may_depend(visit.report, variables)]
+
+class _Reruns:
+    """Describes the program's parsers again, under other conditions and with variables set."""
+
+    def __init__(self, explorer: Explorer, probes: Probes, progress: Progress) -> None:
+        self.gaps: list[str] = []
+        self.accidental = False
+        self._launch = explorer.launch
+        self._visits = explorer.described
+        self._probes = probes
+        self._progress = progress
+
+    def refine(self, commands: Commands) -> Commands:
+        """The commands with the variables and the conditions that their values depend on, and without chance."""
+        reports = [visit.report for visit in self._visits]
+        first = Rerun(commands, _env_reads(reports))
+        may_vary = any(report.may_vary for report in reports)
+        if may_vary:
+            commands = reruns.without_noise(commands, self._under)
+        already_set = environment(self._launch, self._probes.scratch).keys()
+        commands, gaps = variables.with_variables(
+            commands, first, self._with_variables, already_set=already_set, may_vary=may_vary
+        )
+        self.gaps += gaps
+        return commands
+
+    def _under(self, conditions: str, only: Paths) -> Rerun:
+        run = self._run(self._launch._replace(conditions=conditions), set(), only)
+        if run.failed:
+            name = self._launch.name
+            self.gaps.append(f"{name} does not start on another date and host, so what follows those is unknown.")
+        return run
+
+    def _with_variables(self, env: dict[str, str], only: Paths) -> Rerun:
+        return self._run(self._launch._replace(env={**self._launch.env, **env}), set(env), only)
+
+    def _run(self, launch: Launch, names: set[str], only: Paths) -> Rerun:
+        affected = [visit for visit in self._visits if _may_depend(visit.report, names)]
         if only:
             affected = [visit for visit in affected if not visit.paths.isdisjoint(only)]
-        progress(f"Capturing {launch.name} again, to see what its defaults depend on")
-        if sample := _sample_of(affected, variables):
-            sampled = _rerun(changed, probes, sample, only)
+        self._progress(f"Capturing {launch.name} again, to see what its defaults depend on")
+        if sample := _sample_of(affected, names):
+            sampled = self._repeat(launch, sample, only)
             if sampled.failed or not _differ_below_the_root(sampled.commands, sample):
+                self.gaps.append(
+                    f"{launch.name} has over {_MOST_WITHOUT_A_SAMPLE} parsers, so only a sample of its commands was "
+                    "searched for defaults that follow a variable, the clock or the host."
+                )
                 return sampled
-        return _rerun(changed, probes, affected, only)
+        return self._repeat(launch, affected, only)
 
-    return reruns.refined(
-        Rerun(commands, _env_reads(reports)),
-        launch,
-        rerun,
-        set_variables=environment(launch, probes.scratch).keys(),
-        may_vary=any(report.may_vary for report in reports),
-    )
+    def _repeat(self, launch: Launch, visits: Sequence[Visit], only: Paths) -> Rerun:
+        tasks = [replace(visit.repeated(), only=tuple(visit.paths.intersection(only))) for visit in visits]
+        for _ in range(2):  # An accident seldom happens twice.
+            with suppress(CaptureError):
+                outcomes = perform(launch, self._probes, tasks)
+                if all(outcome.status >= 0 for outcome in outcomes):
+                    return _read_again(launch.name, tasks, outcomes)
+        self.accidental = True
+        self.gaps.append(f"A run of {launch.name} was killed, so what its defaults depend on may be incomplete.")
+        return Rerun((), {}, failed=True)
 
 
-def _may_depend(report: Report, variables: set[str]) -> bool:
+def _may_depend(report: Report, names: set[str]) -> bool:
     """Whether a run read one of these variables. With none, whether it consulted the clock, the host or chance."""
-    return not variables.isdisjoint(report.env_reads) if variables else report.may_vary
+    return not names.isdisjoint(report.env_reads) if names else report.may_vary
 
 
-def _sample_of(affected: Sequence[Visit], variables: set[str]) -> list[Visit]:
+def _sample_of(affected: Sequence[Visit], names: set[str]) -> list[Visit]:
     """Of very many runs, a few of each kind that read the same variables. Otherwise none."""
     if len(affected) <= _MOST_WITHOUT_A_SAMPLE:
         return []
     kinds: dict[frozenset[str], list[Visit]] = {}
     for visit in affected:
-        kinds.setdefault(frozenset(variables.intersection(visit.report.env_reads)), []).append(visit)
+        kinds.setdefault(frozenset(names.intersection(visit.report.env_reads)), []).append(visit)
     return [visit for alike in kinds.values() for visit in alike[:: math.ceil(len(alike) / _SAMPLE_SIZE)]]
 
 
@@ -153,14 +216,8 @@ def _differ_below_the_root(again: Commands, visits: Sequence[Visit]) -> bool:
     return not all(reruns.has_same_values(first[command.path], command) for command in below)
 
 
-def _rerun(launch: Launch, probes: Probes, visits: Sequence[Visit], only: Paths) -> Rerun:
-    """The same parsers again, under other conditions."""
-    tasks = [replace(visit.repeated(), only=tuple(visit.paths.intersection(only))) for visit in visits]
-    try:
-        outcomes = perform(launch, probes, tasks)
-    except CaptureError:
-        return Rerun((), {}, failed=True)
-    again = [read_visit(launch.name, task, outcome, None) for task, outcome in zip(tasks, outcomes, strict=True)]
+def _read_again(name: str, tasks: Sequence[Task], outcomes: Sequence[Outcome]) -> Rerun:
+    again = [read_visit(name, task, outcome, None) for task, outcome in zip(tasks, outcomes, strict=True)]
     failed = [visit.report for visit in again if not visit.commands]
     commands: dict[str, Command] = {}
     for visit in again:

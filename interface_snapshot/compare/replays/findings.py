@@ -34,7 +34,7 @@ from interface_snapshot.compare.rules.positional_rules import kept_positionals
 from interface_snapshot.compare.rules.value_rules import Pair, has_same_code, reads_words_differently, values_differ
 from interface_snapshot.compare.rules.variable_rules import REINTERPRETED, reinterpretation
 from interface_snapshot.lines.parsed import Mentions, Parsed
-from interface_snapshot.surface.bound_values import REFUSED, is_comparable, show
+from interface_snapshot.surface.bound_values import REFUSED, show_both
 from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.model import Command, Flag, Parameter
 from interface_snapshot.surface.tree import Surface
@@ -155,7 +155,7 @@ class _Search:
         return findings
 
     def _without_bystanders(self, findings: list[Finding]) -> list[Finding]:
-        """Some edited checks cannot be disarmed. They also refuse the samples of the unedited parameters beside them."""
+        """An edited check that cannot be disarmed also refuses the samples of the unedited parameters beside it."""
         unedited = {_place(pair) for first in self._custom if has_same_code(first) for pair in self._subjects[first]}
         checks = [each for each in findings if each.kind == COMBINATION_REFUSED.kind]
         blamed = {each.path for each in checks if (each.path, each.flag) not in unedited}
@@ -284,8 +284,9 @@ def _bound(shown: Shown) -> tuple[str, str]:
     """What each revision bound, as findings word it."""
     sample, answer = shown
     was, now = answer.before.value_of(sample.pair.old.dest), answer.after.value_of(sample.pair.new.dest)
-    texts = [show(value) if is_comparable(value) else "(no value)" for value in (was, now)]
-    return texts[0], texts[1]
+    if answer.before.exited or answer.after.exited:
+        return ("an exit", "a value") if answer.before.exited else ("a value", "an exit")
+    return show_both(was, now)
 
 
 def _finding(kind: str, pair: Pair, before: str, after: str, shown: Shown) -> Finding:

@@ -51,6 +51,19 @@ def _deprecated(pair: CommandPair) -> Iterator[Hit]:
 
 
 @COMMAND_RULES.rule(
+    "command_became_experimental",
+    "warn",
+    headline="the command is now marked experimental",
+    why="Callers adopted it without the mark. Once a release has the mark, `experimental = true` lets it change.",
+    example="The help of `sync` now starts with `[EXPERIMENTAL]`.",
+    remedy="Take the mark off, or deprecate the command if it is to go.",
+)
+def _became_experimental(pair: CommandPair) -> Iterator[Hit]:
+    if pair.new.parent and pair.new.experimental and not pair.old.experimental:
+        yield Hit()
+
+
+@COMMAND_RULES.rule(
     "bool_const_params_changed",
     "block",
     headline="the constants that the command injects changed from {before} to {after}",

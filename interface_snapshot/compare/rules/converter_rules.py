@@ -53,7 +53,7 @@ def values_in(change: str) -> tuple[str, str]:
     CONVERTER_CHANGED,
     "warn",
     headline="the custom check on {subject} changed from {before} to {after}",
-    why="No sample value shows a difference, but another value may. Only `check` can replay the samples.",
+    why="Two snapshots cannot show what the code does. `check` asks it with sample values instead.",
     example="`type=str` becomes `type=parse_header`, an option gains a `callback`, or the body of one is edited.",
     remedy="Make sure that every old value still passes.",
 )
@@ -62,7 +62,8 @@ def _converter_changed(pair: Pair) -> Iterator[Hit]:
         return
     declared = list(_declared_changes(pair))
     yield from declared
-    if not declared and pair.old.code and pair.new.code:
+    # Earlier releases stored a shorter hash, of another kind.
+    if not declared and pair.old.code and len(pair.old.code) == len(pair.new.code):
         name = pair.new.accepts.converter or CUSTOM_CODE
         yield Hit(name, "an edited version")
 

@@ -11,7 +11,7 @@ from interface_snapshot.compare.declaration import Family, Hit
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, type_changed, values_differ
 from interface_snapshot.compare.rules.variable_rules import added_shell_variables
 from interface_snapshot.surface.binding.values import COMPUTED, same_default
-from interface_snapshot.surface.bound_values import Value, is_comparable, is_empty, is_whole, show
+from interface_snapshot.surface.bound_values import Value, is_comparable, is_empty, is_whole, show_both
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Flag, Parameter
 
 DEFAULT_RULES: Family[Pair] = Family()
@@ -64,7 +64,8 @@ def default_changed(pair: Pair) -> Iterator[Hit]:
     if _change(pair) != "changed":
         return
     if same_default(pair.old, pair.new):  # The declarations look alike, so only the bound values can say it.
-        yield Hit(show(_omitted(pair.old)), show(_omitted(pair.new)), pair.omitted(), "reparsed")
+        before, after = show_both(_omitted(pair.old), _omitted(pair.new))
+        yield Hit(before, after, pair.omitted(), "reparsed")
     else:
         yield Hit(default_text(pair.old), default_text(pair.new), chain(pair.omitted(), pair.given()), "values")
 

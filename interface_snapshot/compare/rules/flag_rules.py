@@ -10,7 +10,7 @@ from interface_snapshot.compare.rules import converter_rules, default_rules, val
 from interface_snapshot.compare.witness.lines import example_values, flag_words, plain_flags
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.binding.values import default_values, domains, same_text, same_values
-from interface_snapshot.surface.bound_values import Binds, Value, show
+from interface_snapshot.surface.bound_values import Binds, Value, show_both
 from interface_snapshot.surface.model import Flag
 
 FlagPair = ParameterPair[Flag]
@@ -123,7 +123,8 @@ def _bound_constant_changed(pair: FlagPair) -> Iterator[Hit]:
         return
     was, now = _bare_value(old, old.binds), _bare_value(new, new.binds)
     if value_rules.values_differ(pair, was, now):
-        yield Hit(show(was), show(now), pair.given(()), "reparsed")
+        before, after = show_both(was, now)
+        yield Hit(before, after, pair.given(()), "reparsed")
 
 
 def _bare_value(half: Flag, binds: Binds) -> Value:
@@ -283,4 +284,17 @@ def _became_repeatable(pair: FlagPair) -> Iterator[Hit]:
 )
 def _deprecated(pair: FlagPair) -> Iterator[Hit]:
     if pair.new.deprecated and not pair.old.deprecated:
+        yield Hit()
+
+
+@FLAG_RULES.rule(
+    "flag_became_experimental",
+    "warn",
+    headline="{subject} is now marked experimental",
+    why="Callers adopted it without the mark. Once a release has the mark, `experimental = true` lets it change.",
+    example="The help of `--jobs` now starts with `(experimental)`.",
+    remedy="Take the mark off, or deprecate the flag if it is to go.",
+)
+def _became_experimental(pair: FlagPair) -> Iterator[Hit]:
+    if pair.new.experimental and not pair.old.experimental:
         yield Hit()

@@ -6,7 +6,7 @@ from msgspec import UNSET
 
 from interface_snapshot.compare.declaration import Family, Hit
 from interface_snapshot.compare.pairs import CommandPair
-from interface_snapshot.surface.bound_values import Value, differ, show
+from interface_snapshot.surface.bound_values import Value, differ, show_both
 from interface_snapshot.surface.model import Command
 
 INJECTION_RULES: Family[CommandPair] = Family()
@@ -26,7 +26,8 @@ def _value_changed(pair: CommandPair) -> Iterator[Hit]:
     for name in {**(pair.old.injected or {}), **(pair.new.injected or {})}:
         was, now = _handed_over(pair.old, name), _handed_over(pair.new, name)
         if differ(was, now):
-            yield Hit(f"{name}={show(was)}", f"{name}={show(now)}", pair.lines.around(), "reparsed")
+            before, after = show_both(was, now)
+            yield Hit(f"{name}={before}", f"{name}={after}", pair.lines.around(), "reparsed")
 
 
 def _handed_over(command: Command, name: str) -> Value:

@@ -1,6 +1,6 @@
 """Rules for the environment variables that a flag or positional reads."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from interface_snapshot.compare.declaration import Family, Hit, Line
 from interface_snapshot.compare.findings import Effect
@@ -29,7 +29,9 @@ def added_shell_variables(pair: Pair) -> list[str]:
     if old.required or may_have_been_missed:
         return []
     was = old.binds.omitted if old.binds else old.default
-    added = (name for name in pair.new.env if name in _SHELL_VARIABLES and name not in old.env)
+    added = [name for name in pair.new.env if name in _SHELL_VARIABLES and name not in old.env]
+    if pair.new.binds:  # Earlier releases did not look for these two behind a default.
+        added = [name for name in added if name not in ("TERM", "_") or name not in pair.new.binds.variables]
     return [name for name in added if not _SHELL_VARIABLES[name] or was != _SHELL_VARIABLES[name]]
 
 
@@ -103,12 +105,21 @@ def _reinterpreted(pair: Pair) -> Iterator[Hit]:
     if not (old and new and old.variables) or reads_words_differently(pair):
         return
     for name, readings in old.variables.items():
-        for text, was in readings.items():
+        for text in _most_telling_first(readings):
             if text not in new.variables.get(name, {}):
                 continue
-            if hit := reinterpretation(pair, name, text, was, new.variables[name][text]):
+            if hit := reinterpretation(pair, name, text, readings[text], new.variables[name][text]):
                 yield hit
                 break
+
+
+def _most_telling_first(texts: Collection[str]) -> list[str]:
+    """Every variable is tried with 1, 0 and nothing. Unless it is read as a truth value, those say least of it.
+
+    The first text that differs is part of the finding's identity, which ledgers store.
+    """
+    last = [""] if "true" in texts else ["1", "0", ""]
+    return [text for text in texts if text not in last] + [text for text in last if text in texts]
 
 
 def reinterpretation(pair: Pair, name: str, text: str, was: Value, now: Value) -> Hit | None:

@@ -64,6 +64,28 @@ def is_foreign(owner: object) -> bool:
     return not places.in_framework(module) and module != "builtins"
 
 
+def is_code(subject: object) -> bool:
+    """Whether it is a function or class, or an instance that the program has given behaviour of its own."""
+    if inspect.isroutine(subject) or inspect.isclass(subject) or isinstance(subject, functools.partial):
+        return True
+    return is_custom(type(subject)) or (callable(subject) and not places.in_framework(type(subject).__module__))
+
+
+def is_custom(subject: object) -> bool:
+    """Whether neither Python nor a framework defines this function or class."""
+    module = module_of(subject)
+    file = getattr(sys.modules.get(module), "__file__", None)
+    is_built_in = module in sys.builtin_module_names or (file is not None and places.is_plumbing(file))
+    return not is_built_in and not places.in_framework(module)
+
+
+def module_of(subject: object) -> str:
+    """The module that holds its code. A wrapper's `__module__` is that of the function which it wraps."""
+    if inspect.isfunction(subject):
+        return str(subject.__globals__.get("__name__"))
+    return str(getattr(subject, "__module__", "builtins"))
+
+
 def _arguments(subject: object) -> Iterator[tuple[str, object]]:
     if isinstance(subject, functools.partial):
         yield from (("", subject.args), *sorted(subject.keywords.items()))

@@ -18,6 +18,7 @@ from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
+from ..runtime import places
 from . import redaction
 
 VARIES = {"$": "varies"}
@@ -27,7 +28,8 @@ ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 _NESTING = 6
 _LONGEST = 2000  # Characters of JSON. A longer value is stored as its digest.
 _LARGEST_INTEGER = 2**63 - 1
-_CREDENTIAL = re.compile(r"(?i)secret|token|passw|key|credential|auth")
+# A field with such a name is stored as its digest. That keeps it out of sight, and still shows a change.
+_CREDENTIAL = re.compile(r"(?i)secret|token|passw|credential|keys?(?![a-z])|auth(?!ors?\b)")
 
 
 class _Secret(Exception):
@@ -47,9 +49,12 @@ def encode(value: object) -> Any:
     text = json.dumps(encoded, sort_keys=True)
     if redaction.names_scratch_folder(text):
         return VARIES
-    if len(text) > _LONGEST:
-        return {"$": "digest", "of": hashlib.sha256(text.encode()).hexdigest()[:12]}
-    return encoded
+    return _digest(encoded) if len(text) > _LONGEST else encoded
+
+
+def _digest(encoded: Any) -> Any:
+    text = json.dumps(encoded, sort_keys=True)
+    return {"$": "digest", "of": hashlib.sha256(text.encode()).hexdigest()[:12]}
 
 
 def is_unset(value: object) -> bool:
@@ -70,7 +75,8 @@ def _encode(value: Any, nesting: int) -> Any:
     if is_unset(value):
         return None
     if isinstance(value, enum.Enum):
-        return {"$": "enum", "name": value.name, "value": _encode(value.value, nesting - 1)}
+        member = {"$": "enum", "name": value.name, "value": _encode(value.value, nesting - 1)}
+        return {**member, "ordinal": True} if _is_only_numbered(type(value)) else member
     if isinstance(value, (int, float)):
         return _number(value)
     if isinstance(value, str):
@@ -86,6 +92,12 @@ def _encode(value: Any, nesting: int) -> Any:
     if isinstance(value, Mapping):
         return _mapping(value, nesting)
     return _file_name(value) or _object(value, nesting)
+
+
+def _is_only_numbered(members: Any) -> bool:
+    """Whether the members are no numbers themselves, and their values only count them, as those of `auto()` do."""
+    values = [member.value for member in members]
+    return not issubclass(members, int) and values == list(range(1, len(values) + 1))
 
 
 def _number(number: float) -> Any:
@@ -138,11 +150,33 @@ def _object(value: Any, nesting: int) -> Any:
     prints_itself = kind.__str__ is not object.__str__ or isinstance(value, range)
     if prints_itself and not ADDRESS.search(text := str(value)):
         return _printed(kind.__name__, text)
-    names = [*getattr(value, "__dict__", ()), *getattr(kind, "__dataclass_fields__", ())]
-    public = sorted({name for name in names if not name.startswith("_") and not _CREDENTIAL.search(name)})
-    fields = {name: getattr(value, name, None) for name in public}
-    plain = {name: _encode(field, min(nesting - 1, 2)) for name, field in fields.items() if is_plain(field)}
+    plain = {}
+    for name in _field_names(value):
+        field = getattr(value, name, None)
+        if is_plain(field):
+            plain[name] = _field(name, field, nesting)
     return {**_opaque(kind.__name__), "fields": plain} if plain else _opaque(kind.__name__)
+
+
+def _field_names(value: Any) -> list[str]:
+    """What another package keeps private in its objects is no value of this program's."""
+    kind: Any = type(value)
+    names = {*getattr(value, "__dict__", ()), *getattr(kind, "__dataclass_fields__", ())}
+    for base in kind.__mro__:
+        names.update(name for name, member in vars(base).items() if inspect.ismemberdescriptor(member))
+    is_own = kind.__module__.partition(".")[0] in places.own_packages
+    return sorted(name for name in names if not name.startswith("__" if is_own else "_"))
+
+
+def _field(name: str, value: object, nesting: int) -> Any:
+    try:
+        encoded = _encode(value, nesting - 1)
+    except _Secret:
+        return VARIES
+    is_telling = encoded and not isinstance(encoded, (int, float))
+    if is_telling and _CREDENTIAL.search(name):
+        return VARIES if redaction.names_scratch_folder(json.dumps(encoded)) else _digest(encoded)
+    return encoded
 
 
 def _printed(type_name: str, text: object) -> Any:

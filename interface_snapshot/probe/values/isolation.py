@@ -20,6 +20,7 @@ class IsolatedQuestions:
     """Questions that a fork answers while this process goes on. They share that fork for as long as it lives."""
 
     def __init__(self, questions: Sequence[Question]) -> None:
+        self.lost: list[int] = []  # After `answers`: the questions that ended their fork, or were left unasked.
         self._questions = questions
         self._fork = _Fork(questions) if questions and hasattr(os, "fork") else None
 
@@ -29,10 +30,12 @@ class IsolatedQuestions:
             return [_answer(question) for question in self._questions]
         answers, hangs = self._fork.wait()
         while len(answers) + 1 < len(self._questions) and hangs < _MOST_HANGS:
+            self.lost.append(len(answers))
             answers.append(None)
             given, hung = _Fork(self._questions[len(answers) :]).wait()
             answers += given
             hangs += hung
+        self.lost += range(len(answers), len(self._questions))
         return answers + [None] * (len(self._questions) - len(answers))
 
 

@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..adapter import Command, Flag, Parameter, Rejected
-from . import conditions, fingerprints, variables
+from ..runtime import gaps
+from . import conditions, literals, variables
 from .encoding import REFUSED, encode
 from .isolation import IsolatedQuestions, Question
 from .parameters import Json
@@ -85,6 +86,9 @@ class _Batch:
         for subject, answer in zip(self._asked, answers[len(self._with_pages) :]):
             if answer:
                 _take_over(subject, *answer)
+        for index in self._isolated.lost:
+            path = [*self._with_pages, *self._asked][index].fields["path"]
+            gaps.note(f"The parser of `{path}` hung or ended its process, so some values or its help are unknown.")
         for subject in self._with_values:
             _note_unobserved_defaults(subject)
 
@@ -215,4 +219,4 @@ def _note_unobserved_defaults(subject: Subject) -> None:
     """A callable default that gave no value can only be compared by its code."""
     for parameter, fields in subject.parameters:
         if fields.get("computed_default") and callable(parameter.default) and "omitted" not in fields["binds"]:
-            fields["code"] = fingerprints.of(parameter.default, fields["code"]).digest
+            fields["code"] = literals.of(parameter.default, fields["code"]).hash

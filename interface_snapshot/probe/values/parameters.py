@@ -9,15 +9,14 @@ from typing import Any
 
 from ..adapter import Flag, Parameter, Positional
 from ..runtime import places
-from . import domains, fingerprints, help_texts, redaction, text
-from .custom_code import arguments_of
+from . import domains, help_texts, literals, redaction, text
+from .custom_code import arguments_of, is_code
 from .domains import Domain
 from .encoding import encode, is_plain
 
 Json = dict[str, Any]
 
 _SWITCH_TYPES = {bool: "bool", int: "int", float: "float"}
-_MOST_HELP_WORDS = 25
 
 
 def encode_flags(flags: Sequence[Flag]) -> list[Json]:
@@ -61,8 +60,8 @@ def encode_injected(values: Mapping[str, object]) -> dict[str, Json] | None:
 
 def mentions(parameter: Parameter) -> list[str]:
     """The words in its help and the literals in its code, from which samples are drawn."""
-    from_help = help_texts.possible_values(redaction.scrub(parameter.help or ""))[:_MOST_HELP_WORDS]
-    words = [*from_help, *fingerprints.of(*_custom_code(parameter)).literals]
+    from_help = help_texts.possible_values(redaction.scrub(parameter.help or ""))
+    words = dict.fromkeys([*literals.of(*_custom_code(parameter)).literals, *from_help])
     return [word for word in words if not redaction.is_secret(word)]
 
 
@@ -127,7 +126,7 @@ def _common(parameter: Parameter, domain: Domain) -> Json:
         "place": places.of(parameter.source),
     }
     if parameter.validated or domain.has_converter():
-        fields["code"] = fingerprints.of(*_custom_code(parameter)).digest
+        fields["code"] = literals.of(*_custom_code(parameter)).hash
     elif _binds_its_default(parameter, domain):
         fields["binds"]["omitted"] = encode(parameter.default)
     if parameter.default is None and (parameter.help or parameter.shown_default):
@@ -155,7 +154,7 @@ def _custom_code(parameter: Parameter) -> list[object]:
     subjects = list(parameter.custom)
     if callable(parameter.type) and not any(parameter.type is subject for subject in subjects):
         subjects.append(parameter.type)
-    return [subject for subject in subjects if fingerprints.is_code(subject)]
+    return [subject for subject in subjects if is_code(subject)]
 
 
 def _domain(parameter: Parameter) -> Domain:

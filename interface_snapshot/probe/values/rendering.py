@@ -3,24 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import functools
-import gettext
 import io
 from collections.abc import Callable
-from typing import Any
 
 from . import redaction
-
-
-def remember_translations() -> None:
-    """gettext searches the disk for each word that a parser translates, and most pages have several."""
-    find: Any = gettext.find
-    remembered = functools.cache(find)
-
-    def find_once(domain: str, localedir: Any = None, languages: Any = None, all: bool = False) -> Any:
-        return find(domain, localedir, languages, all) if languages else remembered(domain, localedir, None, all)
-
-    gettext.find = find_once
 
 
 def rendered(render: Callable[[], object]) -> tuple[str, str]:

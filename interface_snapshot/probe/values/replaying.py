@@ -7,11 +7,18 @@ from collections.abc import Sequence
 
 from ..adapter import Binding, Rejected
 from ..runtime.errors import OWN_ADAPTER
+from ..search.alarm import Alarm
 from ..search.finding import Found, Met
 from ..search.words import HELP
 from .custom_code import is_probe
 from .encoding import encode
 from .parameters import Json
+
+_IDLE_SECONDS = 10
+
+
+class _Hang(BaseException):
+    """The program's code waits, or computes for long."""
 
 
 def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Json:
@@ -22,9 +29,13 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
     sharing = found.sharing_the_line()
     stages = [stage for stage in found.stages if stage in sharing or stage.depth < found.final.depth]
     stages = [stage for stage in stages if stage.parser.target is not found.final.parser.target]
+    alarm = Alarm(())
+    alarm.limit_time(_interrupt, _IDLE_SECONDS)
     try:
         early = [_bind(stage, armed) for stage in stages]
         last = _bind(found.final, armed)
+    except _Hang:
+        return {"accepted": None}
     except Rejected:
         return {"accepted": False}
     except SystemExit as stop:
@@ -34,6 +45,8 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
         if innermost.f_code.co_filename == OWN_ADAPTER:
             raise
         return {"accepted": None if is_probe(innermost) or _may_be_confinement(error) else False}
+    finally:
+        alarm.disarm()
     if last is None:
         return {"accepted": None}
     values: dict[str, list[object]] = {}
@@ -48,6 +61,10 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
             commands += bound.commands
     commands += found.route[len(commands) :]  # The parser may read a command's name as a positional.
     return {"accepted": True, "commands": commands, "values": values, "extras": list(map(str, last.extras))}
+
+
+def _interrupt() -> None:
+    raise _Hang
 
 
 def _bind(met: Met, armed: Sequence[str] | None) -> Binding | None:

@@ -5,19 +5,16 @@ from __future__ import annotations
 import linecache
 import os
 import re
+import sys
 from types import FrameType
 from typing import Any
 
 from ..runtime import places
-from .custom_code import running_frames
+from .custom_code import is_probe, running_frames
 
-# These describe the terminal or the machine, and are no part of a program's interface.
-_AMBIENT = re.compile(
-    r"PYTHON[A-Z]*|XDG_\w+|LC_[A-Z]+|LANG(UAGE)?|(COLOR)?TERM|TERM_PROGRAM\w*|TERMINFO|LINES|VIRTUAL_ENV|_\w*"
-)
 _COMPARISON = re.compile(r"==|!=| in ")
 _SHORT_STRING = re.compile(r"""["'](\w{1,16})["']""")
-_MOST_TEXTS = 5
+_MAPPING_MODULES = ("os", "collections.abc", "_collections_abc")  # Those of `os.getenv` and `os.environ.get`.
 _TRUTH = (("1", "true", "True", "yes", "on"), ("0", "false", "False", "no", "off"))
 
 # By name, the most recent last: the packages on whose behalf it was read, and the texts to try.
@@ -30,7 +27,7 @@ def watch() -> None:
     original = environ.__getitem__
 
     def look_up(self: Any, name: str) -> Any:
-        if isinstance(name, str) and name.isidentifier() and not _AMBIENT.fullmatch(name):
+        if isinstance(name, str) and name.isidentifier():
             _note(name)
         return original(self, name)
 
@@ -50,12 +47,25 @@ def add(reads: dict[str, list[str]]) -> None:
 
 def _note(name: str) -> None:
     frames = running_frames()
-    # A framework's own look-ups are of variables that its parameters declare.
-    if not frames or places.in_framework(frames[0].f_globals.get("__name__")):
+    if not frames or _is_for_a_framework():
         return
     packages, texts = _reads.pop(name) if name in _reads else (set(), _expected_texts(frames[0], name))
     packages.update(str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
     _reads[name] = (packages, texts)
+
+
+def _is_for_a_framework() -> bool:
+    """Whether a framework looks the variable up for itself: a parameter declares it, or it styles the help.
+
+    That is not so where the program calls the very function that reads it, as with `click.get_app_dir`.
+    """
+    between: list[FrameType] = []
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and not places.is_program_code(frame):
+        if not is_probe(frame) and frame.f_globals.get("__name__") not in _MAPPING_MODULES:
+            between.append(frame)
+        frame = frame.f_back
+    return len(between) > 1 and any(places.in_framework(each.f_globals.get("__name__")) for each in between)
 
 
 def _expected_texts(reader: FrameType, name: str) -> list[str]:
@@ -63,7 +73,7 @@ def _expected_texts(reader: FrameType, name: str) -> list[str]:
     line = linecache.getline(reader.f_code.co_filename, reader.f_lineno)
     _, *compared = _COMPARISON.split(line.rpartition(name)[2], maxsplit=1)
     if texts := _SHORT_STRING.findall("".join(compared)):
-        return texts[:_MOST_TEXTS]
+        return texts
     literals = {text for constant in reader.f_code.co_consts for text in _strings(constant)}
     found = [next((word for word in words if word in literals), "") for words in _TRUTH]
     return list(filter(None, found)) or ["true"]
