@@ -53,14 +53,16 @@ def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed
 def _joined(pair: RevisionPair, declared: Sequence[Finding], shown: Replayed) -> list[Finding]:
     """One finding for each cause. That custom code changed is only a note once it has been asked, unless it blocks."""
     explained = {(finding.path, finding.flag) for finding in shown.findings}
-    findings = []
+    reread = {_variable_of(finding) for finding in shown.findings if finding.kind == REINTERPRETED}
+    findings = list(shown.findings)
     for finding in declared:
         place = (finding.path, finding.flag)
-        is_settled = place in explained or (place in shown.asked and not pair.blocks(finding))
-        if finding.kind != CONVERTER_CHANGED or not is_settled:
+        if finding.kind == CONVERTER_CHANGED:
+            is_settled = place in explained or (place in shown.asked and not pair.blocks(finding))
+        else:
+            is_settled = finding.kind == REINTERPRETED and _variable_of(finding) in reread
+        if not is_settled:
             findings.append(finding)
-    told = {_variable_of(finding) for finding in declared if finding.kind == REINTERPRETED}
-    findings += [each for each in shown.findings if each.kind != REINTERPRETED or _variable_of(each) not in told]
     return sorted(findings, key=lambda finding: (finding.path, finding.flag, finding.identity))
 
 

@@ -1,7 +1,7 @@
 """The search for the variables behind defaults."""
 
 from interface_snapshot.capture import probing
-from tests.probe.test_stages import launch_of
+from tests.support import launch_of
 
 
 def describe(folder, defaults, prelude=""):
