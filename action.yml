@@ -12,8 +12,11 @@ inputs:
   only:
     description: Judge only `interface` or only `schema`.
     default: ""
+  tests:
+    description: With `true`, also replay the command lines of the references' own tests.
+    default: "false"
   python-version:
-    description: The Python that runs the gate, 3.11 or later. The job's own PATH is left as it is.
+    description: The Python that runs the gate, 3.11 or later.
     default: "3.12"
   working-directory:
     description: Where the repository is checked out.
@@ -70,12 +73,13 @@ runs:
             fail "Cannot fetch $base, which this push replaced. Start the workflow by hand to compare with the last release."
         fi
         echo "base=$base" >> "$GITHUB_OUTPUT"
+        echo "branch=refs/heads/$branch" >> "$GITHUB_OUTPUT"
+        echo "path=$PATH" >> "$GITHUB_OUTPUT"
 
     - id: python
       uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
-        update-environment: false
 
     - name: Install the gate
       id: install
@@ -94,6 +98,14 @@ runs:
         if [[ -d $home/Scripts ]]; then bin=$home/Scripts; else bin=$home/bin; fi
         echo "gate=$bin/interface-snapshot" >> "$GITHUB_OUTPUT"
 
+    - name: Restore the captures and recordings of earlier runs
+      id: restore
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/interface-snapshot/captures
+        key: interface-snapshot-${{ runner.os }}-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: interface-snapshot-${{ runner.os }}-${{ github.job }}-
+
     - name: Check the interface
       id: check
       shell: bash
@@ -102,9 +114,28 @@ runs:
         GATE: ${{ steps.install.outputs.gate }}
         BASE: ${{ steps.fetch.outputs.base }}
         ONLY: ${{ inputs.only }}
+        TESTS: ${{ inputs.tests }}
+        JOB_PATH: ${{ steps.fetch.outputs.path }}
       run: |
+        options=(--base-ref "$BASE" ${ONLY:+--only "$ONLY"})
+        case $TESTS in
+          true) options+=(--tests) ;;
+          false | "") ;;
+          *) echo "::error title=interface-snapshot::Set tests to true or false."; exit 2 ;;
+        esac
+        # The project runs on the job's own Python, not on the one that was set up for the gate.
+        export PATH=$JOB_PATH INTERFACE_SNAPSHOT_CACHE=$RUNNER_TEMP/interface-snapshot
         summary=$(mktemp "$RUNNER_TEMP/interface-summary.XXXXXX")
         status=0
-        "$GATE" check --format github --summary "$summary" --base-ref "$BASE" ${ONLY:+--only "$ONLY"} || status=$?
+        "$GATE" check --format github --summary "$summary" "${options[@]}" || status=$?
         cat "$summary" >> "$GITHUB_STEP_SUMMARY" || true
         exit "$status"
+
+    # Only merged code writes what other runs read.
+    - name: Keep the captures and recordings
+      id: save
+      if: ${{ !cancelled() && github.event_name == 'push' && github.ref == steps.fetch.outputs.branch }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/interface-snapshot/captures
+        key: ${{ steps.restore.outputs.cache-primary-key }}

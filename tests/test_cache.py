@@ -1,8 +1,91 @@
 import os
+import random
 from concurrent.futures import ThreadPoolExecutor
+
+import pytest
 
 from interface_snapshot.cache import Cache
 from tests.gate.changes import remove
+from tests.projects.python.samples import index_with
+from tests.support import BIN, CURRENT, PYPROJECT, SOURCE, Repo, save
+
+# For each thing outside the commit, an expression that reads its state.
+READERS = {
+    "module": "__import__('shared').STATE",
+    "tool": "subprocess.check_output(['shop-tool'], text=True).strip()",
+    "variable": "str(len(os.environ['SHOP_TOKEN']))",
+    "submodule": "str(len(os.listdir(os.path.dirname(__file__) + '/plugins')) and 1)",
+    "tag": "str(subprocess.check_output(['git', 'tag', '--merged'], cwd=os.path.dirname(__file__)).count(b'mark'))",
+}
+
+
+def program_with(expressions):
+    """A program with one flag for each expression, named after its value."""
+    flags = "".join(f"    parser.add_argument('--{name}-' + {value})\n" for name, value in expressions.items())
+    start = "import argparse, os, subprocess\ndef main():\n    parser = argparse.ArgumentParser()\n"
+    return f"{start}{flags}    parser.parse_args()\n"
+
+
+class World:
+    """A repository, and the things around it that its program reads."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.states = dict.fromkeys(READERS, 0) | {"variable": 20}
+        plugins = Repo(folder / "plugins", None)
+        policy = f'require_stable = false\n{CURRENT}pass_env = ["SHOP_TOKEN"]\nrun = []\n'
+        self.repo = Repo(folder / "repo", policy, tag=None, files={SOURCE: program_with(READERS)})
+        self.repo.write(".gitmodules", f'[submodule "p"]\npath = src/shop/plugins\nurl = {plugins.root}\n')
+        (self.repo.root / "src/shop/plugins").mkdir()
+        self.repo.git(
+            "update-index", "--add", "--cacheinfo", f"160000,{plugins.git('rev-parse', 'HEAD')},src/shop/plugins"
+        )
+        self.repo.merge()
+        self.repo.env = {"PYTHONPATH": folder / "lib", "PATH": f"{folder / 'bin'}:{BIN}:{os.environ['PATH']}"}
+        for name in ("module", "tool", "variable"):
+            self.change(name)
+
+    def change(self, name):
+        state = self.states[name] = 1 if name == "submodule" else self.states[name] + 1
+        if name == "module":
+            save(self.folder / "lib/shared/__init__.py", f"STATE = '{state}'")
+        elif name == "tool":
+            save(self.folder / "bin/shop-tool", f"#!/bin/sh\necho {state}").chmod(0o755)
+        elif name == "variable":
+            self.repo.env["SHOP_TOKEN"] = "x" * state
+        elif name == "submodule":
+            self.repo.git("-c", "protocol.file.allow=always", "submodule", "update", "--init")
+        else:
+            self.repo.git("tag", f"mark-{'i' * state}", "main")
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.sampled
+def test_the_cache_never_changes_a_verdict(tmp_path, seed):
+    """Each step changes one thing around the repository. The candidate then fixes some flags at old or new states."""
+    chance, world = random.Random(seed), World(tmp_path)
+    world.repo.check().exits(0)
+    for name in chance.sample(sorted(READERS), len(READERS)):
+        before = dict(world.states)
+        world.change(name)
+        states = chance.choice([before, world.states])
+        fixed = {each: repr(str(states[each])) for each in READERS if each == name or chance.random() < 0.3}
+        cached = world.repo.branch().write(SOURCE, program_with(READERS | fixed)).check()
+        fresh = world.repo.run("check", "--format", "json", "--no-cache").exits(int(states != world.states))
+        assert cached.json == fresh.json, name
+
+
+def test_a_new_release_of_an_unlocked_dependency_renews_a_reference(tmp_path):
+    files = {
+        "pyproject.toml": PYPROJECT.replace('["click"]', '["tool"]'),
+        SOURCE: program_with({"since": "__import__('tool').VERSION[0]"}),
+    }
+    repo = Repo(tmp_path / "repo", None, files=files)
+    repo.env = {"UV_DEFAULT_INDEX": index_with(tmp_path / "index", "1.0")}
+    repo.check().exits(0)
+    index_with(tmp_path / "index", "2.0")
+    repo.check().exits(0)
+    repo.edit('["tool"]', '["tool<2"]', "pyproject.toml").check().exits(1, "since-2")
 
 
 def test_parallel_runs_and_a_damaged_cache_are_harmless(repo, tmp_path):

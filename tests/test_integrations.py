@@ -127,6 +127,17 @@ def test_a_push_to_the_base_branch_is_compared_with_where_it_stood(origin, tmp_p
     job.run().exits(1, "--gift was removed")
 
 
+def test_the_action_passes_tests_on_and_runs_the_gate_with_the_jobs_own_path(origin, tmp_path):
+    gate = save(tmp_path / "gate", '#!/bin/sh\necho "$* in $INTERFACE_SNAPSHOT_CACHE with $PATH"\n')
+    gate.chmod(0o755)
+    job = Job(tmp_path, checkout(origin), context={"steps.install.outputs.gate": gate, "inputs.tests": "true"})
+    job.step("fetch").exits(0)
+    job.env["PATH"] = f"/for/the/gate{os.pathsep}{os.environ['PATH']}"
+    job.step("check").exits(0, f"--tests in {tmp_path}/interface-snapshot with {BIN}")
+    job.context["inputs.tests"] = "yes"
+    job.step("check").exits(2, "true or false")
+
+
 def test_the_first_push_of_a_branch_has_nothing_before_it(origin, tmp_path):
     job = Job(tmp_path, checkout(origin), "push", {"github.event.before": "0" * 40}, GITHUB_REF="refs/heads/main")
     job.step("fetch").exits(0)

@@ -77,7 +77,7 @@ class RevisionCapture:
         self.project = project_of(self.tree, cli)
         self.captured = Captured(b"", needs=needs or Needs(), from_help=from_help)  # Until `snapshot` is asked for.
         self._adapter = adapter
-        self._progress = progress
+        self.progress = self._progress = progress
         self._given_needs = needs
         self._from_help = from_help
         self._is_renewed = False
@@ -251,7 +251,7 @@ class RevisionCapture:
         from interface_snapshot.capture.help.crawler import NoHelp
 
         try:
-            answer = probing.describe(launch, self.workspace.scratch, self._progress)
+            answer = probing.describe(launch, self.workspace.scratch, self.progress)
         except UnknownRelease as error:
             return replace(self._from_its_help(launcher), unknown_release=str(error))
         except NoHelp:  # It may start a program in another language, which has help.
@@ -284,7 +284,7 @@ class RevisionCapture:
             project=self.workspace.checkout(),
             exclude=self.cli.exclude,
             secrets=self.cli.pass_env,
-            progress=self._progress,
+            progress=self.progress,
         )
         return Captured(encode_commands(commands), from_help=True)
 

@@ -23,10 +23,13 @@ def test_it_writes_a_working_policy_and_overwrites_nothing(tmp_path, tag):
     repo.run("init", "--install-from", SOURCE_URL).exits(0, f"wrote {POLICY}", f"kept  {FLAGS}", "examples suggest")
     policy = policy_of(repo)
     assert ([cli.name for cli in policy.cli], policy.require_stable) == (["shop"], bool(tag))
-    assert policy.allow == Allow(1, True, True, True, True, True) and policy.stale_receipts == "warn"
+    assert policy.allow == Allow(1, True, True, True, True, True, True) and policy.stale_receipts == "warn"
     assert repo.read(FLAGS) == '{"migrations":[],"version":1}' and all((repo.root / name).exists() for name in FILES)
     steps = yaml.safe_load(repo.read(WORKFLOW))["jobs"]["interface-snapshot"]["steps"]
     assert steps[2]["env"] == {"CHECKER": SOURCE_URL}
+    restore, check, keep = steps[3:]
+    assert restore["with"]["path"] == keep["with"]["path"] == check["env"]["INTERFACE_SNAPSHOT_CACHE"] + "/captures"
+    assert "github.event_name == 'push'" in keep["if"]
     repo.check().exits(0)
     assert "wrote" not in repo.run("init").exits(0).out
 
@@ -38,7 +41,7 @@ def test_strict_allows_nothing_and_dates_announce_no_major_version(tmp_path):
     assert (policy.allow, policy.stale_receipts, policy.approval) == (Allow(), "reject", "same-change")
     (repo.root / POLICY).unlink()
     repo.run("init").exits(0)
-    assert policy_of(repo).allow == Allow(1, True, True, True, False, True)
+    assert policy_of(repo).allow == Allow(1, True, True, True, False, True, True)
 
 
 def test_a_flat_setuptools_project_keeps_building_and_gets_the_extra_that_it_needs(tmp_path):

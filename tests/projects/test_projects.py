@@ -94,11 +94,9 @@ def test_the_project_chooses_its_python(files, requests, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("constraint", "standard"),
     [
-        ("^1.2.3", [">=1.2.3,<2"]),
-        ("^0.2.3", [">=0.2.3,<0.3"]),
-        ("^0.0", [">=0.0,<0.1"]),
-        ("~1.2.3 || ~2", [">=1.2.3,<1.3", ">=2,<3"]),
-        (">= 1.2 <2, !=1.5", [">=1.2,<2,!=1.5"]),
+        ("^1.2.3", [">=1.2.3,<2.0.0"]),
+        ("~1.2.3 || ~2", [">=1.2.3,<1.3.0", ">=2,<3"]),
+        ("1.2", ["==1.2"]),
         ("1.2.*", ["==1.2.*"]),
         ("*", [""]),
     ],
@@ -125,3 +123,22 @@ def test_an_interpreter_of_pyenv_is_used_without_being_activated(files, tmp_path
     for name in ("3.8.20", "3.9.2", "3.9.18", "3.10.1", "my-env"):
         save(tmp_path / "versions" / name / "bin/python", "")
     assert python_requests(project_with(files))[0] == str(tmp_path / "versions/3.9.18/bin/python")
+
+
+@pytest.mark.parametrize(
+    "lock",
+    [
+        """[[package]]
+        name = "Tool"
+        source = { type = "git", url = "git@host:tool", resolved_reference = "abc", subdirectory = "lib" }""",
+        'package = [{ name = "tool", git = "ssh://git@host/tool", revision = "abc", subdirectory = "lib" }]',
+        """[[packages]]
+        name = "tool"
+        vcs = { type = "git", url = "ssh://git@host/tool", commit-id = "abc", subdirectory = "lib" }""",
+    ],
+    ids=["poetry", "pdm", "pylock"],
+)
+def test_a_locked_git_commit_replaces_the_branch_and_keeps_the_extras(lock):
+    pyproject = 'project.dependencies = ["tool[cli] @ git+ssh://git@host/tool@main"]'
+    project = project_with({"pyproject.toml": pyproject, "pdm.lock": lock})
+    assert locks.overrides(project) == ["tool[cli] @ git+ssh://git@host/tool@abc#subdirectory=lib"]

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from interface_snapshot import limits
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.policy.places import GOVERNING_FILES, HIDDEN_FOLDER, TOP, home_of
 from interface_snapshot.projects.python.project import PROJECT_FILES, Project
@@ -30,7 +29,7 @@ def _takes_any_folder(project: Project) -> bool:
         return _searches_the_top(settings["packages"].get("find", {}))
     if {"packages", "py-modules", "package-dir"} & settings.keys():
         return False
-    setup = "\n".join(_text(project, name) for name in ("setup.py", "setup.cfg"))
+    setup = "\n".join(project.text(name) for name in ("setup.py", "setup.cfg"))
     if "find_namespace" in setup:
         return True
     has_src_layout = any(file.startswith("src/") for file in project.tree.files())
@@ -39,7 +38,3 @@ def _takes_any_folder(project: Project) -> bool:
 
 def _searches_the_top(find: dict[str, Any]) -> bool:
     return "." in find.get("where", ["."]) and find.get("namespaces", True) and find.get("include", ["*"]) == ["*"]
-
-
-def _text(project: Project, name: str) -> str:
-    return (project.tree.read(name, limits.LEDGER_BYTES) or b"").decode(errors="replace")

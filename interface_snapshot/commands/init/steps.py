@@ -18,6 +18,7 @@ from interface_snapshot.ledger.entries import FILES
 from interface_snapshot.policy.discovery import discover
 from interface_snapshot.policy.file import read_policy
 from interface_snapshot.policy.places import POLICY
+from interface_snapshot.projects.ecosystems import project_of
 from interface_snapshot.projects.sources import Cli, Progress
 
 
@@ -53,7 +54,8 @@ def init(options: Options, progress: Progress) -> Outcome:
     contents[home + POLICY] = policy_text.write(tree, clis, options.approval, strict=options.strict).encode()
     contents[workflow.CODEOWNERS] = workflow.codeowners(home).encode()
     if source or os.path.lexists(tree.repository / workflow.WORKFLOW):
-        contents[workflow.WORKFLOW] = workflow.write(source, tree.git).encode()
+        projects = [project_of(tree, cli) for cli in clis]
+        contents[workflow.WORKFLOW] = workflow.write(source, tree.git, projects).encode()
     missing = {name: data for name, data in contents.items() if not os.path.lexists(tree.repository / name)}
     write_files({tree.repository / name: data for name, data in missing.items()})
 
@@ -80,5 +82,5 @@ def _next_steps(clis: list[Cli], *, has_workflow: bool) -> list[str]:
             "Run this again with --install-from git+URL@COMMIT."
         )
     lines.append(f"Next: follow {workflow.CODEOWNERS}, and merge these files.")
-    lines.append("To gate output and exit statuses too, run `interface-snapshot examples suggest`.")
+    lines.append("To guard more of the output with lines of your own, run `interface-snapshot examples suggest`.")
     return lines

@@ -2,6 +2,8 @@
 
 import json
 import re
+import textwrap
+from collections.abc import Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +12,10 @@ from urllib.request import url2pathname
 from interface_snapshot.errors import GitError, InputError
 from interface_snapshot.git.repository import Repository
 from interface_snapshot.policy.places import TOP
+from interface_snapshot.projects.base import BaseProject
+from interface_snapshot.projects.cargo import CargoProject
+from interface_snapshot.projects.go import GoProject
+from interface_snapshot.projects.node import NodeProject
 
 WORKFLOW = ".github/workflows/interface-snapshot.yml"
 CODEOWNERS = ".github/CODEOWNERS.suggested"
@@ -38,16 +44,28 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
+{toolchains}\
       - run: pipx install --python python "$CHECKER"
         env:
           CHECKER: {source}
+      - uses: actions/cache/restore@v5
+        with:{cache}
+          restore-keys: interface-snapshot-
       - run: >-
           interface-snapshot check --format github --summary "$GITHUB_STEP_SUMMARY"
           --base-ref "origin/${{BASE#refs/heads/}}"
         env:
           BASE: >-
             ${{{{ github.base_ref || github.event.merge_group.base_ref || github.event.repository.default_branch }}}}
+          INTERFACE_SNAPSHOT_CACHE: ${{{{ runner.temp }}}}/interface-snapshot
+      - uses: actions/cache/save@v5
+        # Only merged code writes what other runs read.
+        if: ${{{{ !cancelled() && github.event_name == 'push' && github.ref_type == 'branch' }}}}
+        with:{cache}
 """
+_CACHE = """
+          path: ${{ runner.temp }}/interface-snapshot/captures
+          key: interface-snapshot-${{ github.run_id }}-${{ github.run_attempt }}"""
 _CODEOWNERS = """\
 # Put your own team in, move these lines to .github/CODEOWNERS, and delete this file.
 # Then require code owners' review, and the interface-snapshot check, on the base branch.
@@ -55,9 +73,39 @@ _CODEOWNERS = """\
 _SCP_STYLE = re.compile(r"[\w.-]+@([\w.-]+):/?(.+)")  # git@host:owner/name
 
 
-def write(source: str, git: Repository) -> str:
-    # JSON's strings are YAML's too.
-    return _WORKFLOW.format(source=json.dumps(source), branch=json.dumps(_main_line(git)))
+def write(source: str, git: Repository, projects: Sequence[BaseProject]) -> str:
+    steps = dict.fromkeys(map(_toolchain_steps, projects))
+    return _WORKFLOW.format(
+        source=_quoted(source),
+        branch=_quoted(_main_line(git)),
+        toolchains=textwrap.indent("".join(steps), " " * 6),
+        cache=_CACHE,
+    )
+
+
+def _toolchain_steps(project: BaseProject) -> str:
+    """The steps that install what builds a project, in the version that it asks for."""
+    if isinstance(project, NodeProject):
+        version = 'node-version: "lts/*"'
+        if file := project.nearest(".node-version") or project.nearest(".nvmrc"):
+            version = f"node-version-file: {_quoted(file)}"
+        steps = f"- uses: actions/setup-node@v6\n  with:\n    {version}\n    package-manager-cache: false\n"
+        if project.manager != "npm":
+            steps += "- run: npm install --global corepack && corepack enable\n"
+        return steps
+    if isinstance(project, GoProject):
+        version = f"go-version-file: {_quoted(project.manifest)}"
+        return f"- uses: actions/setup-go@v6\n  with:\n    {version}\n    cache: false\n"
+    if isinstance(project, CargoProject):
+        if project.nearest("rust-toolchain.toml") or project.nearest("rust-toolchain"):
+            return f"- run: rustup toolchain install\n  working-directory: {_quoted(project.directory)}\n"
+        return "- run: rustup default stable\n"
+    return ""
+
+
+def _quoted(text: str) -> str:
+    """JSON's strings are YAML's too."""
+    return json.dumps(text, ensure_ascii=False)
 
 
 def codeowners(home: str) -> str:

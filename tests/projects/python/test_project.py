@@ -120,3 +120,40 @@ def test_a_pinned_uv_an_application_and_a_script_with_an_extra_are_installed(off
 def test_a_pinned_python_that_is_not_at_hand_gives_way(offline, tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_INDEX_URL", index_with(tmp_path / "index", "1.0"))
     assert installed(tmp_path, {".python-version": "3.99\n"}, "import sys; print(sys.version)") == sys.version
+
+
+APPLICATION = "[tool.poetry]\npackage-mode = false\n"
+
+
+@pytest.mark.parametrize(("published", "version"), [(("1.0", "2.0"), "1.0"), (("1.0", "2.0", "3.0"), "3.0")])
+def test_each_of_poetrys_alternatives_may_serve(offline, tmp_path, monkeypatch, published, version):
+    monkeypatch.setenv("PIP_INDEX_URL", index_with(tmp_path / "index", *published))
+    assert installed(tmp_path, {"pyproject.toml": APPLICATION + 'dependencies.tool = "^1 || ^3"'}) == version
+
+
+@pytest.mark.parametrize(("tool", "version"), [('"*"', "2.0"), ('{ version = "*", source = "Our Own" }', "1.0")])
+def test_an_explicit_source_serves_only_what_names_it(offline, tmp_path, monkeypatch, tool, version):
+    monkeypatch.setenv("PIP_INDEX_URL", index_with(tmp_path / "index", "2.0"))
+    source = f'{{ name = "Our Own", url = "{index_with(tmp_path / "own", "1.0")}", priority = "explicit" }}'
+    pyproject = f"{APPLICATION}dependencies.tool = {tool}\nsource = [{source}]"
+    assert installed(tmp_path, {"pyproject.toml": pyproject}) == version
+
+
+def test_a_git_dependency_is_installed_at_its_locked_commit(tmp_path):
+    library = Repo(tmp_path / "library", None, files={"pyproject.toml": PYPROJECT.replace('["click"]', "[]")})
+    locked, url = library.write("src/shop/__init__.py", "N = 1").merge().git("rev-parse", "HEAD"), library.root.as_uri()
+    library.write("src/shop/__init__.py", "N = 2").merge()
+    source = f'{{ type = "git", url = "{url}", resolved_reference = "{locked}" }}'
+    files = {
+        "pyproject.toml": APPLICATION + f'dependencies.shop = {{ git = "{url}", branch = "main" }}',
+        "poetry.lock": f'package = [{{ name = "shop", version = "1.0.0", source = {source} }}]',
+    }
+    assert installed(tmp_path, files, "import shop; print(shop.N)") == "1"
+
+
+def test_uvs_variables_do_not_choose_another_folder(offline, tmp_path, monkeypatch):
+    other = Repo(tmp_path / "other", None, files={"src/shop/__init__.py": "WRONG = 1"})
+    monkeypatch.setenv("PIP_INDEX_URL", index_with(tmp_path / "index", "1.0"))
+    for name in ("UV_WORKING_DIR", "UV_PROJECT"):
+        monkeypatch.setenv(name, str(other.root))
+    assert installed(tmp_path, {}, "import shop; print(hasattr(shop, 'WRONG'))") == "False"
