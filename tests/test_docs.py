@@ -30,7 +30,7 @@ def test_each_recipe_goes_through_the_guides_three_steps(tmp_path, recipe, kind)
     propose, consume, clean_up = blocks(GUIDE, "sh")
     repo = Repo(tmp_path, files={SOURCE: old}).write(SOURCE, new)
     assert [kind in line for line in shell(repo, propose).out.splitlines() if line.startswith("pending")] == [True]
-    repo.git("branch", "-f", "main")
+    repo.git("branch", "-f", "main", "approve")
     assert "approved change" in shell(repo, consume).out
     assert "deleted" in shell(repo.merge("v1.1.0"), clean_up).out
 

@@ -9,9 +9,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 from msgspec.structs import replace
 from packaging.version import Version
 
@@ -107,7 +108,7 @@ class AnnouncedHistory(RuleBasedStateMachine):
         self.tree = self.git("write-tree")
         others = (Cli("core", directory="core"),) if own_version else ()
         self.policy = Policy((Cli("x"), *others), stale_receipts="warn", allow=INIT)
-        self.static = Version("7.2.0") if own_version else None
+        self.static = Version("0.9.0") if own_version else None
         self.main, self.records, self.programs, self.serial = FIRST, [], {}, 0
         self.head, self.version = "", (0, 0)
         self.release(major=True)
@@ -172,14 +173,26 @@ class AnnouncedHistory(RuleBasedStateMachine):
             return
         if decision.violations or not all(each.compatible for each in decision.comparisons):
             return
-        for release in self.released:
-            for path, name, how in set(losses(release, cli)) & set(losses(self.main, cli)):
-                subjects = [(path, name)]
-                if name and self.main[path].flag(name).alias_of:
-                    subjects.append((path, self.main[path].flag(name).alias_of))
-                is_recorded = any(names(record, *subject) for record in records for subject in subjects)
-                assert is_recorded or self.is_announced(release, path, name, how), (path, name, how)
+        for subjects in self.surprises(cli):
+            assert any(names(record, *subject) for record in records for subject in subjects), subjects
         self.main, self.records = cli, records
+
+    def surprises(self, cli):
+        """Each new and unannounced loss of what a release accepted, with the names that a record could know it by."""
+        for release in self.released:
+            for path, name, how in set(losses(release, cli)) - set(losses(release, self.main)):
+                if not self.is_announced(release, path, name, how):
+                    canonical = name and self.main[path].flag(name).alias_of
+                    yield {(path, name), (path, canonical or name)}
+
+    @invariant()
+    def breaking_everything_blocks_for_each_surprise(self):
+        """So each state is tried against every removal, and not only against the one that was drawn."""
+        cli = {path: replace(command, local_flags=(), summary="lost") for path, command in self.main.items()}
+        decision = self.judge(cli)(self.records, self.records).decide(["interface", "examples"])
+        blocked = {(finding.path, finding.flag) for each in decision.comparisons for finding in each.blocking}
+        for subjects in self.surprises(cli):
+            assert subjects & blocked, subjects
 
     @rule(major=st.booleans())
     def release(self, major):
@@ -202,4 +215,16 @@ class AnnouncedHistory(RuleBasedStateMachine):
 
 
 TestAnnouncedHistory = AnnouncedHistory.TestCase
-TestAnnouncedHistory.settings = settings(max_examples=25, stateful_step_count=10)
+TestAnnouncedHistory.settings = settings(max_examples=15, stateful_step_count=8, phases=["generate"])
+
+
+@pytest.mark.parametrize("own_version", [False, True])
+def test_a_pre_release_opens_only_its_own_projects_major_version_until_it_is_abandoned(own_version):
+    history = AnnouncedHistory()
+    history.start(own_version=own_version)
+    history.prerelease()
+    history.change(edit=("remove", 1, 0), with_records=False)
+    assert bool(history.main["x put"].flag("key")) == own_version
+    history.release(major=False)
+    history.breaking_everything_blocks_for_each_surprise()
+    history.teardown()
