@@ -45,7 +45,7 @@ def of_cli(cli: Cli, project: BaseProject) -> object:
         test_command=(),
         test_requires=None,
     )
-    return starting, surroundings.policy_variables(cli), _toolchain(cli, project)
+    return starting, cli.variables(), _toolchain(cli, project)
 
 
 def today() -> str:

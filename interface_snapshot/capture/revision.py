@@ -22,6 +22,7 @@ from interface_snapshot.cache import digest
 from interface_snapshot.capture import conditions
 from interface_snapshot.confinement import processes
 from interface_snapshot.errors import Absent, AdapterError, CaptureError, UnknownRelease
+from interface_snapshot.lines.parsed import Mentions
 from interface_snapshot.projects.building import Installed
 from interface_snapshot.projects.ecosystems import project_of
 from interface_snapshot.projects.python.needs import Needs, missing_module, remedies
@@ -31,8 +32,8 @@ from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSou
 from interface_snapshot.projects.tracked import beyond_the_commit
 from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner.contexts import Launcher
+from interface_snapshot.runner.secrets import without_secrets
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
-from interface_snapshot.surface.replays import Mentions, Replay, Trial
 
 if TYPE_CHECKING:  # A cached check should not pay for importing this.
     from interface_snapshot.runner.runner import Runner
@@ -77,7 +78,7 @@ class RevisionCapture:
         self.project = project_of(self.tree, cli)
         self.captured = Captured(b"", needs=needs or Needs(), from_help=from_help)  # Until `snapshot` is asked for.
         self._adapter = adapter
-        self.progress = self._progress = progress
+        self.progress = progress
         self._given_needs = needs
         self._from_help = from_help
         self._is_renewed = False
@@ -159,16 +160,6 @@ class RevisionCapture:
         if source.file:
             return self._file(source.file)
         return self.cached(bytes, lambda: self._serve_catalog(source), "catalog", source, conditions.today())
-
-    def replay(self, trials: Sequence[Trial]) -> list[Replay]:
-        """What the real parsers make of lines that share their variables."""
-
-        def ask() -> list[Replay]:
-            from interface_snapshot.capture import probing
-
-            return probing.replay(self.launcher.launch(), self.workspace.scratch, trials)
-
-        return self.cached(list[Replay], ask, "replay", trials)
 
     def _file(self, name: str) -> bytes:
         data = self.tree.read(self.project.path(name), limits.SNAPSHOT_BYTES)
@@ -311,7 +302,7 @@ class RevisionCapture:
         done = processes.run(argv, cwd, env, self.cli.timeout, what, bounds=bounds)
         if done.code:
             raise CaptureError(f"{what} exited with status {done.code}. {done.complaints}".strip())
-        return done.output
+        return without_secrets(done.output, self.cli.pass_env)
 
     def _serve_catalog(self, source: SchemaSource) -> bytes:
         from interface_snapshot.capture.mcp_tools import list_tools
@@ -319,7 +310,9 @@ class RevisionCapture:
         if source.command:
             return self._output_of(source.command)
         cwd, env, bounds = self.launcher.tool_context()
-        return list_tools(source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds)
+        return list_tools(
+            source.mcp, cwd, env, self.cli.timeout, url=source.url, bounds=bounds, secrets=self.cli.pass_env
+        )
 
     def cached(
         self, shape: type[T], make: Callable[[], T], *question: object, keep: Callable[[T], bool] = lambda _: True

@@ -1,5 +1,6 @@
 """Capture a CLI's revisions for the gate, and decide what it means when one lacks the CLI or cannot be captured."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -26,6 +27,7 @@ from interface_snapshot.projects.python.uv import LayoutError
 from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
 from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner.contexts import uses_python
+from interface_snapshot.runner.secrets import without_secrets
 from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -48,9 +50,10 @@ _OPT_OUT = "With no policy, every program is gated; in a policy, only those that
 class CaptureFailed(CaptureError):
     """One CLI cannot be captured at one revision. The message adds the fix to the cause."""
 
-    def __init__(self, failure: str, fix: str, cause: GateError) -> None:
-        super().__init__(f"{failure}\n{fix}")
-        self.failure = failure
+    def __init__(self, subject: str, reason: str, fix: str, cause: GateError) -> None:
+        self.failure = f"Cannot capture {subject}: {reason}."
+        super().__init__(f"{self.failure}\n{fix}")
+        self.reason = reason
         self.cause = cause
         self.code = cause.code
 
@@ -135,17 +138,6 @@ class Capturer:
         except FAILURES as error:
             raise self._failure(error, capture.cli, captured.tree, "base" if is_reference else "candidate") from None
 
-    def earlier_release(self, tree: CommitTree, cli: Cli) -> Surface | None:
-        """The CLI of a release before stable. One that cannot be captured has announced nothing."""
-        try:
-            return self._capture(tree, replace(cli, schema=None, example=()), is_reference=True).view.surface
-        except Absent:
-            return None
-        except FAILURES as error:
-            cause = str(error).partition("\n")[0]
-            self.notes.append(f"{cli.name} cannot be captured at {tree.label} ({cause}), so its marks do not count.")
-            return None
-
     def _in_place_of(
         self, tree: CommitTree, cli: Cli, role: str, error: GateError, *, may_stand_in: bool
     ) -> CapturedCli | None:
@@ -155,7 +147,9 @@ class Capturer:
         if lacks_it and (captured := self._in_its_own_place(tree, cli)):
             return captured
         if lacks_it and not _own_entry(tree, cli):
-            self.note(f"{cli.name} is new since {role} ({tree.label}), so it was not compared there: {error}.")
+            self.note(
+                f"{cli.name} is new since {role} ({tree.label}), so it was not compared there: {_cause(error, cli)}."
+            )
             return None
         if may_stand_in and not isinstance(error, MissingToolchain) and (stand_in := self._stand_in(tree, cli, error)):
             return stand_in
@@ -179,7 +173,7 @@ class Capturer:
         return None
 
     def _stand_in(self, base: CommitTree, cli: Cli, error: GateError) -> CapturedCli | None:
-        cause = str(error).partition("\n")[0]
+        cause = _cause(error, cli).partition("\n")[0]
         for ancestor in base.ancestors():
             with suppress(*FAILURES):
                 captured = self._capture(ancestor, cli, is_reference=True)
@@ -258,8 +252,8 @@ class Capturer:
         return None
 
     def _failure(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> CaptureFailed:
-        failure = f"Cannot capture {cli.name} at {tree.label} ({role}): {str(error).rstrip('.')}."
-        return CaptureFailed(failure, self._fix_for(error, cli, tree, role), error)
+        subject = f"{cli.name} at {tree.label} ({role})"
+        return CaptureFailed(subject, _cause(error, cli), self._fix_for(error, cli, tree, role), error)
 
     def _fix_for(self, error: GateError, cli: Cli, tree: CommitTree, role: str) -> str:
         owner = self.policy_tree or tree
@@ -292,6 +286,11 @@ def capturer(
 ) -> Iterator[Capturer]:
     with processes.scratch_folder() as scratch:
         yield Capturer(scratch, progress, policy_tree, use_cache=use_cache, with_schema=with_schema)
+
+
+def _cause(error: GateError, cli: Cli) -> str:
+    """An error's message, which may quote what a build or the program printed."""
+    return os.fsdecode(without_secrets(os.fsencode(str(error)), cli.pass_env)).rstrip(".")
 
 
 def _is_python(tree: CommitTree, cli: Cli) -> bool:

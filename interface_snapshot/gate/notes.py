@@ -87,7 +87,7 @@ def _on_one_cli(revisions: CapturedRevisions) -> Iterator[str]:
     references = {role: each.view.surface for role, each in revisions.references.items() if each.view.surface}
     yield from gap_notes(surface, references)
     leaves = [command for command in surface.commands.values() if not surface.words(command.path)]
-    if cli.is_python and (paths := [command.path for command in leaves if _reads_on(command)]):
+    if revisions.candidate.capture.is_python and (paths := [command.path for command in leaves if _reads_on(command)]):
         yield f"The program reads the rest of the line by itself after: {abridged(paths)}. That part was not compared."
 
 

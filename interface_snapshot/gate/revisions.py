@@ -1,7 +1,7 @@
 """Capture each gated CLI at every revision that the change is judged by."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from interface_snapshot.errors import Absent
 from interface_snapshot.gate.capturing import CapturedCli, CaptureFailed, Capturer
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.git.trees import CommitTree
-from interface_snapshot.policy.allowances import Allow, Release, has_marks
 from interface_snapshot.projects.building import MissingToolchain
 from interface_snapshot.projects.sources import Cli
 
@@ -25,7 +24,6 @@ class CapturedRevisions(NamedTuple):
     cli: Cli
     candidate: CapturedCli
     references: dict[str, CapturedCli]  # "base" and "stable", where they have the CLI.
-    releases: Sequence[Release] = ()  # Stable first, then as many as the `deprecated` allowance looks at.
 
 
 Attempt = CapturedCli | CaptureFailed | None  # None where the revision has no such CLI.
@@ -38,18 +36,13 @@ def capture_revisions(governance: Governance, capturer: Capturer) -> list[Captur
     if unnamed := _scripts_that_only_installs_show(governance, attempts):
         clis += unnamed
         attempts |= _try_references(governance, capturer, unnamed)
-    finals = [release.tree for release in governance.releases.finals]
-    releases = {}
-    for cli in clis:
-        stable = _succeeded(attempts[cli.name]).get("stable")
-        releases[cli.name] = announcing_releases(finals, governance.policy.allow, capturer, cli, stable)
     jobs = [partial(_revisions_of, governance, capturer, cli, attempts) for cli in clis]
     results = in_parallel(jobs, _WORKERS)
     captured = [result for result in results if isinstance(result, CapturedRevisions)]
     failures = [result for result in results if isinstance(result, CaptureFailed)]
     if failures and not any(revisions.references for revisions in captured):
         raise failures[0]  # A check that judged nothing never passes.
-    return [revisions._replace(releases=releases[revisions.cli.name]) for revisions in captured]
+    return captured
 
 
 def _reference_trees(governance: Governance) -> dict[str, CommitTree]:
@@ -162,7 +155,7 @@ def _in_place_of(
 
 
 def _one_line(failure: CaptureFailed) -> str:
-    return " ".join(str(failure.cause).split("\n")[:2]).rstrip(".") + "."
+    return " ".join(failure.reason.split("\n")[:2]).rstrip(".") + "."
 
 
 def _on_equal_terms(capturer: Capturer, revisions: CapturedRevisions) -> CapturedRevisions:
@@ -179,18 +172,3 @@ def _on_equal_terms(capturer: Capturer, revisions: CapturedRevisions) -> Capture
             if each.capture.is_python:
                 captured[role] = capturer.again(each, from_help=True)
     return revisions._replace(candidate=captured.pop("candidate", revisions.candidate), references=captured)
-
-
-def announcing_releases(
-    finals: Sequence[CommitTree], allow: Allow, capturer: Capturer, cli: Cli, newest: CapturedCli | None
-) -> list[Release]:
-    """The newest of these releases, which is already captured, and as many more as `deprecated` looks at."""
-    if not finals:
-        return []
-    surface = newest.view.surface if newest else None
-    releases = [Release(finals[0].label, surface)]
-    earlier = finals[1 : allow.deprecated]
-    if earlier and surface and has_marks(surface):
-        surfaces = in_parallel([partial(capturer.earlier_release, tree, cli) for tree in earlier])
-        releases += map(Release, [tree.label for tree in earlier], surfaces)
-    return releases

@@ -16,7 +16,6 @@ from msgspec import Meta
 from interface_snapshot.policy.announcements import (
     Announcements,
     Change,
-    Release,
     flag_in,
     lineage,
     marking_releases,
@@ -27,8 +26,6 @@ from interface_snapshot.policy.announcements import (
 from interface_snapshot.projects.sources import Table
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
-
-__all__ = ["ALIAS_REASON", "Allow", "Release", "advice", "has_marks", "reason_to_allow"]
 
 ALIAS_REASON = "Allowed by `aliases`: the old name stays as a hidden alias."
 
@@ -196,7 +193,3 @@ def advice(change: Change, announced: Announcements, allow: Allow) -> str:
     remaining = allow.deprecated - len(marking_releases(change, announced))
     releases = "1 more release" if remaining == 1 else f"{remaining} more releases"
     return f"Or mark it as deprecated for {releases}, after which it can go with no record."
-
-
-def has_marks(surface: Surface) -> bool:
-    return False

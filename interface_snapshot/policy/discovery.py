@@ -58,7 +58,7 @@ def _programs_of(tree: Tree, everywhere: bool) -> Programs:
     projects = _projects(tree, everywhere)
     programs: Programs = []
     with processes.scratch_folder() as scratch:
-        site = partial(Workspace(tree, scratch, None, is_reference=False).site, {})
+        site = partial(Workspace(tree, scratch, None, is_reference=False).site, Cli("any"))
         for project in projects:
             if not isinstance(project, BuiltProject):
                 programs += [(name, project.directory) for name in project.scripts]

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,19 +46,25 @@ class Site(NamedTuple):
     folder: Path  # For all that the build makes outside the checkout.
     repository: Path  # The user's, which the tools must not see.
     env: Mapping[str, str]
+    grants: Sequence[Path]  # What else the policy lets them write.
     compilations: Path  # Where references leave their compiled dependencies for later builds.
     is_reference: bool
     once: Callable[[object, Callable[[], Any]], Any]  # Does a step that several programs share, by its key.
 
-    def run(self, argv: list[str], directory: str, env: Mapping[str, str] = {}) -> bytes:
-        """What a tool prints in a directory of the checkout. It must succeed."""
+    def run(self, argv: list[str], directory: str, env: Mapping[str, str] = {}, *, downloads: bool = True) -> bytes:
+        """What a tool prints in a directory of the checkout. It must succeed.
+
+        Without `downloads` it cannot write the download caches, from which other revisions are built.
+        """
         variables = {**env, **self.env}
         if not shutil.which(argv[0], path=variables.get("PATH")):
             raise MissingToolchain(f"`{argv[0]}` builds this project, but is not on PATH. Install it")
-        what = f"`{' '.join(argv[:2])}`"
-        writable = [self.checkout, self.folder]
+        what = f"`{' '.join(word for word in argv[:3] if not word.startswith('-'))}`"
+        writable = [self.checkout, self.folder, *self.grants]
         cwd = self.checkout / directory
-        done = run_installer(argv, cwd, variables, what, writable=writable, repository=self.repository)
+        done = run_installer(
+            argv, cwd, variables, what, writable=writable, repository=self.repository, keeps_downloads=downloads
+        )
         if done.code:
             raise CaptureError(f"{what} exited with status {done.code}.\n{what_it_said(done)}".strip())
         return done.output

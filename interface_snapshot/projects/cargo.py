@@ -3,6 +3,8 @@
 import json
 import os
 import posixpath
+import re
+import shutil
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,12 +12,15 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from interface_snapshot.confinement.installing import run_installer
 from interface_snapshot.errors import Absent, CaptureError
 from interface_snapshot.projects.base import is_product, table_in
 from interface_snapshot.projects.building import Built, BuiltProject, Installed, Site, file_digest
 
 # Neither changes what a program does, and both make the build slower and larger.
 _SETTINGS = {"CARGO_INCREMENTAL": "0", "CARGO_PROFILE_DEV_DEBUG": "0"}
+_FETCH = ["cargo", "fetch"]
+_CHANNEL = re.compile(r"""(?m)^\s*(?:channel\s*=\s*["']([\w.-]+)["']|([\w.-]+)\s*$)""")
 
 
 class _Binary(NamedTuple):
@@ -50,9 +55,11 @@ class CargoProject(BuiltProject):
             raise Absent(f"{self.manifest} has no binary target {program}")
         argv = ["cargo", "build", f"--bin={program}", "--message-format=json-render-diagnostics"]
         argv += [f"--features={feature}" for feature in binary.features]
+        with suppress(CaptureError):  # It fetches for all platforms. The build says if it lacks something.
+            site.once(("cargo fetch", self.lock_file or self.directory), partial(site.run, _FETCH, self.directory))
         with site.compiler_cache("target") as target:
             site.once("cargo sources", partial(_mark_as_new, site.checkout))
-            report = site.run(argv, binary.directory, _SETTINGS | {"CARGO_TARGET_DIR": str(target)})
+            report = site.run(argv, binary.directory, _SETTINGS | {"CARGO_TARGET_DIR": str(target)}, downloads=False)
         executable = _executable_in(report, program)
         return Built([str(executable)], Installed(file_digest(executable), self._resolved_versions(site.checkout)))
 
@@ -68,6 +75,7 @@ class CargoProject(BuiltProject):
 
     def _binaries(self, site: Site) -> dict[str, _Binary]:
         """Those of the packages in and below its folder."""
+        self._install_toolchain(site)
         metadata = json.loads(site.run(["cargo", "metadata", "--no-deps", "--format-version=1"], self.directory))
         binaries = {}
         for package in metadata["packages"]:
@@ -79,6 +87,13 @@ class CargoProject(BuiltProject):
                     directory = folder.relative_to(site.checkout).as_posix()
                     binaries[target["name"]] = _Binary(directory, target.get("required-features", []))
         return binaries
+
+    def _install_toolchain(self, site: Site) -> None:
+        """Have rustup fetch the Rust that the project pins. That is done outside the checkout, which could run code."""
+        pinned = _CHANNEL.search(self.nearest_text("rust-toolchain") or self.nearest_text("rust-toolchain.toml"))
+        if pinned and shutil.which("rustup"):
+            argv = ["cargo", f"+{pinned[1] or pinned[2]}", "--version"]
+            run_installer(argv, site.folder, {}, "rustup", writable=[site.folder], adds_toolchains=True)
 
     def _resolved_versions(self, checkout: Path) -> dict[str, str]:
         """What the build chose, where no lock file is committed."""

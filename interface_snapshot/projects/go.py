@@ -43,7 +43,9 @@ class GoProject(BuiltProject):
         # Without the checkout's path and commit, the same sources give the same file.
         argv = ["go", "build", "-trimpath", "-buildvcs=false", "-o", str(executable), package]
         with site.compiler_cache("go-build") as cache:
-            site.run(argv, self.directory, {"GOCACHE": str(cache)})
+            env = {"GOCACHE": str(cache)}
+            site.run(["go", "list", "-deps", "-buildvcs=false", package], self.directory, env)  # It downloads them.
+            site.run(argv, self.directory, env, downloads=False)
         return Built([str(executable)], Installed(file_digest(executable)))
 
     def _main_packages(self, site: Site) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What to capture, and from where."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol
@@ -101,6 +102,14 @@ class Cli(Table, frozen=True):
     @property
     def targets(self) -> tuple[str, ...]:
         return (self.target,) if isinstance(self.target, str) else self.target
+
+    def variables(self) -> dict[str, str]:
+        """The variables that the table sets, and those of the user's that it lets through."""
+        return {name: os.environ[name] for name in self.pass_env if name in os.environ} | self.env
+
+    def grants(self, directory: Path) -> list[Path]:
+        """What `writable` names, for a project in this folder."""
+        return [directory / os.path.expanduser(path) for path in self.writable]
 
     @property
     def has_command_line(self) -> bool:

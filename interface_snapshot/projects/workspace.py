@@ -2,7 +2,7 @@
 
 import tempfile
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -29,7 +29,6 @@ class Workspace:
         self.cache = cache if tree.immutable else None  # For captures.
         self.is_reference = is_reference
         self.undated: list[str] = []  # The packages of which the index listed no release up to the commit's date.
-        self.lock = threading.RLock()
         self._compilations = (cache_home() if cache else scratch) / "compiled"
         self._installing = threading.Lock()  # A build writes in the checkout, so one runs at a time.
         self._locks: dict[str, threading.Lock] = {}
@@ -77,7 +76,7 @@ class Workspace:
 
         # A project that is no package has the folders of the CLI's own targets on its import path.
         targets = () if project.is_package else cli.targets
-        key = ("venv", project.directory, extras, needs.requirements, needs.dated, cli.python, cli.env, targets)
+        key = ("venv", project.directory, extras, needs.requirements, needs.dated, cli.python, _terms(cli), targets)
         return self.once(key, install)
 
     def contents(self, project: Project, cli: Cli, needs: Needs) -> "Contents":
@@ -90,24 +89,31 @@ class Workspace:
     def built(self, project: BuiltProject, cli: Cli) -> Built:
         def build() -> Built:
             with self._installing:
-                return project.build(self.site(cli.env), cli.script_name)
+                return project.build(self.site(cli, project.directory), cli.script_name)
 
-        return self.once(("built", project.manifest, cli.script_name, cli.env), build)
+        return self.once(("built", project.manifest, cli.script_name, _terms(cli)), build)
 
-    def site(self, env: Mapping[str, str]) -> Site:
-        """Where tools with these variables build the revision."""
+    def site(self, cli: Cli, directory: str = ".") -> Site:
+        """Where the revision is built. CLIs whose tables give the tools the same share one."""
+
+        def once(key: object, make: Callable[[], T]) -> T:
+            return self.once((_terms(cli), key), make)
+
         return Site(
             self.checkout(),
-            self.once(("site", env), self._new_folder),
+            once("site", self._new_folder),
             self.tree.repository,
-            env,
+            cli.variables(),
+            cli.grants(self.checkout() / directory),
             self._compilations,
             self.is_reference,
-            partial(self._once_with, env),
+            once,
         )
-
-    def _once_with(self, env: Mapping[str, str], key: object, make: Callable[[], T]) -> T:
-        return self.once((env, key), make)
 
     def _new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(prefix="", dir=self.scratch))
+
+
+def _terms(cli: Cli) -> object:
+    """What a table gives to an installer."""
+    return cli.env, cli.pass_env, cli.writable

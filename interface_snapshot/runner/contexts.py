@@ -100,7 +100,7 @@ class Launcher:
             adapter=self._adapter,
             bounds=self._bounds(),
             exclude=self._cli.exclude,
-            env=surroundings.policy_variables(self._cli),
+            env=self._cli.variables(),
             secrets=self._cli.pass_env,
             seconds=self._cli.timeout,
         )
@@ -112,7 +112,7 @@ class Launcher:
         bounds = self._bounds()
         folder = self._tools_folder()
         env = surroundings.tool_variables(folder, bounds) | self._python_variables()
-        env |= surroundings.policy_variables(self._cli)
+        env |= self._cli.variables()
         return surroundings.scratch_context(folder, env, bounds)._replace(cwd=directory)
 
     def program(self, folder: Path) -> tuple[list[str], Context]:
@@ -131,7 +131,7 @@ class Launcher:
             )
             env |= {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
             bounds = bounds.with_writable(bytecode)
-        return argv, surroundings.scratch_context(folder, env | surroundings.policy_variables(self._cli), bounds)
+        return argv, surroundings.scratch_context(folder, env | self._cli.variables(), bounds)
 
     def _argv(self) -> list[str]:
         if self._built:
@@ -149,12 +149,13 @@ class Launcher:
 
     def _run_build(self) -> None:
         what = f"`{' '.join(self._cli.build)}`"
+        home = self._tools_folder() / "home"  # A later `command` finds there what the build has left.
         done = run_installer(
             self._cli.build,
             self._directory(),
-            self._python_variables() | surroundings.policy_variables(self._cli),
+            {"HOME": str(home)} | self._python_variables() | self._cli.variables(),
             what,
-            writable=self._bounds().writable,
+            writable=[*self._bounds().writable, home],
             readable=self._bounds().readable,
             repository=self._workspace.tree.repository,
         )

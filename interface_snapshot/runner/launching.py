@@ -9,6 +9,7 @@ from interface_snapshot import limits
 from interface_snapshot.cache import digest
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.runner.surroundings import (
+    PROBE_USER,
     inherited_import_path,
     path_with,
     pinned_variables,
@@ -44,7 +45,7 @@ def bytecode_folder(scratch: Path, python: str, checkout: str) -> Path:
 
 def environment(launch: Launch, folder: Path) -> dict[str, str]:
     """The variables of a probe that works in `folder`."""
-    env = pinned_variables() | scratch_variables(folder)
+    env = pinned_variables() | PROBE_USER | scratch_variables(folder)
     env["PATH"] = path_with(launch.python)
     is_installed = launch.checkout and not launch.paths
     if inherited_import_path() and not is_installed:

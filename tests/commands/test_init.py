@@ -55,6 +55,20 @@ def test_a_flat_setuptools_project_keeps_building_and_gets_the_extra_that_it_nee
     repo.check().exits(0)
 
 
+def test_tests_that_yield_lines_are_turned_on(tmp_path):
+    suite = """import unittest
+from click.testing import CliRunner
+from shop.cli import main
+
+class Shop(unittest.TestCase):
+    def test_history(self):
+        CliRunner().invoke(main, ["history", "--since", "May"])
+"""
+    repo = Repo(tmp_path, policy=None, files={"tests/test_shop.py": suite})
+    repo.run("init").exits(0, "Lines: 1; commands covered: 1 of 2")
+    assert policy_of(repo).cli[0].run == ("documents", "generated", "tests")
+
+
 def test_a_program_that_cannot_be_captured_is_no_success(tmp_path):
     repo = Repo(tmp_path, policy=None).append("import not_there")
     assert "Next:" not in repo.run("init").exits(2, "not_there", f"table in {POLICY}").out

@@ -98,7 +98,7 @@ def test_a_member_of_a_workspace_is_built_after_those_that_it_depends_on(tmp_pat
 def test_a_failed_build_is_no_verdict_and_speaks_of_no_other_language(tmp_path):
     repo = project(tmp_path, {"package.json": PACKAGE, "cli.js": NODE})
     repo.git("rm", "-q", "cli.js")
-    assert "python" not in repo.check().exits(2, "`npm run` exited", "cli.js").out.lower()
+    assert "python" not in repo.check().exits(2, "`npm run build` exited", "cli.js").out.lower()
 
 
 @needs("cargo")

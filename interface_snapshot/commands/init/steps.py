@@ -1,6 +1,7 @@
 """Write what is missing of the policy, the ledgers and the CI set-up. Nothing is overwritten."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import CaptureError, GateError
 from interface_snapshot.files import write_files
 from interface_snapshot.gate.capturing import CaptureFailed, Capturer, capturer
+from interface_snapshot.gate.running.stages import recorded_coverage
 from interface_snapshot.git.trees import WorkingTree
 from interface_snapshot.ledger.editing import empty_ledger
 from interface_snapshot.ledger.entries import FILES
@@ -38,6 +40,7 @@ class Trial(NamedTuple):
 
     cli: Cli
     error: CaptureFailed | None = None
+    remarks: Sequence[str] = ()
 
 
 def init(options: Options, progress: Progress) -> Outcome:
@@ -47,7 +50,7 @@ def init(options: Options, progress: Progress) -> Outcome:
     policy = read_policy(tree)
     with capturer(progress, tree, with_schema=False) as captures:
         found = policy.cli if policy else discover([tree], everywhere=True)
-        trials = in_parallel([partial(_try, captures, tree, cli) for cli in found])
+        trials = in_parallel([partial(_try, captures, tree, cli, with_tests=not policy) for cli in found])
 
     clis = [trial.cli for trial in trials]
     contents = {home + name: empty_ledger(name) for name in FILES}
@@ -63,19 +66,29 @@ def init(options: Options, progress: Progress) -> Outcome:
     if errors := [trial.error.failure for trial in trials if trial.error]:
         fix = f"Mend the program, or correct or delete its [[cli]] table in {home + POLICY}. Then run this again."
         return Outcome(lines, CaptureError("\n".join([*errors, fix])))
-    return Outcome([*lines, *_next_steps(clis, has_workflow=workflow.WORKFLOW in contents)], None)
+    return Outcome([*lines, *_next_steps(trials, has_workflow=workflow.WORKFLOW in contents)], None)
 
 
-def _try(captures: Capturer, tree: WorkingTree, cli: Cli) -> Trial:
+def _try(captures: Capturer, tree: WorkingTree, cli: Cli, *, with_tests: bool) -> Trial:
     try:
-        capture = captures.candidate(tree, cli).capture
+        captured = captures.candidate(tree, cli)
     except CaptureFailed as error:
         return Trial(cli, error)
-    return Trial(replace(cli, extras=(*cli.extras, *capture.captured.needs.extras)))
+    cli = replace(cli, extras=(*cli.extras, *captured.capture.captured.needs.extras))
+    if not with_tests or not captured.capture.is_python:
+        return Trial(cli)
+    coverage, notes = recorded_coverage(cli, captured)
+    count = coverage.lines.get("tests", 0)
+    if not count:
+        return Trial(cli, remarks=notes or [f"The tests of {cli.name} gave no command line that can be replayed."])
+    covered = f"{coverage.commands - len(coverage.not_run)} of {coverage.commands}"
+    remark = f"The tests of {cli.name} will guard its output too. Lines: {count}; commands covered: {covered}."
+    return Trial(replace(cli, run=(*cli.run, "tests")), remarks=[remark, *notes])
 
 
-def _next_steps(clis: list[Cli], *, has_workflow: bool) -> list[str]:
-    lines = [f"Captured {', '.join(cli.name for cli in clis)}."]
+def _next_steps(trials: list[Trial], *, has_workflow: bool) -> list[str]:
+    lines = [f"Captured {', '.join(trial.cli.name for trial in trials)}."]
+    lines += dict.fromkeys(remark for trial in trials for remark in trial.remarks)
     if not has_workflow:
         lines.append(
             "No workflow was written: this copy of the gate came from no git URL that CI could install it from. "

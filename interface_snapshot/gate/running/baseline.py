@@ -35,7 +35,7 @@ class Baseline(Struct):
 
 def batches_for(cli: Cli, captured: CapturedCli) -> Batches:
     capture = captured.capture
-    return Batches(capture.runner, capture._progress, f"{cli.name} at {captured.tree.label}")
+    return Batches(capture.runner, capture.progress, f"{cli.name} at {captured.tree.label}")
 
 
 def baseline_of(cli: Cli, reference: CapturedCli) -> Baseline:
@@ -81,7 +81,7 @@ def _add_recorded(baseline: Baseline, cli: Cli, reference: CapturedCli, batches:
     from interface_snapshot.capture.recording import record
 
     assert reference.whole and reference.view.surface
-    recording = record(reference.capture, reference.capture._progress)
+    recording = record(reference.capture, reference.capture.progress)
     baseline.notes += recording.gaps
     baseline.has_gaps_by_accident = bool(recording.gaps) and not recording.calls
     whole = Surface(reference.whole)

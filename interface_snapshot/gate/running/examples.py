@@ -80,7 +80,7 @@ def _run(cli: Cli, captured: CapturedCli, lines: Sequence[Line], nth: int) -> li
     capture = captured.capture
 
     def run() -> list[Outcome]:
-        capture._progress(f"Running the examples of {cli.name} at {captured.tree.label}")
+        capture.progress(f"Running the examples of {cli.name} at {captured.tree.label}")
         outcomes = capture.runner.run(lines, cli.timeout, fresh=True)
         if outcomes[-1].failure == HANG:
             advice = f"It gave no answer within {cli.timeout} s. `timeout` in the [[cli]] table sets that limit."

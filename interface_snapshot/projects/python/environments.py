@@ -14,7 +14,10 @@ import msgspec
 
 from interface_snapshot.cache import cache_home, digest
 from interface_snapshot.confinement import processes
+from interface_snapshot.confinement.privacy import repository_around
 from interface_snapshot.errors import CaptureError
+from interface_snapshot.git.repository import Repository
+from interface_snapshot.git.trees import WorkingTree
 from interface_snapshot.projects.python import indexes, uv
 
 PACKAGE_ENVIRONMENTS = 8
@@ -57,21 +60,40 @@ def script_in(venv: Path, name: str) -> Path:
 
 def install(venv: Path, arguments: Sequence[str], cwd: Path, python: str = "", env: Mapping[str, str] = {}) -> None:
     """Make an environment, and run `uv pip install` for it with these arguments."""
-    paths = {word: cwd / word for word in arguments if _is_path(word) and os.path.exists(cwd / word)}
-    arguments = [str(paths.get(word, word)) for word in arguments]
-    if uv.version_pins(cwd):  # Our uv would refuse to run in that project.
-        cwd = venv.parent
+    arguments = [_within_reach(word, cwd, venv.parent) for word in arguments]
+    # Our uv would refuse to run in a project that pins another.
+    cwd = venv.parent if uv.version_pins(cwd) else cwd
     env = {**indexes.variables_from_pip(cwd, env), **env}
-    venv.mkdir(parents=True, exist_ok=True)
-    sources = list(paths.values())  # A build writes beside its sources.
-    place = uv.Place(cwd, [venv, *filter(Path.is_dir, sources)], sources)
+    place = uv.Place(cwd, [venv.parent])
     uv.create_environment(venv, python or sys.executable, place, env)
     uv.run(["pip", "install", "--no-system", "--python", str(script_in(venv, "python")), *arguments], place, env)
 
 
+def _within_reach(requirement: str, cwd: Path, scratch: Path) -> str:
+    """A requirement with its path made absolute. A build writes beside its sources, so the user's folder is copied."""
+    location, bracket, extras = requirement.partition("[")
+    if not _is_path(location) or not os.path.exists(cwd / location):
+        return requirement
+    source = (cwd / location).resolve()
+    if source.is_dir() and not source.is_relative_to(scratch):
+        source = _copy_of(source, Path(tempfile.mkdtemp(dir=scratch)) / "sources")
+    return f"{source}{bracket}{extras}"
+
+
+def _copy_of(folder: Path, copy: Path) -> Path:
+    """Of a folder in a repository, the copy is one of the whole working tree, without what git ignores."""
+    if repository_around(folder):
+        git = Repository(folder)
+        WorkingTree(git, git.find("HEAD")).check_out(copy)
+        if (copy / folder.relative_to(git.root)).exists():
+            return copy / folder.relative_to(git.root)
+        shutil.rmtree(copy)
+    return shutil.copytree(folder, copy, symlinks=True, ignore=shutil.ignore_patterns(".env*", ".venv"))
+
+
 def packages_environment(requirements: Sequence[str], python: str, scratch: Path) -> Path:
     """An environment with released packages. It is reused for a day, and only while it is whole."""
-    fresh = scratch / "venv"
+    fresh = Path(tempfile.mkdtemp(dir=scratch)) / "venv"
     if any(map(_is_path, requirements)):  # What a path or URL holds can change at any time.
         install(fresh, ["--", *requirements], Path.cwd(), python)
         return fresh

@@ -30,7 +30,8 @@ class Installation:
         self._as_of = as_of
         self._extras = extras
         self._from_pip = indexes.variables_from_pip(self._folder, cli.env)
-        self._place = uv.Place(self._folder, [checkout, venv.parent], repository=project.tree.repository)
+        writable = [checkout, venv.parent, *cli.grants(self._folder)]
+        self._place = uv.Place(self._folder, writable, repository=project.tree.repository)
 
     def install(self, more: Sequence[str]) -> None:
         """`more` are arguments for a further `uv pip install`."""
@@ -112,7 +113,7 @@ class Installation:
         return str(self._venv.with_name(name))
 
     def _uv(self, command: Sequence[str], arguments: Sequence[str], variables: Mapping[str, str]) -> None:
-        env = {**variables, **self._cli.env, "UV_PROJECT_ENVIRONMENT": str(self._venv)}
+        env = {**variables, **self._cli.variables(), "UV_PROJECT_ENVIRONMENT": str(self._venv)}
         python = ["--python", str(environments.script_in(self._venv, "python"))]
         while True:
             try:

@@ -48,7 +48,14 @@ def run(arguments: Sequence[str], place: Place, env: Mapping[str, str]) -> None:
     # These options outrank UV_WORKING_DIR and UV_PROJECT, which would have another folder installed.
     argv = [uv, "--quiet", "--color=never", f"--directory={place.cwd}", f"--project={place.cwd}", *arguments]
     done = run_installer(
-        argv, place.cwd, env, "uv", writable=place.writable, readable=place.readable, repository=place.repository
+        argv,
+        place.cwd,
+        env,
+        "uv",
+        writable=place.writable,
+        readable=place.readable,
+        repository=place.repository,
+        adds_toolchains=arguments[0] == "venv",
     )
     if done.code:
         log = done.errors.decode(errors="replace")
