@@ -1,0 +1,61 @@
+"""What a finding of the parser is worth once both programs have run."""
+
+from tests.support import CURRENT, SOURCE, Repo
+
+PROGRAM = """\
+import argparse, sys
+
+
+def main():
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", required=True)
+{declarations}
+    o = parser.parse_args()
+{bodies}
+"""
+CODECS = "'--codec', choices=['gzip', 'zstd']"
+CHECKED = "sys.exit(None if o.codec in (None, 'gzip') else f'no codec {o.codec}')"
+# Before and after: a flag's declaration, and the body. Then the verdict.
+CASES = {
+    "moved-to-the-body": (f"{CODECS}, default='gzip'", "print(o.codec)", CODECS, "print(o.codec or 'gzip')", ""),
+    "moved-and-changed": (f"{CODECS}, default='gzip'", "print(o.codec)", CODECS, "print(o.codec or 'zstd')", "blocks"),
+    "moved-unseen": (f"{CODECS}, default='gzip'", "pass", CODECS, "pass", "warns"),
+    "moved-and-reworded": (f"{CODECS}, default='gzip'", "print('a')", CODECS, "print('b')", "warns"),
+    "changed-unseen": (f"{CODECS}, default='gzip'", "pass", f"{CODECS}, default='zstd'", "pass", "blocks"),
+    "beyond-the-data": (
+        *("'--most', type=int, default=10", "print('abc'[:o.most])"),
+        *("'--most', type=int, default=20", "print('abc'[:o.most])", "blocks"),
+    ),
+    "check-moved-to-the-parser": ("'--codec'", CHECKED, "'--codec', choices=['gzip']", "pass", ""),
+    "newly-checked": ("'--codec'", "pass", "'--codec', choices=['gzip']", "pass", "blocks"),
+    "lost-switch-that-fails-here": ("'--push', action='store_true'", "sys.exit(o.push)", "'--other'", "pass", "blocks"),
+}
+
+
+def program(side):
+    declarations = [f"    commands.add_parser({name!r}).add_argument({case[side]})" for name, case in CASES.items()]
+    bodies = [f"    if o.command == {name!r}: {case[side + 1]}" for name, case in CASES.items()]
+    return PROGRAM.format(declarations="\n".join(declarations), bodies="\n".join(bodies))
+
+
+def verdicts(result):
+    [comparison] = [
+        each for each in result.json["comparisons"] if (each["surface"], each["reference"]) == ("interface", "base")
+    ]
+    found = dict.fromkeys(CASES, "")
+    for level, verdict in (("warnings", "warns"), ("blocking", "blocks")):
+        found |= {finding["path"].removeprefix("shop "): verdict for finding in comparison[level]}
+    return found
+
+
+def test_the_runs_and_their_control_decide(tmp_path):
+    result = Repo(tmp_path, files={SOURCE: program(0)}).write(SOURCE, program(2)).check().exits(1)
+    assert verdicts(result) == {name: case[4] for name, case in CASES.items()}
+    shown = next(finding for finding in result.findings() if finding["path"] == "shop moved-and-changed")
+    assert "-gzip\n+zstd" in shown["detail"] and shown["witness"]["seen_in"] == "programs"
+
+
+def test_where_no_line_runs_only_one_value_for_another_blocks(tmp_path):
+    repo = Repo(tmp_path, f"{CURRENT}run = []\n", files={SOURCE: program(0)}).write(SOURCE, program(2))
+    found = verdicts(repo.check())
+    assert (found["moved-and-changed"], found["changed-unseen"]) == ("warns", "blocks")
