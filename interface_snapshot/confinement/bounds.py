@@ -5,6 +5,7 @@ Hidden and visible paths nest, and the innermost one decides. With `~` and `~/li
 """
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -54,6 +55,26 @@ class Bounds(NamedTuple):
 
     def may_read(self, path: str) -> bool:
         return _innermost(path, _marks((*self.readable, *self.writable), self.hidden), default=True)
+
+
+def withheld(complaint: str, bounds: Bounds, env: Mapping[str, str]) -> str:
+    """Sentences on the user's files and variables that a failed process names, and that it was not given."""
+    bounds = bounds.resolved()
+    sentences = []
+    for named in dict.fromkeys(re.findall(r"""(?<![\w.])~?/[^\s"'`:,;)]+""", complaint)):
+        path = os.path.realpath(os.path.expanduser(named))
+        if os.path.exists(path) and not bounds.may_read(path):
+            sentences.append(
+                f"Confinement hides {named}, like the rest of your home and your checkout. If it needs that, add the "
+                "path to `writable = [...]` in the policy's [[cli]] table."
+            )
+    for name in dict.fromkeys(re.findall(r"\b[A-Z][A-Z0-9_]{2,}\b", complaint)):
+        if name in os.environ and name not in env:
+            sentences.append(
+                f"Confinement withholds your variable {name}. If it needs that, add the name to `pass_env = [...]` in "
+                "the policy's [[cli]] table."
+            )
+    return " ".join(sentences)
 
 
 def is_below(path: str | Path, folders: Iterable[str | Path]) -> bool:

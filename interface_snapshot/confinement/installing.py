@@ -79,7 +79,7 @@ def run_installer(
         variables = inherited | _FIXED | _places(tool, home, scratch, bounds) | dict(env)
         with _settings_in(home):
             done = processes.run(argv, cwd, variables, INSTALL_SECONDS, what, bounds=bounds)
-    if done.code and not done.refusal and _REFUSED.search(done.errors + done.output):
+    if done.code and not (done.refusal or done.hint) and _REFUSED.search(done.errors + done.output):
         return done._replace(refusal=_ADVICE)
     return done
 

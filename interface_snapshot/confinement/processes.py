@@ -16,7 +16,7 @@ from typing import IO, NamedTuple, TypeVar
 
 from interface_snapshot import limits
 from interface_snapshot.confinement import resources
-from interface_snapshot.confinement.bounds import Bounds
+from interface_snapshot.confinement.bounds import Bounds, withheld
 from interface_snapshot.confinement.mechanisms import sandbox_for
 from interface_snapshot.confinement.sandbox import Sandbox
 from interface_snapshot.documents import check_size
@@ -43,11 +43,12 @@ class Finished(NamedTuple):
     output: bytes
     errors: bytes
     refusal: str = ""  # What confinement refused it or the machine lacked, and what to do about that.
+    hint: str = ""  # What its complaint names of the things that confinement withholds.
 
     @property
     def complaints(self) -> str:
         """Why it may have failed, for an error message."""
-        return f"{last_lines(self.errors)}\n{self.refusal}".strip()
+        return "\n".join(filter(None, (last_lines(self.errors), self.refusal, self.hint)))
 
 
 @contextmanager
@@ -101,7 +102,8 @@ def run(
         advice = sandbox.refusal()
         if code and not sandbox.excesses:
             advice = f"{advice} {resources.shortage(code, errors)}".strip()
-        return Finished(code, stdout.read(), errors, advice)
+        hint = withheld(last_lines(errors), bounds, env) if code and bounds else ""
+        return Finished(code, stdout.read(), errors, advice, hint)
 
 
 @contextmanager
@@ -119,8 +121,9 @@ def started(
         try:
             yield process
         except CaptureError as error:
-            if refusal := sandbox.refusal():
-                raise type(error)(f"{error}\n{refusal}") from None
+            hint = withheld(str(error), bounds, env) if bounds else ""
+            if advice := f"{sandbox.refusal()} {hint}".strip():
+                raise type(error)(f"{error}\n{advice}") from None
             raise
 
 

@@ -18,6 +18,7 @@ MOST_THREADS = 4096
 OUT_OF_MEMORY = "Memory ran out. Give the job more, or raise its `ulimit -v`."
 
 _KILLED = -9
+_LAST_WORDS = 300  # Earlier, a help page or a log may speak of memory too.
 _OUT_OF_MEMORY = re.compile(rb"(?i)MemoryError|cannot allocate memory|out of memory|memory allocation of")
 _PROGRAM_BYTES = 4096 * MIB
 _NEARLY_FULL_BYTES = 16 * MIB  # A tool that fails for lack of room removes what it had written.
@@ -52,7 +53,7 @@ def shortage(code: int, errors: bytes) -> str:
     """A sentence if a process seems to have failed for lack of memory or of room, or else ""."""
     if code == _KILLED:
         return "It was killed, which the system does when memory runs out. Give the job more memory."
-    if _OUT_OF_MEMORY.search(errors):
+    if _OUT_OF_MEMORY.search(errors[-_LAST_WORDS:]):
         return OUT_OF_MEMORY
     return full_temporary_folder()
 

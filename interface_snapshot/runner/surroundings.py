@@ -13,7 +13,6 @@ from interface_snapshot.confinement.toolchains import toolchain_variables
 from interface_snapshot.projects.python import environments
 from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.workspace import Workspace
-from interface_snapshot.runner.secrets import without_secrets as without_secrets
 
 _PASSED_ON = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", "WINDIR")
 _FIXED = {
@@ -26,7 +25,7 @@ _FIXED = {
 _USER_VARIABLES = ("USER", "LOGNAME", "USERNAME")
 # The probe makes this name known to the program. Any other process needs one that every system has.
 PROBE_USER = dict.fromkeys(_USER_VARIABLES, "interface-snapshot-user")
-_ANY_USER = PROBE_USER
+_ANY_USER = dict.fromkeys(_USER_VARIABLES, "nobody")
 
 
 class Context(NamedTuple):
@@ -83,9 +82,8 @@ def revision_bounds(workspace: Workspace, cli: Cli, directory: Path, python: str
     places = [workspace.scratch]
     if python and cli.environment == "current":
         places += imported_places(environments.interpreter(cli.python).path, workspace.tree.repository)
-    granted = [directory / os.path.expanduser(path) for path in cli.writable]
     bounds = private_bounds(workspace.tree.repository, [python] if python else [], places)
-    return bounds.with_writable(workspace.checkout(), *granted)
+    return bounds.with_writable(workspace.checkout(), *cli.grants(directory))
 
 
 def imported_places(import_path: Sequence[str], repository: Path | None) -> list[Path]:
@@ -114,12 +112,6 @@ def holds_packages(entry: str) -> bool:
 
 
 def tool_variables(folder: Path, bounds: Bounds) -> dict[str, str]:
-    """The variables of a build, a `command` or a server that keeps its home and its caches in `folder`."""
+    """The variables of a `command` or a server that keeps its home and its caches in `folder`."""
     env = pinned_variables() | scratch_variables(folder)
     return env | toolchain_variables(folder / "home", bounds)
-
-
-def policy_variables(cli: Cli) -> dict[str, str]:
-    """The variables that the policy sets, and those of the user's that it lets through."""
-    passed = {name: os.environ[name] for name in cli.pass_env if name in os.environ}
-    return passed | cli.env

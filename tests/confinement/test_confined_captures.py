@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 import venv
 
@@ -10,6 +11,7 @@ import pytest
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.confinement.mechanisms import CEILING_VARIABLE
 from interface_snapshot.confinement.toolchains import toolchain_variables
+from interface_snapshot.runner.surroundings import pinned_variables
 from tests.support import CURRENT, POLICY, SOURCE, Repo, capture, run, save
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="It forces Linux's mechanisms")
@@ -79,6 +81,47 @@ def test_a_command_may_use_git_its_home_and_its_checkout_but_not_the_users(tmp_p
     repo = Repo(tmp_path, policy, files={"cli.json": SNAPSHOT})
     repo.run("generate").exits(0)
     assert not (tmp_path / "version").exists()
+
+
+@pytest.mark.parametrize("level", ["", "landlock"])
+def test_neither_the_home_nor_another_worktree_nor_the_settings_of_git_can_be_read(tmp_path, level):
+    files = [tmp_path / name for name in ("home/.config/token", "other/local.ini", "repo/.git/token")]
+    script = f"cat {' '.join(map(str, files))} >&2; git log -1 --format=%H >&2 && exit 7"
+    repo = Repo(tmp_path / "repo", f'[[cli]]\nname = "shop"\ncommand = ["sh", "-c", "{script}"]\n')
+    repo.git("worktree", "add", "--detach", tmp_path / "other")
+    for file in files:
+        save(file, "hunter2")
+    repo.env = {CEILING_VARIABLE: level, "HOME": tmp_path / "home"}
+    assert "hunter2" not in repo.run("generate").exits(2, "status 7", "Confinement hides").err
+
+
+def test_a_command_gets_a_variable_only_by_pass_env_and_cannot_show_it(tmp_path):
+    flag = {"name": "token", "type": "string", "spellings": ["--token"], "default": "@"}
+    snapshot = {"format": "interface-snapshot/2", "commands": [{"path": "shop", "local_flags": [flag]}]}
+    files = {"export": f"printf '{json.dumps(snapshot).replace('@', '%s')}' ${{SHOP_TOKEN:?}}"}
+    policy = '[[cli]]\nname = "shop"\ncommand = ["sh", "export"]\n'
+    repo = Repo(tmp_path, policy, files=files)
+    repo.env = {"SHOP_TOKEN": "hunter2"}
+    repo.run("generate").exits(2, "SHOP_TOKEN", "pass_env")
+    repo.write(POLICY, f'{policy}pass_env = ["SHOP_TOKEN"]\n')
+    assert "hunter2" not in repo.run("generate").exits(0, "<SHOP_TOKEN>").out
+
+
+def test_a_program_may_look_up_its_user_and_have_a_timer(tmp_path):
+    start = """import argparse, getpass, os, pwd, signal
+pwd.getpwnam(getpass.getuser())
+signal.signal(signal.SIGALRM, lambda *_: None)
+signal.setitimer(signal.ITIMER_REAL, 0.0002, 0.0002)
+for _ in range(200):
+    os.mkdir("folder"), os.listdir("folder"), os.rmdir("folder")
+signal.setitimer(signal.ITIMER_REAL, 0)
+main = argparse.ArgumentParser()
+"""
+    assert capture(tmp_path, start).root.path == "shop"
+
+
+def test_any_process_may_look_up_its_user():
+    assert subprocess.run(["sh", "-c", "id $USER"], env=pinned_variables(), capture_output=True).returncode == 0
 
 
 def test_a_refused_write_is_named_even_if_the_program_does_not_name_it(tmp_path):

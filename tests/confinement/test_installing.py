@@ -41,7 +41,7 @@ def test_a_build_can_neither_read_nor_change_the_home_or_a_worktree(home, work, 
     named = " ".join(f"{tmp_path}/./{file.relative_to(tmp_path)}" for file in files)
     save(work / "build.sh", f"cat {named} ~/.aws/credentials; chmod 0 {named}; rm -f {named}")
     done = shell(". ./build.sh", work, repository=repo.root)
-    assert b"hunter2" not in done.output and "writable" in done.complaints
+    assert b"hunter2" not in done.output and "Confinement hides" in done.complaints
     assert [(file.read_text(), bool(file.stat().st_mode & 0o400)) for file in files] == [("hunter2", True)] * 3
 
 

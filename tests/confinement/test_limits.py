@@ -97,7 +97,7 @@ def test_a_runner_survives_the_lines_that_used_too_much(tmp_path, monkeypatch):
 def test_many_short_lives_are_no_excess(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "MOST_PROCESSES", 10)
     code = "import os\nfor _ in range(200):\n    if os.fork() == 0:\n        os.setsid(); os._exit(0)\n    os.wait()"
-    assert python(code, tmp_path) == (0, b"", b"", "")
+    assert python(code, tmp_path) == processes.Finished(0, b"", b"")
 
 
 def test_a_program_that_holds_too_much_memory_is_ended(level, tmp_path, monkeypatch):
