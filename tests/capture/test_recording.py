@@ -193,7 +193,7 @@ PLAIN_TESTS = """
             cli.parser().parse_args(["parsed"])
 
         def test_child_that_streams(self):
-            env = {"PYTHONPATH": "src", "SHOP_MODE": "child"}
+            env = {"PYTHONPATH": "src", "LANG": "C.UTF-8", "SHOP_MODE": "child"}
             argv = [sys.executable, "-m", "shop", "--read"]
             with subprocess.Popen(argv, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
                 child.stdin.write(b"first\\n")
