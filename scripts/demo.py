@@ -13,13 +13,28 @@ RENAMED = (
     '@click.option("--folder", "folder", required=True)\n'
     '@click.option("--dir", "folder", hidden=True, expose_value=False)\n'
 )
-LIST_COMMAND = """
+SHOW_COMMAND = """
 
-@main.command("list")
-def list_notes():
-    click.echo(json.dumps({"notes": [{"id": 1, "title": "Milk"}]}))
+@main.command()
+@click.argument("note", type=click.File())
+def show(note):
+    title, body = note.read().split("\\n---\\n")
+    click.echo(json.dumps({"title": title, "words": len(body.split())}))
 """
-POLICY = "policy/interface-snapshot.toml"
+TEST = "tests/test_show.py"
+SHOW_TEST = """\
+import json
+
+from click.testing import CliRunner
+
+from notes.cli import main
+
+
+def test_show(tmp_path):
+    (tmp_path / "milk.txt").write_text("Milk\\n---\\nTwo pints")
+    result = CliRunner().invoke(main, ["show", str(tmp_path / "milk.txt")])
+    assert json.loads(result.output) == {"title": "Milk", "words": 2}
+"""
 
 
 def tell(text: str) -> None:
@@ -71,20 +86,18 @@ def rename(sample: Sample) -> None:
 
 
 def renamed_key(sample: Sample) -> None:
-    tell("A new command prints JSON, and the README shows it. That line becomes an example.")
+    tell("v1.2.0 has a command that prints a note as JSON, and a test of it. There is no policy, and so no example.")
     sample.edit("import click", "import json\n\nimport click")
-    sample.append(SOURCE, LIST_COMMAND)
-    sample.append("README.md", "List your notes with `notes list`.\n")
-    gate(sample, "examples", "suggest", "--output", "../examples.toml")
-    tables = (sample.root.parent / "examples.toml").read_text(encoding="utf-8")
-    click.echo(tables)
-    sample.append(POLICY, f'[[cli]]\nname = "notes"\n\n{tables}')
+    sample.append(SOURCE, SHOW_COMMAND)
+    sample.append(TEST, SHOW_TEST)
     sample.commit()
     sample.merge()
     sample.git("tag", "v1.2.0")
-    tell("After v1.2.0, a branch renames the key `title` to `name`. No parser shows that, but the example does.")
+    tell("A branch renames the key `title` to `name`, and updates the test. The release's own test still shows it.")
     sample.edit('"title"', '"name"')
-    check(sample, expect=1)
+    sample.edit('"title"', '"name"', TEST)
+    sample.commit()
+    gate(sample, "check", "--tests", expect=1)
 
 
 def main() -> None:

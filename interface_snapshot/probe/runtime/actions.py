@@ -141,7 +141,8 @@ def _shut_down() -> None:
 
 def _wait(process: int, ended: int, seconds: float) -> int | None:
     """Wait for a run, and then end all that it started."""
-    assert sys.platform != "win32"
+    if sys.platform == "win32":
+        raise NotImplementedError
     began = time.monotonic()
     status = None
     pause = 0.0001
