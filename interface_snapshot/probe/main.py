@@ -165,6 +165,6 @@ def _begin(launch: Json, settings: Json, imports_once: bool) -> Answerer:
 
 
 def _failure(error: BaseException) -> str:
-    from .runtime.errors import Absent, explain
+    from .runtime.errors import blame, explain
 
-    return json.dumps({"error": explain(error), "absent": isinstance(error, Absent)})
+    return json.dumps({"error": explain(error), "blame": blame(error)})

@@ -81,5 +81,5 @@ def _leads_to_parsers(below: Mapping[str, Visit]) -> bool:
 
 def _known_by_path(visit: Visit) -> Command:
     command = command_from_listing(visit.path, Listed(visit.path.rpartition(" ")[2]))
-    crashed = visit.report.crash and not visit.report.on_trial
+    crashed = visit.report.crash and not visit.report.help_withheld
     return replace(command, help_page="crashes") if crashed else command

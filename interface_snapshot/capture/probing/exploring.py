@@ -1,25 +1,38 @@
-"""Find every command of a Python program: by its parser, and where it dispatches by hand, by each command's help."""
+"""Find every command of a Python program: by its parser, and where it dispatches by hand, by each command's help.
+
+The program is first run with `--help`. If its parser holds the whole tree, that is all. If it has none, or reads a
+command's name itself, the help crawler (capture/help/crawler.py) walks it as it walks any executable. The explorer is
+then the crawler's source of pages: it runs each line in the probe, and gives with each page the parser behind it and
+the words that the program's code suggests.
+
+Say that `main` looks `sys.argv[1]` up in `{"pull": pull, "push": push}`, and that its help lists only `pull`:
+
+    shop --help                    no parser; the help lists `pull`, and the table suggests `pull` and `push`
+    shop no-such-command --help    the control: what the program does with any word
+    shop pull --help               a parser of its own, with `--all`
+    shop push --help               a parser of its own, so `push` is a command too
+
+Each parser that follows an early stage is also run with each choice of that stage, which may bring further flags.
+"""
 
 import dataclasses
 import itertools
 from collections.abc import Callable, Sequence
-from pathlib import Path
-
-from msgspec.structs import replace
 
 from interface_snapshot.capture.help.crawler import NoHelp, Page, crawl
-from interface_snapshot.capture.probing import merging
+from interface_snapshot.capture.help.visits import NO_COMMAND
+from interface_snapshot.capture.probing import gaps, merging
 from interface_snapshot.capture.probing.assembling import assembled
-from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Task, Words, perform
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, is_at_or_below, printed_page, read_visit
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.errors import UnknownRelease
 from interface_snapshot.projects.sources import Progress
 from interface_snapshot.runner.launching import Launch
+from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.formats.help.commands import cross_checked
 
 _ROOT_TASK = Task((HELP,), render=True)
 
-_NO_PAGE = Page("", status=2)
 _FIX = (
     "Add an `adapter` for its parser, set `script = false` and point `target` at a function that returns the parser, "
     "or describe the CLI with `command` or `file`"
@@ -32,74 +45,64 @@ class Explorer:
     def __init__(
         self,
         launch: Launch,
-        scratch: Path,
+        probes: Probes,
         progress: Progress = lambda _: None,
         wanted: Callable[[Words], bool] = lambda _: True,
     ) -> None:
         self.launch = launch  # Once the root is known, with its name.
         self.visits: dict[Words, Visit] = {}  # By the command's words, parents first.
         self.described: list[Visit] = []  # Each run that showed a parser, also for another choice of a stage.
-        self._scratch = scratch
+        self.gaps: list[str] = []  # Sentences on what it could not observe.
+        self._probes = probes
         self._progress = progress
         self._wanted = wanted
 
     def commands(self) -> Commands:
-        root = self._visit_root(self._perform([_ROOT_TASK])[0])
-        commands = assembled(self._crawl(root), self.visits) if root.may_dispatch else root.commands
-        return cross_checked(commands, self._unchecked_pages())
+        root = self._visit_root()
+        commands = root.commands
+        if root.may_dispatch:
+            commands = assembled(self._crawl(root), self.visits)
+        commands = cross_checked(commands, self._unchecked_pages())
+        self.gaps += gaps.of_visits(list(self.visits.values()), commands)
+        return commands
 
-    def _visit_root(self, outcome: Outcome) -> Visit:
+    def _visit_root(self) -> Visit:
+        [outcome] = self._perform([_ROOT_TASK])
         report = outcome.report
-        failure = report.error or ("" if report.on_trial else report.crash)
-        if failure:
-            raise CaptureError(f"{failure}\n{outcome.refusal}".strip())
+        if report.error or (report.crash and not report.help_withheld):
+            raise outcome.failure()
         name = report.commands[0].path if report.commands else self.launch.name or report.package
         self.launch = self.launch._replace(name=name)
         self._record([self._read(_ROOT_TASK, outcome)])
         return self.visits[()]
 
     def _crawl(self, root: Visit) -> Commands:
+        launch = self.launch
         try:
-            return crawl(self.launch.name, self._fetch, exclude=self.launch.exclude, progress=self._progress)
+            return crawl(launch.name, self._fetch, exclude=launch.exclude, progress=self._progress, wanted=self._wanted)
         except NoHelp as error:
-            commands = self._crawl_without_root_help(root) if root.suggested() else ()
-            if all(command.from_help for command in commands):
-                raise NoHelp(f"{error}\n{root.outcome.refusal or _FIX}") from None
-            return commands
+            raise NoHelp(f"{error}\n{root.outcome.refusal or _FIX}") from None
 
-    def _crawl_without_root_help(self, root: Visit) -> Commands:
-        """A program with no help of its own may still have a parser for each of its commands."""
-        page = Page(f"Usage: {self.launch.name} COMMAND\n", words=tuple(sorted(root.suggested())))
+    def _fetch(self, lines: Sequence[Words]) -> list[Page]:
+        """The crawler's source of pages. No line is run twice."""
+        tasks = [self._task(line) for line in lines]
+        visits = self._visit([task for task in dict.fromkeys(tasks) if not self._is_done(task)])
+        usual = {task: visit for task, visit in visits.items() if _is_usual(task)}
+        usual |= self._as_topics(usual)
+        self._record(list(usual.values()))
+        for task, visit in visits.items():
+            if visit.commands and _asks_in_another_style(task):
+                self.described.append(visit)
+        return [self._page_for(task, visits) for task in tasks]
 
-        def fetch(arguments: Sequence[Words]) -> list[Page]:
-            return [page] if list(arguments) == [_ROOT_TASK.argv] else self._fetch(arguments)
-
-        own, *below = crawl(self.launch.name, fetch, exclude=self.launch.exclude, progress=self._progress)
-        return (replace(own, help_page=""), *below)
-
-    def _fetch(self, arguments: Sequence[Words]) -> list[Page]:
-        """The crawl's source of pages."""
-        tasks = [self._task(words) for words in arguments]
-        new = list(dict.fromkeys(task for task in tasks if task and not self._is_done(task)))
-        visits = dict(zip(new, self._visit(new), strict=True))
-        visits |= self._with_topics({task: visit for task, visit in visits.items() if _is_usual(task)})
-        self._record([visit for task, visit in visits.items() if _is_usual(task)])
-        self.described += [visit for task, visit in visits.items() if visit.commands and not _is_usual(task)]
-        return [self._page_for(words, task, visits) for words, task in zip(arguments, tasks, strict=True)]
-
-    def _task(self, arguments: Words) -> Task | None:
-        """The run that asks for this page. None if it is not wanted, or would hand stray words to a parser."""
-        argv = tuple(NO_COMMAND if word.endswith(NO_COMMAND) else word for word in arguments)
-        route = tuple(itertools.takewhile(lambda word: not word.startswith("-"), argv))
-        if route == argv:
-            route = argv[1:]  # `help WORD…`
-        parent = self.visits.get(route[:-1]) if route else None
-        if parent and parent.commands and HELP not in argv:
-            return None
-        if not self._wanted(tuple(word for word in route if word != NO_COMMAND)):
-            return None
-        is_a_choice = bool(parent and route[-1] in parent.report.choices)
-        return Task(argv, route, is_a_choice, render=True)
+    def _task(self, line: Words) -> Task:
+        route = tuple(itertools.takewhile(lambda word: not word.startswith("-"), line))
+        if route == line and line[:1] == ("help",):
+            route = line[1:]
+        task = Task(line, route, render=True)
+        if line == (*route, HELP) or _asks_in_another_style(task):
+            return task
+        return self.visits[()].restrained(task)  # The crawler is trying out a flag.
 
     def _is_done(self, task: Task) -> bool:
         if _is_usual(task):
@@ -108,53 +111,58 @@ class Explorer:
 
     def _control_for(self, task: Task) -> Outcome | None:
         parent = self.visits.get(task.route[:-1])
-        return parent.control if parent and task.argv[-2:] == (NO_COMMAND, HELP) else None
+        if parent and task.argv[-2:] == (NO_COMMAND, HELP):
+            return parent.control
+        return None
 
-    def _with_topics(self, visits: dict[Task, Visit]) -> dict[Task, Visit]:
+    def _as_topics(self, visits: dict[Task, Visit]) -> dict[Task, Visit]:
         """Where `WORD --help` just repeats the parent's text, `--help WORD` may reach the command's parser."""
-        topics = {}
+        usual_tasks = {}
         for task, visit in visits.items():
             parent = self.visits.get(task.route[:-1])
             if parent and not visit.report.has_parser and not parent.commands and visit.text == parent.text:
-                topics[task] = Task((*task.route[:-1], HELP, task.route[-1]), task.route, render=True)
-        answers = dict(zip(topics, self._visit(list(topics.values())), strict=True))
-        return {task: visit for task, visit in answers.items() if visit.commands}
+                usual_tasks[Task((*task.route[:-1], HELP, task.route[-1]), task.route, render=True)] = task
+        answers = self._visit(list(usual_tasks))
+        return {usual_tasks[topic]: visit for topic, visit in answers.items() if visit.commands}
 
     def _record(self, visits: Sequence[Visit]) -> None:
         """Keep the visits, after trying each choice of an earlier stage and a further word that is no command."""
-        trials = []
+        further = []
         for visit in visits:
             route = visit.task.route
             self.visits[route] = visit
             if visit.commands:
                 self.described.append(visit)
-                trials += [visit.repeated(*each, gives_a_choice=len(each) > 1) for each in visit.report.early_choices]
+                further += [visit.repeated(*each, gives_a_choice=len(each) > 1) for each in visit.report.early_choices]
             if visit.needs_control:
-                trials.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
-        for task, outcome in zip(trials, self._perform(trials), strict=True):
+                further.append(Task((*route, NO_COMMAND, HELP), (*route, NO_COMMAND)))
+        for task, outcome in zip(further, self._perform(further), strict=True):
             if NO_COMMAND in task.route:
                 route = task.route[:-1]
                 self.visits[route] = dataclasses.replace(self.visits[route], control=outcome)
-            elif not outcome.report.error:
-                self._add_choice(self._read(task, outcome))
+            else:
+                self._add_choice(task, outcome)
 
-    def _add_choice(self, choice: Visit) -> None:
+    def _add_choice(self, task: Task, outcome: Outcome) -> None:
         """Take in what another choice of an earlier stage adds."""
-        visit = self.visits[choice.task.route]
+        visit = self.visits[task.route]
+        self.gaps += gaps.of_a_choice(visit, task, outcome.report)
+        if outcome.report.error:
+            return
+        choice = self._read(task, outcome)
         commands = merging.union(visit.commands, choice.commands)
         if commands != visit.commands:
             self.described.append(choice)
-            self.visits[visit.task.route] = dataclasses.replace(visit, commands=commands)
+            self.visits[task.route] = dataclasses.replace(visit, commands=commands)
 
-    def _page_for(self, arguments: Words, task: Task | None, new: dict[Task, Visit]) -> Page:
-        if task is None:
-            return _NO_PAGE
-        if NO_COMMAND in task.route:
-            word = next(word for word in arguments if word.endswith(NO_COMMAND))
-            outcome = self._control_for(task) or new[task].outcome
-            return _refusal(word) if outcome.report.has_parser else printed_page(outcome, word)
+    def _page_for(self, task: Task, new: dict[Task, Visit]) -> Page:
         if _is_usual(task):
-            return _page(self.visits[task.route])
+            return self.visits[task.route].page()
+        if NO_COMMAND in task.route:
+            outcome = self._control_for(task) or new[task].outcome
+            if outcome.report.has_parser:
+                return Page("", outcome.status, taken_by_parent=True)
+            return printed_page(outcome)
         return printed_page(new[task].outcome)._replace(described=new[task].commands)
 
     def _unchecked_pages(self) -> dict[str, str]:
@@ -171,20 +179,25 @@ class Explorer:
                 pages[visit.path] = visit.text
         return pages
 
-    def _visit(self, tasks: Sequence[Task]) -> list[Visit]:
-        return [self._read(task, outcome) for task, outcome in zip(tasks, self._perform(tasks), strict=True)]
+    def _visit(self, tasks: Sequence[Task]) -> dict[Task, Visit]:
+        return {task: self._read(task, outcome) for task, outcome in zip(tasks, self._perform(tasks), strict=True)}
 
     def _read(self, task: Task, outcome: Outcome) -> Visit:
         if outcome.report.error and outcome.report.has_parser:
-            raise CaptureError(outcome.report.error)
+            raise outcome.failure()
         parent = self.visits.get(task.route[:-1]) if task.route else None
         visit = read_visit(self.launch.name, task, outcome, parent)
         if parent is None:
             return visit
-        return dataclasses.replace(visit, sought_above=parent.sought_above.union(parent.report.sought))
+        searched = parent.searched_above.union(parent.report.line_use.searched_names)
+        return dataclasses.replace(visit, searched_above=searched)
 
     def _perform(self, tasks: Sequence[Task]) -> list[Outcome]:
-        return perform(self.launch, self._scratch, tasks)
+        outcomes = perform(self.launch, self._probes, tasks)
+        for outcome in outcomes:
+            if outcome.report.unknown_release:
+                raise UnknownRelease(outcome.report.unknown_release)
+        return outcomes
 
 
 def _is_usual(task: Task) -> bool:
@@ -192,19 +205,5 @@ def _is_usual(task: Task) -> bool:
     return task.argv == (*task.route, HELP) and NO_COMMAND not in task.route
 
 
-def _page(visit: Visit) -> Page:
-    if visit.reached_parents_parser:
-        return _refusal(visit.task.route[-1]) if visit.task.route else _NO_PAGE
-    words = tuple(sorted(visit.suggested()))
-    if not visit.commands:
-        return printed_page(visit.outcome)._replace(words=words)
-    if not visit.may_dispatch:
-        return Page("", described=visit.commands)
-    stubs = tuple(f"{stub.path} " for stub in visit.stubs())
-    others = tuple(command for command in visit.commands if not f"{command.path} ".startswith(stubs))
-    return Page(visit.text, described=others, words=words)
-
-
-def _refusal(word: str) -> Page:
-    """Stands for the page of a word that only reached its parent's parser."""
-    return Page(f"{word} is no command", status=2)
+def _asks_in_another_style(task: Task) -> bool:
+    return task.argv in (("help", *task.route), (*task.route, "-h"))

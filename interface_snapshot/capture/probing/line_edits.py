@@ -1,37 +1,42 @@
 """Find what a program does with its command line before its parser gets it.
 
-It may act on a flag that it finds in `sys.argv`, take it out or respell it, or put a default command in front. Trial
-lines show which, by the words that reach the parser.
+It may act on a flag that it finds in `sys.argv`, take it out or respell it, or put a default command in front. Each
+flag that it searches the line for is given, and the words that reach the parser show what became of it:
+
+    shop --debug --help --help     the parser gets `--help --help`: `--debug` is a switch that the program takes out
+    shop --config --help --help    it gets `--help`: `--config` takes a value
+    shop -V --help --help          it gets `--version --help --help`: `-V` is a spelling of `--version`
+    shop no-such-command --help    it gets `run no-such-command --help`: `run` is the default command
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec.structs import replace
 
-from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, perform
+from interface_snapshot.capture.help.visits import NO_COMMAND
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit
 from interface_snapshot.runner.launching import Launch
+from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.bound_values import Binds
 from interface_snapshot.surface.model import Command, Facet, Flag
 
 _NO_FLAG = "--no-such-flag"
-_MOST_FLAGS = 50
 _UNKNOWN: tuple[Facet, ...] = ("defaults", "env", "evidence", "required", "types")  # No parser binds such a flag.
 
 
-def with_line_edits(commands: Commands, root: Visit, launch: Launch, scratch: Path) -> Commands:
+def with_line_edits(commands: Commands, root: Visit, launch: Launch, probes: Probes) -> Commands:
     """The commands, whose first is the root, with the flags and the default command that no parser declares."""
-    if not root.commands or not root.report.asked:
+    if not root.commands or not root.report.got_help:
         return commands
 
     def try_lines(lines: Sequence[Sequence[str]]) -> list[Outcome]:
-        return perform(launch, scratch, [replace(root.repeated(*words), only=(root.path,)) for words in lines])
+        return perform(launch, probes, [replace(root.repeated(*words), only=(root.path,)) for words in lines])
 
     command, *below = commands
     declared = {word for flag in command.flags for word in (*flag.spellings, *flag.negations)}
-    sought = set(root.report.sought_flags) - declared - set(command.settings.help)
-    spellings = sorted(sought, key=lambda word: (len(word) == 2, word))[:_MOST_FLAGS]  # Short ones last.
+    searched = set(root.report.line_use.searched_flags) - declared - set(command.settings.help)
+    spellings = sorted(searched, key=lambda word: (len(word) == 2, word))  # Short ones last.
     # A flag that takes a value uses up the first request for help.
     for spelling, outcome in zip(spellings, try_lines([(each, HELP) for each in spellings]), strict=True):
         if respelled := _respelled_flag(command, outcome.report):
@@ -40,14 +45,14 @@ def with_line_edits(commands: Commands, root: Visit, launch: Launch, scratch: Pa
             longer = _long_form(command, flag)
             command = _with_spelling(command, longer, spelling) if longer else _with_flag(command, flag)
     children = {child.name for child in below if child.parent == command.path}
-    if children and root.examines_a_word and not command.settings.default_command:
+    if children and root.reads_a_command and not command.settings.default_command:
         command = _with_default_command(command, children, *try_lines([(NO_COMMAND,), (_NO_FLAG,)]))
     return (command, *below)
 
 
 def _respelled_flag(command: Command, report: Report) -> Flag | None:
     """The declared flag that reached the parser in place of the one that was tried."""
-    others = [word for word in report.given if word != HELP]
+    others = [word for word in report.first_words if word != HELP]
     return next((flag for flag in command.local_flags if len(others) == 1 and others[0] in flag.spellings), None)
 
 
@@ -59,9 +64,9 @@ def _handled_flag(spelling: str, outcome: Outcome) -> Flag | None:
         return None
     if not report.has_parser:
         return replace(switch, binds=Binds(exits=True)) if outcome.status == 0 or report.cut_short else None
-    if spelling in report.given or not report.asked:
+    if spelling in report.first_words or not report.got_help:
         return None
-    if report.given.count(HELP) == 1:
+    if report.first_words.count(HELP) == 1:
         return replace(switch, type="string", arity="1", no_opt="", unknown=(*_UNKNOWN, "values"))
     return switch
 
@@ -88,10 +93,10 @@ def _with_flag(command: Command, flag: Flag) -> Command:
 
 
 def _with_default_command(command: Command, children: set[str], with_word: Outcome, with_flag: Outcome) -> Command:
-    inserted = with_word.report.given[:1]
-    if not children.intersection(inserted) or NO_COMMAND not in with_word.report.given:
+    inserted = with_word.report.first_words[:1]
+    if not children.intersection(inserted) or NO_COMMAND not in with_word.report.first_words:
         return command
-    takes_flags = with_flag.report.given[:2] == (*inserted, _NO_FLAG)
+    takes_flags = with_flag.report.first_words[:2] == (*inserted, _NO_FLAG)
     unknown_options = command.settings.unknown_options or takes_flags
     settings = replace(command.settings, default_command=inserted[0], unknown_options=unknown_options)
     return replace(command, settings=settings)

@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -18,10 +19,12 @@ from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.replays import Mentions, Replay
 
 HELP = "--help"
-NO_COMMAND = "no-such-command"  # The probe watches what a program compares this word with.
 MOST_STAGES = 32
 
 Words = tuple[str, ...]
+Blame = Literal["program", "absent", "adapter"]
+
+_ERRORS = {"program": CaptureError, "absent": Absent, "adapter": AdapterError}
 
 _SMALLEST_SHARE = 24  # Fewer runs than this are not worth another import of the program.
 _LARGEST_SHARE = 1024
@@ -33,14 +36,23 @@ class Task(Struct, frozen=True):
 
     argv: Words
     route: Words = ()  # The words that name commands with parsers of their own.
-    is_a_choice: bool = False  # The last of them is among the choices of its parent's parser.
     most_stages: int = MOST_STAGES  # How many parsers may be taken for early stages.
     most_side_effects: int | None = None  # With more, it has begun some action and is stopped.
     render: bool = False  # The program prints its help, and that of each command is rendered.
     as_module: str = ""  # It is started by `python -m` with this package, and only its root command is described.
     only: Words = ()  # The paths of the commands that are wanted, if not all are.
     replay: bool = False
-    armed: Words | None = None  # As in a `Trial`.
+    armed: Words | None = None  # The destinations whose converters and callbacks run in a replay. None is all.
+
+
+class LineUse(Struct):
+    """What the program's own code did with its command line. Each name is worth trying as a command."""
+
+    reads_a_command: bool = False  # It treated the word after the route as it would a command's name.
+    compared_with: Words = ()  # The names that it compared that word with.
+    table_keys: Words = ()  # The keys of the tables in which it may have looked that word up.
+    searched_names: Words = ()  # The names that it searched the whole line for.
+    searched_flags: Words = ()  # The flags that its own package looked for.
 
 
 class Report(Struct):
@@ -48,19 +60,24 @@ class Report(Struct):
 
     package: str = ""  # That of the entry point.
     runnable_packages: Words = ()  # Those of the program that `python -m` may run.
+
+    # How the run ended.
     error: str = ""  # Why the parser could not be described.
     crash: str = ""  # The exception that ended the program.
+    blame: Blame = "program"  # For the error, or else for the crash.
+    unknown_release: str = ""  # Why a built-in adapter cannot be trusted with this program.
     ended: bool = False  # The program ended without reaching a final parser. The last one that it met is described.
     cut_short: bool = False  # It began to work or to wait, and was stopped.
-    on_trial: bool = False  # It was let past a parser that would have answered the request for help.
+    help_withheld: bool = False  # It was let past a parser that would have answered the request for help.
     started_a_program: bool = False
     side_effects: int = 0  # Programs started, connections, and writes outside its scratch folder.
     versions: Words = ()  # The program's own, which its help may show.
 
+    # The parser that it reached.
     has_parser: bool = False
-    asked: bool = False  # The request for help reached that parser.
+    got_help: bool = False  # The request for help reached that parser.
     stages: int = 0  # How many came before it.
-    given: Words = ()  # The line as the first of them all got it. Only for a run without a route.
+    first_words: Words = ()  # The line as the first of them all got it. Only for a run without a route.
     commands: tuple[Command, ...] = ()
     places: Places = {}
     mentions: Mentions = {}
@@ -70,19 +87,21 @@ class Report(Struct):
 
     dispatches: bool = False  # The parser leaves the words after its first positional to others.
     choices: Words = ()  # What that positional may be.
-    examined: bool = False  # The program's own code looked at the word after the route.
-    compared: Words = ()  # The names that it compared that word with.
-    sought: Words = ()  # The names that it looked for anywhere in the line.
-    sought_flags: Words = ()  # The flags that its own package looked for.
-    nearby: Words = ()  # The keys of the tables in which it may have looked that word up.
+    line_use: LineUse = msgspec.field(default_factory=LineUse)
 
     env_reads: dict[str, list[str]] = {}  # The variables that it read, the most recent last, with texts to try.
     may_vary: bool = False
     borrowed: list[str] = []  # Imported files that are no part of the revision.
 
     gaps: Words = ()  # Sentences on what the probe could not observe.
+
+    # Only for a replay.
     replay: Replay | None = None
     may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
+
+    @property
+    def asked(self) -> bool:
+        return self.got_help
 
 
 class Outcome(Struct):
@@ -92,11 +111,15 @@ class Outcome(Struct):
     report: Report = msgspec.field(default_factory=Report)  # Empty if the program ended its process by force.
     refusal: str = ""  # What confinement refused the program.
 
+    def failure(self) -> CaptureError:
+        """The report's error, or else its crash."""
+        return _failure(self.report.blame, self.report.error or self.report.crash, self.refusal)
+
 
 class _Answer(Struct):
     outcomes: list[Outcome] = []
     error: str = ""
-    absent: bool = False
+    blame: Blame = "program"
 
 
 def perform(launch: Launch, scratch: Path | Probes, tasks: Sequence[Task]) -> list[Outcome]:
@@ -124,8 +147,10 @@ def _perform_in_one_probe(launch: Launch, probes: Probes, tasks: Sequence[Task])
         if launch.adapter:
             raise AdapterError(f"its `adapter` file describes {cause}") from None
         raise CaptureError(f"its parser holds {cause}") from None
-    if answer.absent:
-        raise Absent(answer.error)
     if answer.error:
-        raise CaptureError(f"{answer.error}\n{reply.refusal}".strip())
+        raise _failure(answer.blame, answer.error, reply.refusal)
     return [msgspec.structs.replace(outcome, refusal=reply.refusal) for outcome in answer.outcomes]
+
+
+def _failure(blame: Blame, message: str, refusal: str) -> CaptureError:
+    return _ERRORS[blame](f"{message}\n{refusal}".strip())

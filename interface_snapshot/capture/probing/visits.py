@@ -1,4 +1,12 @@
-"""What a program made of one request for help, and which parser, if any, is that page's own."""
+"""What a program made of one request for help, and which parser, if any, is that page's own.
+
+A run of `shop remote --help` reports the last parser that the program met. `read_visit` tells these cases apart:
+
+    a parser with flags that the parent's lacks    `remote` has a parser of its own: `commands` holds it
+    the parent's, with `remote` as a subcommand    nothing new: `declared_by_parent`
+    the parent's, with `remote` as a value         no command: `reached_parents_parser`
+    none, or only a helper                         what the program printed is all that there is
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +15,9 @@ from msgspec.structs import replace
 
 from interface_snapshot.capture.help import scrubbing
 from interface_snapshot.capture.help.crawler import Page
+from interface_snapshot.capture.help.visits import NO_COMMAND
 from interface_snapshot.capture.probing import merging
-from interface_snapshot.capture.probing.runs import HELP, NO_COMMAND, Outcome, Report, Task, Words
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words
 from interface_snapshot.surface.formats.help.labels import labelled, with_labels
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command, Flag
@@ -30,7 +39,7 @@ class Visit:
     parent_again: Command | None = None  # Its parent, if that parser reads the whole line again.
     declared_by_parent: bool = False  # Its parent's parser holds all that this run showed.
     control: Outcome | None = None  # What the program made of a further word that is no command.
-    sought_above: frozenset[str] = frozenset()  # The names that were looked for in the lines of its ancestors.
+    searched_above: frozenset[str] = frozenset()  # The names that were looked for in the lines of its ancestors.
 
     @property
     def report(self) -> Report:
@@ -44,23 +53,23 @@ class Visit:
     def text(self) -> str:
         """The page as users see it, or else as its parser renders it."""
         printed = printed_page(self.outcome).text
-        if self.commands and (not printed or self.report.on_trial or self.outcome.status):
+        if self.commands and (not printed or self.report.help_withheld or self.outcome.status):
             return self.report.pages.get(self.path, "")
         return printed
 
     @property
     def may_dispatch(self) -> bool:
         """Whether a further word may lead to a parser that this one does not hold."""
-        return not self.commands or self.report.dispatches or self.examines_a_word
+        return not self.commands or self.report.dispatches or self.reads_a_command
 
     @property
-    def examines_a_word(self) -> bool:
-        return self.report.examined or bool(self._newly_sought)
+    def reads_a_command(self) -> bool:
+        return self.report.line_use.reads_a_command or bool(self._newly_searched)
 
     @property
-    def _newly_sought(self) -> set[str]:
+    def _newly_searched(self) -> set[str]:
         """A name that counts anywhere in the line is a command only at the first level that looks for it."""
-        return set(self.report.sought) - self.sought_above - {"help"}
+        return set(self.report.line_use.searched_names) - self.searched_above - {"help"}
 
     @property
     def reached_parents_parser(self) -> bool:
@@ -71,7 +80,7 @@ class Visit:
         """Whether an unknown word would show more of the commands that the program knows."""
         if self.reached_parents_parser or self.report.choices:
             return False
-        return self.examines_a_word or (self.report.dispatches and bool(self.commands))
+        return self.reads_a_command or (self.report.dispatches and bool(self.commands))
 
     def repeated(self, *flags: str, gives_a_choice: bool = False) -> Task:
         """This run again, with flags or variables that may set off an action. That must not get far."""
@@ -80,16 +89,35 @@ class Visit:
         allowed = self.report.side_effects + spare
         return replace(self.task, argv=(*words, *flags, last), render=False, most_side_effects=allowed)
 
+    def restrained(self, task: Task) -> Task:
+        """Another line that may set off an action."""
+        return replace(task, most_side_effects=self.report.side_effects + _SPARE_SIDE_EFFECTS)
+
+    def page(self) -> Page:
+        """The visit as the crawler takes it. The commands that may get a fuller parser are left for it to ask."""
+        if self.reached_parents_parser:
+            return Page("", self.outcome.status, taken_by_parent=True)
+        words = tuple(sorted(self.suggested()))
+        if not self.commands:
+            return printed_page(self.outcome)._replace(words=words)
+        if not self.may_dispatch:
+            return Page("", described=self.commands)
+        stubs = tuple(f"{stub.path} " for stub in self.stubs())
+        others = tuple(command for command in self.commands if not f"{command.path} ".startswith(stubs))
+        return Page(self.text, described=others, words=words)
+
     def compared(self) -> set[str]:
         """The names that the program compares its next word with."""
-        in_control = self.control.report.compared if self.control else ()
-        return {*self.report.compared, *in_control, *self._newly_sought}
+        in_control = self.control.report.line_use.compared_with if self.control else ()
+        return {*self.report.line_use.compared_with, *in_control, *self._newly_searched}
 
     def suggested(self) -> set[str]:
         """All the words that the program's code suggests as commands."""
-        nearby = {*self.report.nearby, *(self.control.report.nearby if self.control else ())}
+        keys = set(self.report.line_use.table_keys)
+        if self.control:
+            keys.update(self.control.report.line_use.table_keys)
         aliases = {alias for command in self.commands if command.parent == self.path for alias in command.aliases}
-        return {*self.report.choices, *self.compared(), *nearby} - aliases
+        return {*self.report.choices, *self.compared(), *keys} - aliases
 
     def stubs(self) -> list[Command]:
         """The parser's own subcommands that the program may give a fuller parser, once they are named."""
@@ -101,7 +129,7 @@ def read_visit(name: str, task: Task, outcome: Outcome, parent: Visit | None) ->
     path = path_of(name, task.route)
     if not _describes_a_final_parser(task, outcome):
         return Visit(path, task, outcome)
-    only_formats_help = not outcome.report.asked
+    only_formats_help = not outcome.report.got_help
     if parent and only_formats_help and _outline(outcome.report.commands) == _outline(parent.report.commands):
         return Visit(path, task, outcome, declared_by_parent=True)
     described = [_with_labels(command, outcome.report) for command in outcome.report.commands]
@@ -151,11 +179,11 @@ def printed_page(outcome: Outcome, unknown_word: str = NO_COMMAND) -> Page:
 def _describes_a_final_parser(task: Task, outcome: Outcome) -> bool:
     """False if the last parser that a program met before it ended may have been a helper to something else."""
     report = outcome.report
-    if not report.commands or not report.ended or report.on_trial:
+    if not report.commands or not report.ended or report.help_withheld:
         return bool(report.commands)
     if report.started_a_program or HELP not in task.argv:
         return False
-    if not report.asked:
+    if not report.got_help:
         return not outcome.status and not outcome.out
     if outcome.status:
         # A program that refuses `--help` as an unknown word has asked all of its parsers.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -172,6 +173,9 @@ class Description:
     def _note_places(self, path: str, command: Command, parameters: list[Json]) -> None:
         found = {_key(fields): fields.pop("place") for fields in parameters}
         found[""] = places.of(command.source)
+        # The function that the command runs: its callback, or one that `set_defaults` hands to the program.
+        functions = [each for each in (command.source, *command.injected.values()) if inspect.isroutine(each)]
+        found["()"] = places.of(functions[0]) if functions else None
         self.places[path] = {key: place for key, place in found.items() if place}
 
 

@@ -1,27 +1,34 @@
-"""Describe the parser that answers one request for help, together with the stages before it."""
+"""Describe the parser that answers one request for help, together with the stages before it.
+
+Say that `shop remote --help` met an early parser with `--config`, and then one for `remote` with `--all`. The page's
+command is `shop remote`, with `--all` as its own flag. `--config` is inherited if the early parser saw the word
+`remote`, and otherwise its own too. If `--config` has choices, the report lists them, since each may lead to another
+final parser.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Sequence
 
 from ..adapter import Flag
 from ..search.finding import Found, Met
 from ..search.words import HELP, NO_COMMAND
 from ..values.observing import Observer
 from ..values.parameters import Json, compacted, encode_flags
-from . import places
+from . import gaps, places
 from .describing import Description, path_below
 
-_FEW_CHOICES = 16
+_FEW_CHOICES = 16  # With more, a stage is the whole parser, read early.
 
 
 def describe_page(found: Found, request: Json, task: Json, program_name: str) -> Json:
     """The commands at the end of the route. If the parser reads a command's word itself, they begin above it."""
     parser = found.final.parser
-    facts: Json = {"asked": HELP in parser.words, "stages": len(found.stages)}
+    facts: Json = {"got_help": HELP in parser.words, "stages": len(found.stages)}
     if not found.route:
         first = found.stages[0].parser if found.stages else parser
-        facts["given"] = list(map(str, first.words))
+        facts["first_words"] = list(map(str, first.words))
     if NO_COMMAND in found.route:
         return facts
     observer = Observer(render=task["render"])
@@ -57,7 +64,7 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
         "labelled": description.labelled,
         "dispatches": parser.dispatches,
         "choices": sorted(parser.commands),
-        "early_choices": list(_early_choices(found)),
+        "early_choices": _early_choices(found, path_below(name or program_name, found.route)),
     }
 
 
@@ -68,7 +75,7 @@ def _words_above(found: Found) -> list[str]:
     parser = found.final.parser
     parser.wants = lambda words: len(words) == 1
     names = found.final.adapter.describe(parser).subcommands
-    return list(found.route[: next((index for index, word in enumerate(found.route) if word in names), None)])
+    return list(itertools.takewhile(lambda word: word not in names, found.route))
 
 
 def _main_and_early(found: Found) -> tuple[Met, Sequence[Met]]:
@@ -81,22 +88,27 @@ def _main_and_early(found: Found) -> tuple[Met, Sequence[Met]]:
     return found.final, stages
 
 
-def _early_choices(found: Found) -> Iterator[list[str]]:
-    """The words that give each choice of an earlier stage, on which the later ones may depend.
+def _early_choices(found: Found, path: str) -> list[tuple[str, ...]]:
+    """The words that give each choice and each switch of an earlier stage, on which the later ones may depend.
 
-    A stage with many is the whole parser, read early. It is only tried if the program has declared more since.
+    Of a stage with many, only the choices are tried, and only if the program has declared more since.
     """
-    tried = set()
+    lines: list[list[str]] = []
     for stage in found.stages:
         choices, switches = _choices_of(stage.flags)
         if len(choices) + len(switches) <= _FEW_CHOICES:
-            choices += switches
-        elif places.count() == stage.declarations:
+            lines += choices + switches
             continue
-        for words in choices:
-            if tuple(words) not in tried:
-                tried.add(tuple(words))
-                yield words
+        untried = "choices and switches"
+        if places.count() != stage.declarations:
+            lines += choices
+            untried = "switches" if switches else ""
+        if untried:
+            gaps.note(
+                f"An early parser of `{path}` has more than {_FEW_CHOICES} choices and switches. "
+                f"Its {untried} were not tried, so a flag that only one of them brings was not seen."
+            )
+    return list(dict.fromkeys(map(tuple, lines)))
 
 
 def _choices_of(flags: Sequence[Flag]) -> tuple[list[list[str]], list[list[str]]]:

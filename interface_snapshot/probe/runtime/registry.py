@@ -13,7 +13,7 @@ from typing import Any
 from ..adapter import Adapter, Hooks
 from ..frameworks import REGISTRY
 from . import places, releases
-from .errors import OWN_ADAPTER, ProbeError, require_lists
+from .errors import OWN_ADAPTER, OwnAdapterError, require_lists
 
 _PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
 _PUBLIC_NAME = "interface_snapshot.probe"
@@ -33,7 +33,9 @@ class Registry:
     def watch_imports(self, own_adapter: str) -> None:
         """`own_adapter` is the source text of the project's own adapter, if it has one."""
         if own_adapter and not self._add(_run_own_adapter(own_adapter)):
-            raise ProbeError("its `adapter` file defines no subclass of Adapter with `modules`. See docs/adapters.md")
+            raise OwnAdapterError(
+                "its `adapter` file defines no subclass of Adapter with `modules`. See docs/adapters.md"
+            )
         for name, module in list(sys.modules.items()):
             if self._is_watched(name):
                 self.imported(module)
@@ -108,7 +110,7 @@ class Registry:
             # What looked like a vendored copy may be an unrelated module of the same name.
             if releases.is_built_in(source):
                 if places.in_framework(module.__name__):
-                    releases.note_unhooked(source, error)
+                    releases.note_unhooked(source, module.__name__, error)
             elif module.__name__ in adapter.modules or not isinstance(error, AttributeError):
                 raise
 
@@ -132,5 +134,5 @@ def _run_own_adapter(source: str) -> ModuleType:
     try:
         exec(compile(source.encode(), OWN_ADAPTER, "exec", dont_inherit=True), vars(module))
     except Exception as error:
-        raise ProbeError(f"its `adapter` file cannot be loaded: {type(error).__name__}: {error}") from error
+        raise OwnAdapterError(f"its `adapter` file cannot be loaded: {type(error).__name__}: {error}") from error
     return module

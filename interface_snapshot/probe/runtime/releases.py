@@ -13,6 +13,7 @@ from __future__ import annotations
 import functools
 import mmap
 import os
+import sys
 import traceback
 from collections.abc import Callable
 from types import FrameType
@@ -24,18 +25,21 @@ _ADAPTER_PACKAGE = f"{__name__.rsplit('.', 2)[0]}.frameworks."
 
 # Forks share this memory. The error may come in one of them, or be swallowed by the program.
 _sentence = mmap.mmap(-1, mmap.PAGESIZE)
-_unhooked: list[str] = []
+_unhooked: dict[str, str] = {}  # The sentence for each framework that could not be hooked, by its package.
 
 
-def unknown(*, has_parser: bool = True) -> str:
+def unknown(*, lacks_a_parser: bool) -> str:
     """Why the adapters cannot be trusted with this program, or "".
 
-    A framework that could not be hooked only matters if no parser was found. It may just be some library's import.
+    A framework that could not be hooked may just be some library's import. It matters if no parser was found, or if it
+    is running now, on top of the lesser parser that was.
     """
-    sentence = _sentence[:].rstrip(b"\0").decode(errors="replace")
-    if not sentence and not has_parser and _unhooked:
-        return _unhooked[0]
-    return sentence
+    if _sentence[0]:
+        return _sentence[:].rstrip(b"\0").decode(errors="replace")
+    for package, sentence in _unhooked.items():
+        if lacks_a_parser or _is_running(package):
+            return sentence
+    return ""
 
 
 def suspect(error: BaseException) -> None:
@@ -43,7 +47,7 @@ def suspect(error: BaseException) -> None:
     if not isinstance(error, Exception):
         return
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    while frames and _is_of_importlib(frames[-1]):
+    while frames and _only_looks_up(frames[-1]):
         frames.pop()
     module = ""
     while frames and frames[-1].f_code.co_filename.startswith(_PROBE):
@@ -55,14 +59,14 @@ def suspect(error: BaseException) -> None:
 
 def blame(module: str, error: Exception) -> None:
     """Take note of the error if this is the module of a built-in adapter."""
-    if is_built_in(module) and not unknown():
+    if is_built_in(module) and not _sentence[0]:
         sentence = _describe(module, error).encode()[: len(_sentence)]
         _sentence[: len(sentence)] = sentence
 
 
-def note_unhooked(module: str, error: Exception) -> None:
-    """The adapter in this module has failed to install its hooks."""
-    _unhooked.append(_describe(module, error))
+def note_unhooked(module: str, target: str, error: Exception) -> None:
+    """The adapter in this module has failed to install its hooks in the framework's module `target`."""
+    _unhooked[target.partition(".")[0]] = _describe(module, error)
 
 
 def is_built_in(module: str) -> bool:
@@ -87,5 +91,14 @@ def _describe(module: str, error: Exception) -> str:
     return f"the adapter for {framework} does not know the release that it uses ({type(error).__name__}: {error})"
 
 
-def _is_of_importlib(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).partition(".")[0] == "importlib"
+def _only_looks_up(frame: FrameType) -> bool:
+    """Whether an error here just says that a name which the caller wants is missing."""
+    return frame.f_code.co_name == "__getattr__" or _package_of(frame) == "importlib"
+
+
+def _is_running(package: str) -> bool:
+    return any(_package_of(frame) == package for frame, _ in traceback.walk_stack(sys._getframe()))
+
+
+def _package_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]

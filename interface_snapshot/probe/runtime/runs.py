@@ -1,4 +1,9 @@
-"""One run of the program, with one command line."""
+"""One run of the program, with one command line, up to the parser that reads it.
+
+For `shop --help`, a fork calls the entry point, and the search (search/finding.py) calls back with the parser. A second
+fork describes that parser and writes the report, since describing runs converters and changes the parser. The first
+then lets the program go on to print its help. If the program ends before any final parser, the report says how.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +15,14 @@ import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ..search import words
+from ..search import lookups, words
 from ..search.alarm import on_replacing_the_process
 from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
 from ..values.replaying import replay
-from . import forks, gaps
-from .errors import explain
+from . import forks, gaps, releases
+from .errors import blame, explain
 from .pages import describe_page
 from .program import Program, as_module
 
@@ -63,21 +68,21 @@ class Run:
         return f'{{"status": {status}, "out": {out}, "err": {err}, "report": {report or "{}"}}}'
 
     def _perform(self) -> NoReturn:
-        self.begin()
+        self._begin()
         package = self.task["as_module"]
         load = functools.partial(as_module, package) if package else self._program.load
-        self.end(*run_to_its_end(load, self._search))
+        self._end(*_run_to_its_end(load, self._search))
 
-    def begin(self) -> None:
+    def _begin(self) -> None:
         """Give the program its command line, and follow what it does with it."""
         task, search = self.task, self._search
         sys.argv[1:] = self._marked_words()
         if words.NO_COMMAND in task["route"]:
-            words.watch_lookups()
-        is_an_experiment = task["most_side_effects"] is not None
-        if is_an_experiment:
+            lookups.watch()
+        may_act = task["most_side_effects"] is not None
+        if may_act:
             search.alarm.limit_side_effects(self._cut_short, task["most_side_effects"])
-        if is_an_experiment or task["route"] or task["replay"] or task["as_module"]:
+        if may_act or task["route"] or task["replay"] or task["as_module"]:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
         on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
@@ -94,8 +99,8 @@ class Run:
 
     def _on_found(self, found: Found) -> None:
         """Report on the parser. Returning lets the program go on, to print its help as it would for a user."""
-        if self.task["replay"] or not self.task["render"] or not forks.CAN_FORK or self._search.on_trial:
-            self._report(found, on_trial=self._search.on_trial)
+        if self.task["replay"] or not self.task["render"] or not forks.CAN_FORK or self._search.help_withheld:
+            self._report(found)
             self._leave(0)
         status = forks.in_a_fork(lambda: self._report_quietly(found))
         self._reported = True
@@ -111,10 +116,13 @@ class Run:
         return _PRINT_THE_HELP if has_help or not found.parses else 0
 
     def _cut_short(self) -> NoReturn:
-        self.end(_CUT_SHORT, "", cut_short=True)
+        self._end(_CUT_SHORT, None, cut_short=True)
 
-    def end(self, status: int, crash: str, *, cut_short: bool = False) -> NoReturn:
-        self._report_the_end(crash=crash, cut_short=cut_short, started_a_program=self._search.started_a_program)
+    def _end(self, status: int, crash: BaseException | None, *, cut_short: bool = False) -> NoReturn:
+        facts: Json = {"cut_short": cut_short, "started_a_program": self._search.started_a_program}
+        if crash is not None:
+            facts.update(crash=explain(crash), blame=blame(crash))
+        self._report_the_end(**facts)
         self._leave(status)
 
     def _report_the_end(self, **facts: object) -> None:
@@ -125,21 +133,21 @@ class Run:
             self._reported = True
             forks.flush()
             versions = redaction.own_versions() if self.task["render"] else []
-            self._report(search.candidate, ended=True, on_trial=search.on_trial, versions=versions, **facts)
+            self._report(search.candidate, ended=True, versions=versions, **facts)
 
     def _report(self, found: Found | None, **facts: object) -> Json:
         report: Json = {**facts, "package": self._program.package, "has_parser": found is not None}
         report["side_effects"] = self._search.alarm.side_effects
+        report["help_withheld"] = self._search.help_withheld
         self._learn_paths()
         try:
             report.update(self._about(found) if found else {})
             self._program.prove_origin()
         except BaseException as error:
-            report["error"] = explain(error)
+            report.update(error=explain(error), blame=blame(error))
+        report["unknown_release"] = releases.unknown(lacks_a_parser=found is None and not self.task["route"])
         if not self.task["replay"]:
-            seen = words.seen
-            report.update(examined=seen.examined, compared=sorted(seen.compared), nearby=sorted(seen.nearby))
-            report.update(sought=sorted(seen.sought), sought_flags=sorted(seen.flags))
+            report["line_use"] = words.seen.report()
             report.update(may_vary=conditions.were_consulted(), borrowed=self._program.borrowed_files())
         if self.task["render"] and not self.task["route"]:
             report["runnable_packages"] = self._program.runnable_packages()
@@ -168,14 +176,14 @@ class Run:
         forks.leave(status)
 
 
-def run_to_its_end(load: Callable[[], Any], search: Search) -> tuple[int, str]:
+def _run_to_its_end(load: Callable[[], Any], search: Search) -> tuple[int, BaseException | None]:
     """The program's exit status, and the exception that ended it, if any. `load` gives its entry point."""
     try:
-        return _exit_status(_call(load(), search)), ""
+        return _exit_status(_call(load(), search)), None
     except SystemExit as stop:
-        return _exit_status(stop.code), ""
+        return _exit_status(stop.code), None
     except BaseException as error:
-        return 1, explain(error)
+        return 1, error
     finally:
         vars(sys).setdefault("stdout", sys.__stdout__)  # Some programs delete it on their way out.
 

@@ -2,6 +2,14 @@
 
 The operating system confines the program, so this is not for safety. It ends a run that was only let past a parser to
 see whether another follows, before a command's action gets far or waits for ever.
+
+A side effect is a write outside the scratch folders, a started program, a connection or a prompt. An audit hook counts
+them, and a timer notices a program that waits or computes for long:
+
+    alarm.arm(ring)           the program has had 2 side effects so far, and may keep to that
+    open("/srv/a.log", "w")   would be the third, so `ring` is called first
+
+The run's report then says that it was cut short, and capture/probing/gaps.py says what that may have hidden.
 """
 
 from __future__ import annotations

@@ -2,6 +2,15 @@
 
 The line ends with `--help`. A parser that never gets that word is a helper. One that returns unknown words may be an
 early stage, and one that leaves all words after a command's name may be the way to that command's own parser.
+Such parsers are let through, and the last of them is the candidate: it is reported if no other follows. A program that
+is let past its help might start to work, so from then on the alarm ends the run at its first side effect.
+
+With the line `shop remote --help`, whose route is ["remote"]:
+
+    logging_options.parse_args([])                    a helper: let through
+    early.parse_known_args(["remote", "--help"])      a stage: `--help` is withheld from it, and the alarm is armed
+    top.parse_args(["remote"])                        takes the route's word: the depth is now 1
+    remote.parse_args(["--help"])                     the final parser: `on_found` gets it, with the two stages
 """
 
 from __future__ import annotations
@@ -16,7 +25,7 @@ from ..adapter import Adapter, Flag, Parser
 from ..runtime import places, releases
 from ..runtime.registry import Registry
 from .alarm import Alarm, on_starting_a_program
-from .words import HELP, NO_COMMAND, STAND_IN, is_left_over
+from .words import HELP, NO_COMMAND, is_left_over
 
 
 class Met(NamedTuple):
@@ -64,9 +73,7 @@ class Search:
         self.active = False
         self.candidate: Found | None = None  # The last parser that was let through and might have been the final one.
         self.started_a_program = False  # Since it met that candidate.
-        self.on_trial = False  # The program was let past a point where it would have stopped for a user.
-        # Gives the word for a stand-in at the end of the route, when a parser is about to choose a command by it.
-        self.name_the_command: Callable[[], str] | None = None
+        self.help_withheld = False  # The program was let past a parser that would have stopped it for a user.
         self._route: Sequence[str] = ()
         self._depth = 0
         self._stages: list[Met] = []
@@ -77,14 +84,17 @@ class Search:
     def begin(
         self, route: Sequence[str], on_found: Callable[[Found], None], on_work: Callable[[], None], most_stages: int
     ) -> None:
-        """`route` holds the commands to follow. `on_work` must end the run; `on_found` may."""
+        """`route` holds the commands to follow. `on_work` must end the run; `on_found` may.
+
+        After `most_stages` early parsers, the next one is taken for the final one.
+        """
         self._route = route
         self._on_found = on_found
         self._on_work = on_work
         self._most_stages = most_stages
         self.active = True
-        if self.on_trial:
-            self._go_on_trial()
+        if self.help_withheld:  # While the program was imported.
+            self._withhold_help()
 
     def stop(self, adapter: Adapter, parser: Parser) -> None:
         if self._is_for(adapter, parser):
@@ -93,19 +103,17 @@ class Search:
     def meet(self, adapter: Adapter, parser: Parser) -> bool:
         if not self._is_for(adapter, parser):
             return False
-        if self.name_the_command and parser.commands and STAND_IN in map(str, parser.words):
-            self._replace_the_stand_in(parser, self.name_the_command)
-        asked = HELP in parser.words
+        gets_help = HELP in parser.words
         taken = self._words_taken_by(parser)
         if taken:
             self._stages.append(Met(adapter, parser, self._depth))
             self._depth = taken
             self.candidate = None
-            if (asked and parser.answers_help) or self._route[taken - 1] == NO_COMMAND:
-                self._go_on_trial()
+            if (gets_help and parser.answers_help) or self._route[taken - 1] == NO_COMMAND:
+                self._withhold_help()
             return True
         found = self._found(adapter, parser)
-        if not asked:
+        if not gets_help:
             if self.candidate is None or HELP not in self.candidate.final.parser.words:
                 self.candidate = found
             return True
@@ -136,12 +144,6 @@ class Search:
             return self.active
         return self.active and not any(other.owns(parser.target) for other in others)
 
-    def _replace_the_stand_in(self, parser: Parser, name_the_command: Callable[[], str]) -> None:
-        if self._depth == len(self._route) - 1:
-            self.name_the_command = None
-            name = name_the_command()
-            parser.words = [name if str(word) == STAND_IN else word for word in parser.words]
-
     def _words_taken_by(self, parser: Parser) -> int:
         """How many words of the route are behind the program after this parser, if it dispatches on one of them."""
         for index in range(self._depth, len(self._route)):
@@ -164,10 +166,10 @@ class Search:
         self.active = True
         self._stages.append(found.final._replace(flags=flags, declarations=places.count()))
         if found.final.parser.answers_help:
-            self._go_on_trial()
+            self._withhold_help()
 
-    def _go_on_trial(self) -> None:
-        self.on_trial = True
+    def _withhold_help(self) -> None:
+        self.help_withheld = True
         self.alarm.arm(self._on_work)
 
     def _finish(self, found: Found) -> None:

@@ -1,16 +1,22 @@
 """The words that the probe puts on a command line. They note what the program does with them.
 
 A program that dispatches by hand compares its first argument with the names of its commands, or looks it up in a table,
-an object or a package. That shows which words are worth trying.
+an object or a package. That shows which words are worth trying. The words are subclasses of `str`, and `sys.argv` is
+one of `list`, so they see this happen. With the line `shop --help`:
+
+    if sys.argv[1] == "pull": ...      compared_with = {"pull"}
+    COMMANDS.get(sys.argv[1])          table_keys = the keys of each table that this function can reach
+    if "--debug" in sys.argv: ...      searched_flags = {"--debug"}
+
+These are only suggestions. The capture runs `shop pull --help` to learn whether `pull` is a command.
 """
 
 from __future__ import annotations
 
-import builtins
 import contextlib
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
@@ -18,30 +24,34 @@ from ..runtime import places
 
 HELP = "--help"
 NO_COMMAND = "no-such-command"
-STAND_IN = "stand-in-for-a-command"
 
-_COMMAND_NAME = re.compile(r"[^\W_][\w.:-]{0,60}")
-_FLAG = re.compile(r"--?[^\W_][\w.-]{0,60}")
+_COMMAND_NAME = re.compile(r"[^\W_][\w.:-]*")
+_FLAG = re.compile(r"--?[^\W_][\w.-]*")
 
 
-class Observations:
+class LineUse:
     """What the program has done with its command line so far."""
 
     def __init__(self) -> None:
         self.read_argv = False
-        self.looked = False  # It looked a watched word up, or at its letters.
-        self.compared: set[str] = set()  # The names that it compared one with.
-        self.sought: set[str] = set()  # The names that it looked for anywhere in the line.
-        self.flags: set[str] = set()  # The flags that its own package looked for, in any of these ways.
-        self.nearby: set[str] = set()  # The keys of the tables in which it may have looked one up.
+        self.inspected = False  # It looked a watched word up, or at its letters.
+        self.compared_with: set[str] = set()  # The names that it compared one with.
+        self.table_keys: set[str] = set()  # The keys of the tables in which it may have looked one up.
+        self.searched_names: set[str] = set()  # The names that it searched the whole line for.
+        self.searched_flags: set[str] = set()  # The flags that its own package looked for, in any of these ways.
 
-    @property
-    def examined(self) -> bool:
-        """Whether it treated a watched word as it would a command's name. Any program may look for `help`."""
-        return self.looked or bool(self.compared - {"help"})
+    def report(self) -> dict[str, object]:
+        """The fields of `LineUse` in capture/probing/runs.py."""
+        return {
+            "reads_a_command": self.inspected or bool(self.compared_with - {"help"}),  # Any program may know `help`.
+            "compared_with": sorted(self.compared_with),
+            "table_keys": sorted(self.table_keys),
+            "searched_names": sorted(self.searched_names),
+            "searched_flags": sorted(self.searched_flags),
+        }
 
 
-seen = Observations()
+seen = LineUse()
 
 
 class Word(str):
@@ -59,8 +69,6 @@ class Word(str):
 class WatchedWord(Word):
     """A word that stands where the name of a command would."""
 
-    notes = seen
-
     def __eq__(self, other: object) -> bool:
         self._note_a_comparison(other)
         return str.__eq__(self, other)
@@ -72,9 +80,9 @@ class WatchedWord(Word):
     def __hash__(self) -> int:
         frame = sys._getframe(1)
         if places.is_program_code(frame):
-            self.notes.looked = True
+            seen.inspected = True
             keys = list(_keys_in_reach(frame))
-            self.notes.nearby.update(str(key) for key in keys if _is_name(key))
+            seen.table_keys.update(str(key) for key in keys if is_name(key))
             _note_flags(keys, frame)
         return str.__hash__(self)
 
@@ -105,29 +113,12 @@ class WatchedWord(Word):
 
     def _note_a_comparison(self, other: object) -> None:
         _note_flags([other], sys._getframe(2))
-        if isinstance(other, str) and _is_name(other) and places.is_program_code(sys._getframe(2)):
-            self.notes.compared.add(str.__str__(other))
+        if isinstance(other, str) and is_name(other) and places.is_program_code(sys._getframe(2)):
+            seen.compared_with.add(str.__str__(other))
 
     def _note_a_look(self) -> None:
         if places.is_program_code(sys._getframe(2)):
-            self.notes.looked = True
-
-
-class StandIn(WatchedWord):
-    """Holds the place of a command's name until a parser comes to read it."""
-
-    notes = Observations()
-
-    def _note_a_comparison(self, other: object) -> None:
-        """Whoever makes it, since `name in sys.argv` compares from within `Argv`."""
-        caller = sys._getframe(2)
-        if isinstance(other, str) and (caller.f_globals is globals() or places.is_program_code(caller)):
-            self.notes.compared.add(str.__str__(other))
-
-    @classmethod
-    def may_matter(cls, name: str) -> bool:
-        """Whether the program might have gone another way if it had had that name in its place."""
-        return cls.notes.looked or name in cls.notes.compared
+            seen.inspected = True
 
 
 class Argv(list[str]):
@@ -157,7 +148,7 @@ def _noting_its_reader(method: Any) -> Any:
     def noting(line: Argv, *arguments: Any) -> Any:
         _note_a_reader()
         if is_a_search and places.is_program_code(sys._getframe(1)):
-            seen.sought.update(filter(_is_name, arguments[:1]))
+            seen.searched_names.update(filter(is_name, arguments[:1]))
             _note_flags(arguments[:1], sys._getframe(1))
         return method(line, *arguments)
 
@@ -169,13 +160,6 @@ _READING = "__add__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ copy"
 _CHANGING = "__delitem__ __iadd__ append clear extend insert pop reverse"
 for _name in (*_SEARCHING.split(), *_READING.split(), *_CHANGING.split()):
     setattr(Argv, _name, _noting_its_reader(getattr(list, _name)))
-
-_waiting_for_a_read: list[Callable[[], None]] = []
-
-
-def before_the_first_read(action: Callable[[], None]) -> None:
-    """Do this just before anybody next uses more of `sys.argv` than the program's name."""
-    _waiting_for_a_read.append(action)
 
 
 def is_cut(words: Sequence[str]) -> bool:
@@ -193,41 +177,6 @@ def is_left_over(words: Iterable[str]) -> bool:
 def left_over(word: str) -> str:
     """The word as an early stage hands it on."""
     return word.marked(left_over=True) if isinstance(word, Word) else word
-
-
-def watch_lookups() -> None:
-    """Note the names beside which `NO_COMMAND` is looked for, among an object's attributes or a package's modules."""
-    for name in ("getattr", "hasattr"):
-        setattr(builtins, name, _watching_attributes(getattr(builtins, name)))
-    sys.meta_path.insert(0, _ModuleWatcher())
-
-
-def _watching_attributes(look_up: Any) -> Any:
-    def watching(owner: object, name: str, *default: object) -> Any:
-        if isinstance(name, str) and "such" in name:
-            _note_siblings(name, dir(owner))
-        return look_up(owner, name, *default)
-
-    return watching
-
-
-class _ModuleWatcher:
-    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
-        if path and "such" in name:
-            import pkgutil
-
-            _note_siblings(name.rpartition(".")[2], [module.name for module in pkgutil.iter_modules(path)])
-
-
-def _note_siblings(wanted: str, names: Iterable[str]) -> None:
-    """With `do_no_such_command` wanted, `do_dry_run` stands for the word `dry-run`."""
-    for separator in "-_":
-        prefix, found, suffix = str.partition(wanted, NO_COMMAND.replace("-", separator))
-        for name in names if found else ():
-            if name.startswith(prefix) and name.endswith(suffix):
-                word = name[len(prefix) : len(name) - len(suffix)]
-                if _is_name(word):
-                    seen.nearby.add(word.replace(separator, "-"))
 
 
 def _keys_in_reach(frame: FrameType) -> Iterator[object]:
@@ -255,14 +204,14 @@ def _functions_of(module: Mapping[str, Any]) -> list[str]:
 
 def _note_flags(texts: Iterable[object], frame: FrameType) -> None:
     if _is_own_code(frame):
-        seen.flags.update(text for text in texts if type(text) is str and _FLAG.fullmatch(text))
+        seen.searched_flags.update(text for text in texts if type(text) is str and _FLAG.fullmatch(text))
 
 
 def _is_own_code(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).partition(".")[0] in places.own_packages
 
 
-def _is_name(word: Any) -> bool:
+def is_name(word: Any) -> bool:
     return type(word) is str and _COMMAND_NAME.fullmatch(word) is not None and word != NO_COMMAND
 
 
@@ -272,7 +221,5 @@ def _cut(word: str) -> str:
 
 def _note_a_reader() -> None:
     """Libraries often glance at the line while they are imported. Only the program's own code counts."""
-    if _waiting_for_a_read:
-        _waiting_for_a_read.pop()()
     if _is_own_code(sys._getframe(2)):
         seen.read_argv = True

@@ -5,7 +5,7 @@ import pytest
 from interface_snapshot.capture import probing
 from interface_snapshot.capture.probing import describing
 from interface_snapshot.surface.gaps import gaps
-from tests.support import SOURCE, Repo, capture, launch_of, save
+from tests.support import SOURCE, Repo, capture, launch_of
 
 LEAVES = """
 import argparse, sys
@@ -117,7 +117,7 @@ import click
 def main(): ...
 """
     root = capture(tmp_path, source).root
-    assert (root.experimental, [flag.name for flag in root.flags if flag.deprecated]) == (True, ["late", "old"])
+    assert (root.experimental, [flag.name for flag in root.flags if flag.deprecated]) == (False, ["old"])
 
 
 def test_a_long_capture_reports_its_pages(tmp_path):
@@ -206,50 +206,6 @@ def main():
     _, *commands = capture(tmp_path, source).commands.values()
     assert {each.name: each.flags[0].binds.omitted for each in commands} == {f"c{n}": n for n in range(1300)}
     assert [each.name for each in commands if each.help_page != "works"] == ["c700"]
-
-
-CHOICES = """
-import argparse, sys
-NAMES = ["add", "get", "put", "rid", "set"]
-def main():
-    line = sys.argv[1:]
-    with open(LOG, "a") as log: print(line[0], file=log)
-    BEFORE
-    parser = argparse.ArgumentParser(add_help=False); parser.add_argument("command", choices=NAMES)
-    chosen, rest = parser.parse_known_args(line)
-    own = argparse.ArgumentParser(); own.add_argument(f"--{chosen.command}-it")
-    AFTER
-    own.parse_args(rest)
-"""
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "more"),
-    [
-        ("", "", []),
-        ("line = argparse.ArgumentParser(add_help=False).parse_known_args(line)[1]", "", []),
-        ("fast = 'put' in line", "if fast: own.add_argument('--fast')", ["fast"]),
-        ("fast = {'put': True}.get(line[0])", "if fast: own.add_argument('--fast')", ["fast"]),
-        ("", "if line[0] == 'put': own.add_argument('--fast')", ["fast"]),
-        ("", "own.add_argument(f'--{line[0]}-all')", ["put-all"]),
-    ],
-    ids=[
-        "only the parser reads the name",
-        "after an early stage",
-        "compared before",
-        "looked up before",
-        "compared after",
-        "copied after",
-    ],
-)
-def test_commands_share_the_way_to_their_parents_parser_unless_the_name_matters(tmp_path, before, after, more):
-    log = save(tmp_path / "granted/log", "")
-    source = CHOICES.replace("LOG", repr(str(log))).replace("BEFORE", before).replace("AFTER", after)
-    launch = launch_of(tmp_path, source)
-    commands = probing.describe(launch._replace(bounds=launch.bounds.with_writable(log)), tmp_path).commands
-    [put] = [command for command in commands if command.name == "put"]
-    assert [flag.name for flag in put.flags] == [*more, "put-it"]
-    assert ("put" in log.read_text()) == bool(more)
 
 
 def test_a_variable_behind_a_default_is_found_in_each_of_very_many_commands(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from interface_snapshot.errors import CaptureError
+from interface_snapshot.errors import UnknownRelease
 from tests.probe.frameworks.environments import python_with
 from tests.probe.frameworks.programs import Program
 
@@ -80,5 +80,5 @@ def test_internals_that_the_adapter_does_not_know_are_not_blamed_on_the_program(
         main = typer.main.get_command(app)
         main.params[0].type_descriptor = object()
     """
-    with pytest.raises(CaptureError, match="the adapter for click does not know the release"):
+    with pytest.raises(UnknownRelease, match="the adapter for click does not know the release"):
         Program(source).surface  # noqa: B018 (it captures)

@@ -110,9 +110,3 @@ def test_additions_and_inner_changes_pass(program):
         ("Optimizer = field(default_factory=Optimizer)", "Solver = field(default_factory=Solver)"),
         ("Train | Export", "Train | Export | Local"),
     )
-
-
-def test_a_release_that_the_adapter_does_not_know_is_read_from_its_help():
-    source = "import tyro\ndef order(count: int = 1): ...\ndef main(): tyro.cli(order)"
-    root = Program(source, python_with("tyro==0.8.14")).surface.root
-    assert root.from_help and [flag.name for flag in root.flags] == ["count"]

@@ -1,4 +1,11 @@
-"""Where argparse starts to parse, and what a parser leaves to a later stage or to a command's own parser."""
+"""Where argparse starts to parse, and what a parser leaves to a later stage or to a command's own parser.
+
+Each call of a `parse_*` method is reported to the search. If that lets it through, the call goes ahead with two
+changes: nothing is required, and `--help` is kept from the parser and handed on with the words that it leaves.
+
+    early.parse_known_args(["--config", "a", "--help"])    returns config="a" and ["--help"], and prints nothing
+    main.parse_args(["--help"])                            is the final parser
+"""
 
 from __future__ import annotations
 
@@ -11,7 +18,6 @@ from typing import Any
 
 from ...adapter import Hooks, Parser
 from ...search.words import HELP, is_cut, left_over
-from .traits import traits
 from .tree import subparsers_of
 
 _PARSING_METHODS = ("parse_args", "parse_known_args", "parse_intermixed_args", "parse_known_intermixed_args")
@@ -37,12 +43,8 @@ class Interception:
         returns_rest = "known" in parse.__name__
         lenient = returns_rest and not _is_inside_parse_args(real, sys._getframe(2))
         parser = as_parser(real, words, lenient=lenient, intermixed="intermixed" in parse.__name__)
-        if parser.commands:
-            with self._letting_through(real):
-                traits()  # Found once here, and not again in the fork of each command.
         with _defaults_from(namespace, real):
             goes_on = self._hooks.meet(parser)
-        words = list(parser.words)
         if not goes_on:
             return parse(real, words, namespace)
         if not returns_rest:
@@ -134,6 +136,8 @@ def _defaults_from(namespace: object, real: Any) -> Iterator[None]:
     declared = [(action, action.default) for action in actions]
     for action in actions:
         action.default = getattr(namespace, action.dest, action.default)
-    yield
-    for action, default in declared:
-        action.default = default
+    try:
+        yield
+    finally:
+        for action, default in declared:
+            action.default = default

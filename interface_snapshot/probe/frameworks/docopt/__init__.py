@@ -84,9 +84,10 @@ class DocoptAdapter(Adapter):
             line = (call.text, *map(str.__str__, words))
             if line in met:  # A program may read its global options ahead, and then the same line again.
                 return call.parse(words)
-            met.add(line)
             parser = _parser(call, words)
-            if not hooks.meet(parser) and not parser.dispatches:
+            goes_on = hooks.meet(parser)
+            met.add(line)
+            if not goes_on and not parser.dispatches:
                 # The page would only repeat the pattern, and seem to give the root the flags of every subcommand.
                 raise SystemExit(0)
             return call.parse(words)
