@@ -45,6 +45,7 @@ class Description:
         self.mentions: dict[str, dict[str, list[str]]] = {}  # Sample words, by path and then by parameter.
         self.subtree = ""  # If set, just this command, its ancestors and its descendants are wanted.
         self.root_only = False
+        self.checks_fields = False  # For the project's own adapter.
         self.labelled: dict[str, dict[str, str]] = {}  # Whole help texts that may hold a label, keyed as `places`.
         self._exclude = [_pattern(entry) for entry in exclude]
         self._excluded: set[str] = set()  # Those that the program has.
@@ -103,8 +104,9 @@ class Description:
 
     def _add(self, path: str, command: Command, own_early: list[Json], inherited_early: list[Json]) -> None:
         require_lists(command, "aliases", "unknown")
-        for parameter in (*command.flags, *command.positionals):
-            require_lists(parameter, "spellings", "negations", "env", "unknown")
+        if self.checks_fields:
+            for parameter in (*command.flags, *command.positionals):
+                require_lists(parameter, "spellings", "negations", "env", "unknown")
         declared = encode_flags([*command.flags, *command.inherited_flags])
         positionals = encode_positionals(command.positionals)
         encoded = dict(zip([*command.flags, *command.inherited_flags, *command.positionals], declared + positionals))

@@ -34,6 +34,7 @@ def describe_page(found: Found, request: Json, task: Json, program_name: str) ->
     observer = Observer(render=task["render"])
     description = Description(request["exclude"], task["only"], observer.add)
     description.root_only = bool(task["as_module"])
+    description.checks_fields = bool(request["adapter"])
     taken = _words_above(found)
     main, stages = _main_and_early(found)
     name = request["name"]

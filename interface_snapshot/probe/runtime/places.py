@@ -15,6 +15,8 @@ Place = tuple[str, int]
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
+_PROBE_PACKAGE = f"{__name__.rsplit('.', 2)[0]}."
+
 _framework_packages: set[str] = set()  # As the loaded adapters declare them.
 _import_prefixes = {""}  # What stands before their names: nothing, or "app._vendor." for a vendored copy.
 own_packages: set[str] = set()  # The entry point's, and those that declare a parameter.
@@ -42,7 +44,12 @@ def in_framework(module: object) -> bool:
 
 def add_framework(packages: Iterable[str]) -> None:
     _framework_packages.update(packages)
+    _forget_owners()
+
+
+def _forget_owners() -> None:
     in_framework.cache_clear()
+    _may_be_the_programs.cache_clear()
 
 
 def add_hooked_module(module: str) -> None:
@@ -51,13 +58,19 @@ def add_hooked_module(module: str) -> None:
     for part in module.split("."):
         if part in _framework_packages:
             _import_prefixes.add(prefix)
-            in_framework.cache_clear()
+            _forget_owners()
             return
         prefix += f"{part}."
 
 
 def is_program_code(frame: FrameType) -> bool:
-    return not in_framework(frame.f_globals.get("__name__")) and not is_plumbing(frame.f_code.co_filename)
+    # The name comes first, since each use of `f_code` calls the audit hooks.
+    return _may_be_the_programs(frame.f_globals.get("__name__")) and not is_plumbing(frame.f_code.co_filename)
+
+
+@functools.cache
+def _may_be_the_programs(module: object) -> bool:
+    return not in_framework(module) and not str(module).startswith(_PROBE_PACKAGE)
 
 
 def frames_of(frame: FrameType | None) -> Iterator[FrameType]:
@@ -102,8 +115,8 @@ def count() -> int:
 
 def of(subject: object) -> Place | None:
     """Where a tracked object was made, or a function defined."""
-    if id(subject) in _places:
-        return _places[id(subject)][1]
+    if tracked := _places.get(id(subject)):
+        return tracked[1]
     function = inspect.unwrap(subject) if callable(subject) else None
     function = getattr(function, "__func__", function)
     if inspect.isfunction(function):

@@ -16,7 +16,6 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..search import lookups, words
-from ..search.alarm import on_replacing_the_process
 from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
@@ -84,7 +83,7 @@ class Run:
             search.alarm.limit_side_effects(self._cut_short, task["most_side_effects"])
         if may_act or task["route"] or task["replay"] or task["as_module"]:
             search.alarm.limit_time(self._cut_short, _IDLE_CHECKS_OF_A_COMMAND)
-        on_replacing_the_process(lambda: self._report_the_end(started_a_program=True))
+        search.alarm.before_exec(lambda: self._report_the_end(started_a_program=True))
         search.begin(task["route"], self._on_found, self._cut_short, task["most_stages"])
 
     def _marked_words(self) -> list[str]:

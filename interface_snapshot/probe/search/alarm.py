@@ -25,6 +25,7 @@ _WRITING = os.O_WRONLY | os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_TRUNC
 _FILE_EVENTS = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "shutil.rmtree", "sqlite3.connect"}
 _PROGRAM_EVENTS = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile"}
 _OTHER_EVENTS = {"socket.connect", "builtins.input"}
+_EVENTS = {"open", *_FILE_EVENTS, *_PROGRAM_EVENTS, *_OTHER_EVENTS}
 
 _getpid = os.getpid  # The real one. A later call of `os.getpid` counts as the program's.
 
@@ -38,8 +39,11 @@ class Alarm:
     def __init__(self, scratch: Sequence[str]) -> None:
         self._scratch = tuple(os.path.join(os.path.realpath(folder), "") for folder in scratch)
         self.side_effects = 0  # How many the program has had so far.
+        self.programs_started = 0
         self._ring: Callable[[], None] | None = None
         self._allowed = 0
+        self._before_exec: Callable[[], None] | None = None
+        self._process = 0
         sys.addaudithook(self._audit)
 
     def arm(self, ring: Callable[[], None]) -> None:
@@ -72,12 +76,23 @@ class Alarm:
         except (AttributeError, ValueError):  # Windows, or another thread than the main one.
             return
 
+    def before_exec(self, notice: Callable[[], None]) -> None:
+        """Call `notice` before the program replaces this process. It may replace its own forks as it likes."""
+        self._before_exec = notice
+        self._process = _getpid()
+
     def disarm(self) -> None:
         self._ring = None
         if hasattr(signal, "setitimer"):
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _EVENTS:  # Even `id` raises an event.
+            return
+        if event == "os.exec" and self._before_exec and _getpid() == self._process:
+            self._before_exec()
+        if event in _PROGRAM_EVENTS:
+            self.programs_started += 1
         if not self._is_work(event, arguments):
             return
         self.side_effects += 1
@@ -93,13 +108,3 @@ class Alarm:
 
     def _is_scratch(self, path: str) -> bool:
         return path in (os.devnull, ":memory:") or os.path.join(os.path.realpath(path), "").startswith(self._scratch)
-
-
-def on_starting_a_program(notice: Callable[[], object]) -> None:
-    sys.addaudithook(lambda event, _: notice() if event in _PROGRAM_EVENTS else None)
-
-
-def on_replacing_the_process(notice: Callable[[], object]) -> None:
-    """A fork that the program makes is another process, which it may replace as it likes."""
-    process = _getpid()
-    sys.addaudithook(lambda event, _: notice() if event == "os.exec" and _getpid() == process else None)

@@ -24,7 +24,7 @@ from typing import Any, NamedTuple
 from ..adapter import Adapter, Flag, Parser
 from ..runtime import places, releases
 from ..runtime.registry import Registry
-from .alarm import Alarm, on_starting_a_program
+from .alarm import Alarm
 from .words import HELP, NO_COMMAND, is_left_over
 
 
@@ -72,14 +72,19 @@ class Search:
         self.alarm = Alarm(scratch)
         self.active = False
         self.candidate: Found | None = None  # The last parser that was let through and might have been the final one.
-        self.started_a_program = False  # Since it met that candidate.
         self.help_withheld = False  # The program was let past a parser that would have stopped it for a user.
         self._route: Sequence[str] = ()
         self._depth = 0
         self._stages: list[Met] = []
         self._most_stages = 0
+        self._programs_before_last_stage: int | None = None
         self._on_found: Callable[[Found], None] = lambda _: None
         self._on_work: Callable[[], None] = lambda: None
+
+    @property
+    def started_a_program(self) -> bool:
+        """Since the last stage was let through. The line may have been meant for that program."""
+        return self._programs_before_last_stage not in (None, self.alarm.programs_started)
 
     def begin(
         self, route: Sequence[str], on_found: Callable[[Found], None], on_work: Callable[[], None], most_stages: int
@@ -158,9 +163,8 @@ class Search:
 
     def _let_through(self, found: Found) -> None:
         """A later stage may follow this parser."""
-        on_starting_a_program(functools.partial(setattr, self, "started_a_program", True))
         self.candidate = found
-        self.started_a_program = False
+        self._programs_before_last_stage = self.alarm.programs_started
         self.active = False
         flags = found.final.adapter.describe(found.final.parser).flags
         self.active = True

@@ -29,11 +29,16 @@ class Parameters:
         self.parser = parser = command.make_parser(ctx)
         # A spelling that is declared twice belongs to whichever option the parser kept.
         self._table = {**parser._short_opt, **parser._long_opt}
-        options = list({id(entry.obj): entry.obj for entry in self._table.values()}.values())
-        self.help = sorted(word for option in options if self._is_help(option) for word in self._words(option, "opts"))
-        declared = {id(param): index for index, param in enumerate(command.params)}
-        own = (option for option in options if not self._is_help(option))
-        self._options = sorted(own, key=lambda option: declared.get(id(option), 0))
+        self.help: list[str] = []
+        self._options: list[Any] = []
+        for option in dict.fromkeys(entry.obj for entry in self._table.values()):
+            if self._is_help(option):
+                self.help += self._words(option.opts, option)
+            else:
+                self._options.append(option)
+        self.help.sort()
+        declared = {param: index for index, param in enumerate(command.params)}
+        self._options.sort(key=lambda option: declared.get(option, 0))
         self._by_dest: dict[str, list[Any]] = {}
         for option in self._options:
             self._by_dest.setdefault(option.name, []).append(option)
@@ -49,18 +54,20 @@ class Parameters:
             return False
         return not {*self._ctx.help_option_names, "--help"}.isdisjoint(option.opts)
 
-    def _words(self, option: Any, attribute: str) -> list[str]:
-        normalize = self._ctx.token_normalize_func or str
+    def _words(self, declared: list[str], option: Any) -> list[str]:
+        """Those of the declared spellings that reach the option, as the parser has them."""
+        normalize = self._ctx.token_normalize_func
         words = []
-        for declared in getattr(option, attribute):
-            dashes = len(declared) - len(declared.lstrip(declared[:1]))
-            word = declared[:dashes] + normalize(declared[dashes:])
+        for word in declared:
+            if normalize:
+                dashes = len(word) - len(word.lstrip(word[:1]))
+                word = word[:dashes] + normalize(word[dashes:])
             if word in self._table and self._table[word].obj is option:
                 words.append(word)
         return words
 
     def _flag(self, option: Any) -> Flag:
-        spellings, negations = self._words(option, "opts"), self._words(option, "secondary_opts")
+        spellings, negations = self._words(option.opts, option), self._words(option.secondary_opts, option)
         entry = self._table[(spellings or negations)[0]]
         sharing = [other for other in self._by_dest[option.name] if other.expose_value]
         # An option that exposes no value, beside one that does, only lends its spelling.
@@ -130,7 +137,7 @@ class Parameters:
         shown = setting(param, "show_default", None)
         return {
             "default": None if isinstance(default, tuple) and not default else _or_none(default),
-            "env": list(dict.fromkeys(filter(None, env))),
+            "env": list(dict.fromkeys(filter(None, env))) if env else (),
             "dest": param.name or "",
             "shown_default": shown if isinstance(shown, str) else "",
             "validated": param.callback is not None or overrides(param, *_CHECKING_METHODS),
@@ -147,9 +154,9 @@ class Parameters:
 
     def _shared_default(self, options: list[Any]) -> object:
         """The value of a destination when none of its options is given."""
-        defaults = [self._default(option) for option in options]
         if len(options) == 1:
-            return defaults[0]
+            return self._default(options[0])
+        defaults = [self._default(option) for option in options]
         if not hasattr(sys.modules[core_module(options[0])], "UNSET") and not any(option.is_flag for option in options):
             return defaults[-1]  # Before click 8.3, the last option overwrites the others even with no default.
         stated = [value for value in defaults if not is_unset(value) and value is not False]

@@ -15,6 +15,8 @@ from ..internals import require_settings
 from .typer_annotations import OPTIONAL_CHECKS, annotation_of, skip_validation
 
 _PLAIN_TYPES = {
+    "IntParamType": "int",
+    "FloatParamType": "float",
     "BoolParamType": "bool",
     "UUIDParameterType": "uuid",
     "StringParamType": "string",
@@ -101,6 +103,9 @@ def _names_of(classes: tuple[type, ...]) -> frozenset[str]:
 
 
 def _of_type(kind: Any, ctx: Any) -> Domain:
+    plain = _PLAIN_TYPES.get(type(kind).__name__)
+    if plain and is_framework(type(kind)):  # Most are.
+        return Domain(plain)
     lineage = _lineage(kind)
     if "Tuple" in lineage:
         return domains.of_items([_of_type(item, ctx) for item in kind.types])
