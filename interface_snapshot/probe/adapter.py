@@ -80,7 +80,7 @@ class Hooks(Protocol):
         """As `stop`, unless the parser is only a helper, an early stage, or the way to a command's own parser.
 
         A helper is one whose words lack `--help`. True means that the search goes on, and False that it is over.
-        Either way the handler goes on with the original. If the parser has `commands`, its `words` may have changed.
+        Either way the handler goes on with the original.
         """
 
     def show_help(self, parser: Parser) -> None:

@@ -1,4 +1,11 @@
-"""Complete the commands that a crawl of the help has found with what only the program's parsers show."""
+"""Complete the commands that a crawl of the help has found with what only the program's parsers show.
+
+Say that the root's parser has a positional with the choices `pull` and `gc`, and leaves the rest of the line to a
+parser for each. The crawl has found `shop pull` with its own parser, and no page for `shop gc`. Then the root loses
+that positional, since it names a subcommand, and `shop gc` is added by its path alone, since the choices vouch for it.
+
+A stub is a subcommand that the root's parser declares with no flags, and that gets a fuller parser once it is named.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 

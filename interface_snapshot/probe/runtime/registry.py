@@ -1,4 +1,9 @@
-"""Load each adapter when the program imports its framework, and let it install its hooks."""
+"""Load each adapter when the program imports its framework, and let it install its hooks.
+
+The probe never imports a framework itself: the program may bring its own copy, or none. So an import hook waits. When
+the program imports `app._vendor.click.core`, the name `click` in it loads the click adapter, and as soon as that module
+has run, the adapter's `install` gets it, before the program can use it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,14 @@
-"""click and typer, with their extensions. Everything is duck-typed, since click may be vendored or absent."""
+"""click and typer, with their extensions. Everything is duck-typed, since click may be vendored or absent.
+
+Every line goes through `make_context`, so the first call of that gives the root command. To describe a command,
+tree.py builds its context without parsing, and parameters.py reads the option parser that the command then makes:
+
+    @click.option("--log", is_flag=False, flag_value="info")
+    the parser's table has {"--log": entry}, and the entry takes a value that may be left out
+    Flag(spellings=["--log"], arity="?", const="info")
+
+Subcommands are found as users reach them, by `list_commands` and `resolve_command`, so lazy groups work too.
+"""
 
 from __future__ import annotations
 

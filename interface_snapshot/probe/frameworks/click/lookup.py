@@ -1,4 +1,11 @@
-"""How a click group with a look-up of its own treats the words that are no command's name. It is asked, not read."""
+"""How a click group with a look-up of its own treats the words that are no command's name. It is asked, not read.
+
+With the commands `order` and `history`:
+
+    resolve_command(["histor"]) gives `history`                      it matches prefixes
+    resolve_command(["no-such-command"]) gives `order` and the word  `order` is its default command
+    parse_args([]) calls click's own with ["order"]                  that default also runs on an empty line
+"""
 
 from __future__ import annotations
 
@@ -36,9 +43,11 @@ class Lookup:
         self._resolves = bool(children) and overrides(group, "get_command", "resolve_command")
 
     def default_command(self) -> str:
-        stated = (getattr(self._group, attribute, None) for attribute in ("default_cmd_name", "default_command"))
-        names = (name for name in stated if isinstance(name, str))
-        return next(names, "") or self._inserted([NO_COMMAND]) or self._reached(NO_COMMAND, left=[NO_COMMAND])
+        for attribute in ("default_cmd_name", "default_command"):  # As click's extensions state it.
+            stated = getattr(self._group, attribute, None)
+            if stated and isinstance(stated, str):
+                return stated
+        return self._inserted([NO_COMMAND]) or self._reached(NO_COMMAND, left=[NO_COMMAND])
 
     def forwards_options(self) -> bool:
         return bool(self._inserted([f"--{NO_COMMAND}"]))

@@ -1,4 +1,9 @@
-"""Expand a docopt pattern into forms: flat sequences of elements, with no alternatives left in them."""
+"""Expand a docopt pattern into forms: flat sequences of elements, with no alternatives left in them.
+
+    (add | remove) [--force] <name>...
+
+gives two forms: `add`, an optional `--force` and a repeated `<name>`; and the same with `remove`.
+"""
 
 from __future__ import annotations
 

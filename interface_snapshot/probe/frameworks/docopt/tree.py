@@ -1,4 +1,11 @@
-"""Turn docopt's forms into commands. The words that a form begins with are its path, and forms of one path merge."""
+"""Turn docopt's forms into commands. The words that a form begins with are its path, and forms of one path merge.
+
+    shop add <name> --fast
+    shop add <name> --safe
+
+give one command, `shop add`. `<name>` is required, since every form needs it. The two flags are `exclusive`, since no
+form allows both, and `one_of`, since each form needs one.
+"""
 
 from __future__ import annotations
 

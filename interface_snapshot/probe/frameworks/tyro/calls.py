@@ -1,4 +1,9 @@
-"""Repeat the program's call of `tyro.cli`, but only as far as its specification or its parsed words."""
+"""Repeat the program's call of `tyro.cli`, but only as far as its specification or its parsed words.
+
+tyro has no parser object to keep: one function builds a specification, parses by it and calls the program. So the call
+is made again, with the next step replaced by one that raises what it was given. For `parse(["--count", "2"])`, that
+step is the one which would call the program, and it gets the specification and {"count": ["2"]}.
+"""
 
 from __future__ import annotations
 
