@@ -57,7 +57,7 @@ def _describe(launch: Launch, probes: Probes, progress: Progress) -> Answer:
     commands = again.refine(commands)
     commands = with_line_edits(commands, explorer.visits[()], explorer.launch, probes)
     reports = [visit.report for visit in explorer.described]
-    gaps = [gap for report in reports for gap in report.gaps]
+    gaps = explorer.gaps
     return Answer(
         commands,
         places=_joined([report.places for report in reports]),
@@ -80,7 +80,7 @@ def _module_entries(launch: Launch, probes: Probes, root: Visit) -> Words | None
 
 
 def _has_same_parser(root: Visit, other: Outcome) -> bool:
-    if not other.report.commands or other.report.asked != root.report.asked:
+    if not other.report.commands or other.report.got_help != root.report.got_help:
         return False
     usual, found = root.report.commands[0], other.report.commands[0]
     return {flag.name for flag in usual.flags} <= {flag.name for flag in found.flags}
