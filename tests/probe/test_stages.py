@@ -6,7 +6,7 @@ import pytest
 
 from interface_snapshot.capture import probing
 from interface_snapshot.errors import CaptureError
-from interface_snapshot.surface.replays import Trial
+from interface_snapshot.lines.model import Line
 from tests.probe.interpreters import pythons
 from tests.support import capture, launch_of, save
 
@@ -123,7 +123,7 @@ def keys(surface):
 
 
 def replay(folder, source, *lines, python=sys.executable):
-    return probing.replay(launch_of(folder, source, python), folder, [Trial(tuple(line.split())) for line in lines])
+    return probing.replay(launch_of(folder, source, python), folder, [Line(tuple(line.split())) for line in lines])
 
 
 @pytest.mark.parametrize("dispatcher", DISPATCHERS.values(), ids=DISPATCHERS)

@@ -4,19 +4,19 @@ import functools
 import math
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
+from interface_snapshot.confinement.bounds import withheld
 from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import Absent, AdapterError, CaptureError
+from interface_snapshot.lines.parsed import Mentions, Parsed
 from interface_snapshot.projects.sources import Places
-from interface_snapshot.runner.launching import Launch
+from interface_snapshot.runner.launching import Launch, environment
 from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.model import Command
-from interface_snapshot.surface.replays import Mentions, Replay
 
 HELP = "--help"
 MOST_STAGES = 32
@@ -96,12 +96,8 @@ class Report(Struct):
     gaps: Words = ()  # Sentences on what the probe could not observe.
 
     # Only for a replay.
-    replay: Replay | None = None
+    replay: Parsed | None = None
     may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
-
-    @property
-    def asked(self) -> bool:
-        return self.got_help
 
 
 class Outcome(Struct):
@@ -122,17 +118,14 @@ class _Answer(Struct):
     blame: Blame = "program"
 
 
-def perform(launch: Launch, scratch: Path | Probes, tasks: Sequence[Task]) -> list[Outcome]:
+def perform(launch: Launch, probes: Probes, tasks: Sequence[Task]) -> list[Outcome]:
     """The outcome of each task. Variables or conditions other than those of the probes make a fresh start."""
-    if isinstance(scratch, Path):
-        with Probes(launch, scratch) as probes:
-            return perform(launch, probes, tasks)
     workers = os.cpu_count() or 1
     size = 1
     if hasattr(os, "fork"):
         size = min(max(math.ceil(len(tasks) / workers), _SMALLEST_SHARE), _LARGEST_SHARE)
     shares = [tasks[start : start + size] for start in range(0, len(tasks), size)]
-    jobs = [functools.partial(_perform_in_one_probe, launch, scratch, share) for share in shares]
+    jobs = [functools.partial(_perform_in_one_probe, launch, probes, share) for share in shares]
     return [outcome for outcomes in in_parallel(jobs, workers) for outcome in outcomes]
 
 
@@ -147,9 +140,17 @@ def _perform_in_one_probe(launch: Launch, probes: Probes, tasks: Sequence[Task])
         if launch.adapter:
             raise AdapterError(f"its `adapter` file describes {cause}") from None
         raise CaptureError(f"its parser holds {cause}") from None
+
+    def refusal_behind(failure: str) -> str:
+        if reply.refusal or not failure:
+            return reply.refusal
+        return withheld(failure, launch.bounds, environment(launch, probes.scratch))
+
     if answer.error:
-        raise _failure(answer.blame, answer.error, reply.refusal)
-    return [msgspec.structs.replace(outcome, refusal=reply.refusal) for outcome in answer.outcomes]
+        raise _failure(answer.blame, answer.error, refusal_behind(answer.error))
+    for outcome in answer.outcomes:
+        outcome.refusal = refusal_behind(outcome.report.error or outcome.report.crash)
+    return answer.outcomes
 
 
 def _failure(blame: Blame, message: str, refusal: str) -> CaptureError:

@@ -58,6 +58,8 @@ class Alarm:
 
     def limit_time(self, ring: Callable[[], None], idle_checks: int = _IDLE_CHECKS) -> None:
         """Call `ring` once the program waits or computes for long."""
+        if sys.platform == "win32":
+            return
         start = last = time.process_time()
         idle = 0
 
@@ -73,7 +75,7 @@ class Alarm:
         try:
             signal.signal(signal.SIGALRM, check)
             signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
-        except (AttributeError, ValueError):  # Windows, or another thread than the main one.
+        except ValueError:  # Another thread than the main one.
             return
 
     def before_exec(self, notice: Callable[[], None]) -> None:
@@ -83,7 +85,7 @@ class Alarm:
 
     def disarm(self) -> None:
         self._ring = None
-        if hasattr(signal, "setitimer"):
+        if sys.platform != "win32":
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from interface_snapshot.capture import probing
 from interface_snapshot.compare.engine import RULES, compare
+from interface_snapshot.lines.model import Line
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.surface.replays import Trial
 from tests.probe.frameworks.environments import python_with_click
 from tests.support import capture, launch_of
 
@@ -48,9 +48,9 @@ class Program:
 
     def replay(self, *lines):
         """What the real parser makes of each line."""
-        trials = [Trial(tuple(shlex.split(line))) for line in lines]
+        given = [Line(tuple(shlex.split(line))) for line in lines]
         with tempfile.TemporaryDirectory() as folder:
-            return probing.replay(launch_of(Path(folder), self.source, self.python), Path(folder), trials)
+            return probing.replay(launch_of(Path(folder), self.source, self.python), Path(folder), given)
 
     def agrees(self, accepted, refused):
         """Assert that the real parser and the snapshot both judge the lines so. Returns the replays by line."""
