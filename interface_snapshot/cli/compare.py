@@ -19,15 +19,32 @@ def ledger_options(function: Function) -> Function:
 
 
 @click.command()
-@click.option("--current", default="HEAD", show_default=True, metavar="FILE|REF", help="The candidate.")
-@click.option("--base", metavar="FILE|REF", help="The merge-base.")
-@click.option("--stable", metavar="FILE|REF", help="The last stable release.")
+@click.option("--current", default="HEAD", show_default=True, metavar="SIDE", help="The candidate.")
+@click.option("--base", metavar="SIDE", help="The merge-base, or the release that you use now.")
+@click.option("--stable", metavar="SIDE", help="The last stable release.")
+@click.option("--script", default="", metavar="NAME", help="Compare only this one of a package's programs.")
+@click.option(
+    "--used-in",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Block only on what breaks a command line in this file or folder. Repeatable.",
+)
 @ledger_options
 @report_options
 def compare(
-    current: str, base: str | None, stable: str | None, style: str, output: Path | None, **ledgers: Path | None
+    current: str,
+    base: str | None,
+    stable: str | None,
+    script: str,
+    used_in: tuple[Path, ...],
+    style: str,
+    output: Path | None,
+    **ledgers: Path | None,
 ) -> None:
-    """Compare snapshot files or git refs."""
+    """Compare releases, executables, git refs or snapshot files.
+
+    A SIDE is pypi:REQUIREMENT, npm:NAME@VERSION, the path of an executable or of a snapshot, or a git ref.
+    """
 
     def judge() -> Report:
         given = {
@@ -36,12 +53,13 @@ def compare(
             if name is not None
         }
         pairs = comparing.ledger_pairs(given, ledgers)
-        if all(map(comparing.is_file, given.values())):
+        if all(map(comparing.is_snapshot, given.values())):
             surfaces = comparing.read_surfaces({role: Path(name) for role, name in given.items()})
-            return comparing.compare_views({role: View(each) for role, each in surfaces.items()}, "interface", pairs)
-        from interface_snapshot.commands.compare_refs import compare_refs
+            views = {role: View(each) for role, each in surfaces.items()}
+            return comparing.compare_views(views, "interface", pairs, used_in)
+        from interface_snapshot.commands.compare_programs import compare_programs
 
         with progress() as doing:
-            return compare_refs(given, pairs, doing)
+            return compare_programs(given, comparing.Question(pairs, script, used_in), doing)
 
-    conclude(judge, style, output, about=Path(current) if comparing.is_file(current) else None)
+    conclude(judge, style, output, about=Path(current) if comparing.is_snapshot(current) else None)

@@ -18,11 +18,25 @@ if TYPE_CHECKING:
     from interface_snapshot.ledger.reading import Ledger
 
 LEDGER_OPTIONS = ("flag-migrations", "command-migrations", "reviewed-changes")  # In the order of the ledger files.
+# A script, and a binary for Linux, Windows or macOS.
+_STARTS_OF_PROGRAMS = (b"#!", b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 class LedgerPair(NamedTuple):
     approved: Path | None
     candidate: Path | None
+
+
+class Question(NamedTuple):
+    """What is asked of a comparison, besides its sides."""
+
+    ledgers: Sequence[LedgerPair] = ()
+    script: str = ""  # The one program to compare, where a side has several.
+    used_in: Sequence[Path] = ()  # Only a break that a command line in these files meets counts.
+
+    @property
+    def has_ledgers(self) -> bool:
+        return any(pair.approved for pair in self.ledgers)
 
 
 def ledger_pairs(given: Mapping[str, object], options: Mapping[str, Path | None]) -> list[LedgerPair]:
@@ -40,8 +54,18 @@ def ledger_pairs(given: Mapping[str, object], options: Mapping[str, Path | None]
     return pairs
 
 
-def is_file(name: str) -> bool:
-    return os.path.exists(name) and not os.path.isdir(name)
+def is_snapshot(name: str) -> bool:
+    return os.path.exists(name) and not os.path.isdir(name) and not is_program(name)
+
+
+def is_program(name: str) -> bool:
+    """Whether a side is a published release or an executable. Some file systems call every file executable."""
+    if name.startswith(("pypi:", "npm:")):
+        return True
+    if not os.path.isfile(name) or not os.access(name, os.X_OK | os.R_OK):
+        return False
+    with open(name, "rb") as file:
+        return file.read(4).startswith(_STARTS_OF_PROGRAMS)
 
 
 def read_surfaces(files: Mapping[str, Path]) -> dict[str, Surface]:
@@ -51,24 +75,34 @@ def read_surfaces(files: Mapping[str, Path]) -> dict[str, Surface]:
     }
 
 
-def compare_views(views: Mapping[str, View], surface: SurfaceName, pairs: Sequence[LedgerPair]) -> Report:
+def compare_views(
+    views: Mapping[str, View], surface: SurfaceName, pairs: Sequence[LedgerPair], used_in: Sequence[Path] = ()
+) -> Report:
     candidate = views["candidate"]
     references = {role: view for role, view in views.items() if role != "candidate"}
     name = candidate.surface.root.path if candidate.surface else ""
-    return judge(Differences(name, candidate, references), surface, pairs)
+    differences = Differences(name, candidate, references)
+    report = judge(differences, [surface], pairs)
+    if not used_in:
+        return report
+    from interface_snapshot.commands.compare_uses import met_by_lines
+
+    return met_by_lines(report, differences, used_in)
 
 
-def judge(differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair]) -> Report:
-    notes = gap_notes(differences.candidate.surface, differences.surfaces) if surface == "interface" else []
+def judge(differences: Differences, surfaces: Sequence[SurfaceName], pairs: Sequence[LedgerPair]) -> Report:
+    notes = gap_notes(differences.candidate.surface, differences.surfaces) if "interface" in surfaces else []
     if any(pair.approved for pair in pairs):
-        return _with_ledgers(differences, surface, pairs, notes)
-    found = differences.findings(surface)
-    comparisons = [differences.comparison(surface, role, findings) for role, findings in found.items()]
+        return _with_ledgers(differences, surfaces, pairs, notes)
+    comparisons = []
+    for surface in surfaces:
+        for role, findings in differences.findings(surface).items():
+            comparisons.append(differences.comparison(surface, role, findings))
     return verdict(comparisons, [*notes, *differences.notes])
 
 
 def _with_ledgers(
-    differences: Differences, surface: SurfaceName, pairs: Sequence[LedgerPair], notes: Sequence[str]
+    differences: Differences, surfaces: Sequence[SurfaceName], pairs: Sequence[LedgerPair], notes: Sequence[str]
 ) -> Report:
     from interface_snapshot.gate.authorizing import Authorizer
     from interface_snapshot.ledger.lifecycle import Terms
@@ -81,7 +115,7 @@ def _with_ledgers(
             raise LedgerError(
                 f"The {in_words(record)} does not start with the root command {differences.name}. Correct its path."
             )
-    decision = Authorizer(differences, approved, proposed, Terms()).decide([surface])
+    decision = Authorizer(differences, approved, proposed, Terms()).decide(surfaces)
     errors = [LifecycleError(describe_violations(decision.violations))] if decision.violations else []
     records = record_edits(approved.records, proposed.records)
     return verdict(decision.comparisons, [*notes, *decision.notes], records=records, errors=errors)

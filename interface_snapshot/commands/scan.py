@@ -32,7 +32,7 @@ class _Job(NamedTuple):
 
 
 def scan(paths: Sequence[Path], snapshot: Path | None, progress: Progress, *, fix: bool) -> Report:
-    named = _expand(paths) if paths else None
+    named = expand(paths) if paths else None
     jobs = [_snapshot_job(snapshot, named)] if snapshot else _project_jobs(named, progress)
     files = sorted({file for job in jobs for file in job.files})
     contents = {file: read_file(Path(file), DOCUMENT_BYTES) for file in files}
@@ -107,7 +107,7 @@ def documents_of(cli: Cli, files: frozenset[str], repository: Path) -> list[str]
     return _distinct(path for path in paths if path.is_file())
 
 
-def _expand(paths: Sequence[Path]) -> list[str]:
+def expand(paths: Sequence[Path]) -> list[str]:
     """The named files, and the documents in the named folders."""
     files: list[Path] = []
     for path in paths:

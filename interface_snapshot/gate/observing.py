@@ -13,6 +13,7 @@ from interface_snapshot.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.gate.surfaces import documents, replays
 from interface_snapshot.report.model import Coverage, SurfaceName
+from interface_snapshot.surface.gaps import reads_help
 from interface_snapshot.usage.automatic.coverage import commands_to_cover
 
 
@@ -33,6 +34,11 @@ def observe(pair: RevisionPair) -> Observations:
             for side in (pair.old, pair.new):  # Their processes start with the first line, and serve all stages.
                 runners.enter_context(side.capture.runner)
         interface = Observed(declared) if is_unchanged else replays.replay_findings(pair, declared)
+        if pair.can_run and interface.findings and any(reads_help(surface.snapshot) for surface in pair.surfaces):
+            from interface_snapshot.gate.surfaces.asking import asked_findings
+
+            asked = asked_findings(pair, interface.findings)
+            interface = Observed(asked.findings, [*interface.notes, *asked.notes])
         findings: dict[SurfaceName, list[Finding]] = {"interface": list(interface.findings)}
         notes = list(interface.notes)
         if pair.cli.docs != ():

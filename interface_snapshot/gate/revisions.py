@@ -1,10 +1,12 @@
 """Capture each gated CLI at every revision that the change is judged by."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from interface_snapshot.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.confinement.processes import in_parallel
@@ -14,7 +16,10 @@ from interface_snapshot.gate.governance import Governance
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.projects.building import MissingToolchain
 from interface_snapshot.projects.sources import Cli
+from interface_snapshot.surface.gaps import reads_help
+from interface_snapshot.surface.tree import Surface
 
+_EARLIER_RELEASES = 2
 _WORKERS = max(os.cpu_count() or 1, 4)  # Some only wait for an install that they share.
 
 
@@ -36,13 +41,50 @@ def capture_revisions(governance: Governance, capturer: Capturer) -> list[Captur
     if unnamed := _scripts_that_only_installs_show(governance, attempts):
         clis += unnamed
         attempts |= _try_references(governance, capturer, unnamed)
+    earlier = {cli.name: _before_stable(governance, capturer, cli, attempts[cli.name].get("stable")) for cli in clis}
     jobs = [partial(_revisions_of, governance, capturer, cli, attempts) for cli in clis]
     results = in_parallel(jobs, _WORKERS)
     captured = [result for result in results if isinstance(result, CapturedRevisions)]
     failures = [result for result in results if isinstance(result, CaptureFailed)]
     if failures and not any(revisions.references for revisions in captured):
         raise failures[0]  # A check that judged nothing never passes.
-    return captured
+    return in_parallel([partial(completed, each, earlier[each.cli.name]) for each in captured], _WORKERS)
+
+
+def completed(revisions: CapturedRevisions, earlier: Sequence[Surface] = ()) -> CapturedRevisions:
+    """Each revision that is read from help, with the words of those before it that it accepts and does not list."""
+    captured = dict(sorted(revisions.references.items(), key=lambda item: item[0] != "stable"))
+    captured["candidate"] = revisions.candidate
+    older = list(earlier)
+    for role, each in captured.items():
+        if older and _is_read_from_help(each):
+            from interface_snapshot.gate.surfaces.asking import with_unlisted
+
+            captured[role] = with_unlisted(each, older)
+        if surface := captured[role].view.surface:
+            older.insert(0, surface)
+    references = {role: captured[role] for role in revisions.references}
+    return CapturedRevisions(revisions.cli, captured["candidate"], references)
+
+
+def _is_read_from_help(captured: CapturedCli) -> bool:
+    return captured.whole is not None and captured.capture.can_run and reads_help(captured.whole)
+
+
+def _before_stable(governance: Governance, capturer: Capturer, cli: Cli, stable: Attempt) -> list[Surface]:
+    """Help leaves out what is hidden, so only the releases before stable can say what that may still accept."""
+    if not isinstance(stable, CapturedCli) or not _is_read_from_help(stable):
+        return []
+    surfaces = []
+    for final in governance.releases.finals[1 : 1 + _EARLIER_RELEASES]:
+        try:
+            captured = capturer.reference(final.tree, replace(cli, schema=None), "an earlier release")
+        except CaptureFailed as failure:
+            capturer.note(f"What {cli.name} hid after {final.tag} is not compared: {_one_line(failure)}")
+            continue
+        if captured and captured.view.surface:
+            surfaces.append(captured.view.surface)
+    return surfaces
 
 
 def _reference_trees(governance: Governance) -> dict[str, CommitTree]:

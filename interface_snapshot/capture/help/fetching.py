@@ -43,12 +43,12 @@ class Fetcher:
             if self._elsewhere and hasattr(os, "sched_setaffinity"):
                 os.sched_setaffinity(0, [next(turns)])  # For this thread, and so for the processes that it starts.
 
-        jobs = [partial(self._run, words) for words in new]
+        jobs = [partial(self.run, words) for words in new]
         pages = processes.in_parallel(jobs, min(len(processors), _MOST_WORKERS), take_a_processor)
         self.answers.update(zip(new, pages, strict=True))
         return [self.answers[words] for words in requests]
 
-    def _run(self, words: Words) -> Page:
+    def run(self, words: Words) -> Page:
         [outcome] = self._runner.run([Line(words, env=tuple(self._env.items()))], self.seconds)
         if outcome.failure == HANG:
             return Page("", TIMED_OUT)

@@ -61,10 +61,7 @@ class Frame(NamedTuple):
 
     def notice(self, spelling: str, answer: Page) -> str:
         """What the program says of a flag's deprecation when it is used, or ""."""
-        for line in self._news(answer):
-            if _NOTICE.search(line) and _names(line, spelling):
-                return line[:_NOTICE_LENGTH]
-        return ""
+        return notice_in(self._news(answer), spelling)
 
     def _news(self, answer: Page) -> list[str]:
         if answer.text == self.usual.text:
@@ -163,6 +160,14 @@ def try_spellings(trials: Mapping[tuple[Frame, str], str], fetch: Fetch) -> dict
 def _echoes_values(frame: Frame, fetch: Fetch) -> bool:
     bare, valued = fetch([frame.around((NO_FLAG,)), frame.around((NO_FLAG, "1"))])
     return _lines(bare) != _lines(valued)
+
+
+def notice_in(lines: Iterable[str], word: str) -> str:
+    """The line that calls a flag or a command deprecated, or ""."""
+    for line in lines:
+        if _NOTICE.search(line) and _names(line, word):
+            return line.strip()[:_NOTICE_LENGTH]
+    return ""
 
 
 def sample_value(flag: Flag) -> str:

@@ -14,7 +14,12 @@ from interface_snapshot.surface.model import ANYTHING, Command, Flag
 
 VERSION = "<version>"
 # For what a runner calls the folders of a line.
-RUNNERS_TOKENS = {f"{SCRATCH}/home": "~", f"{SCRATCH}/tmp": "<tmp>", f"{SCRATCH}/work": "<cwd>"}
+RUNNERS_TOKENS = {
+    f"{SCRATCH}/home": "~",
+    f"{SCRATCH}/tmp": "<tmp>",
+    f"{SCRATCH}/work": "<cwd>",
+    "<checkout>": "<project>",
+}
 
 _SHARED_PREFIXES = ("/", "/usr", "/usr/local")
 _TIME = re.compile(r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?")
