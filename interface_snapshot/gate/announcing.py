@@ -12,6 +12,7 @@ from interface_snapshot.gate.differences import Differences
 from interface_snapshot.gate.governance import Governance
 from interface_snapshot.gate.receipts import moves_ever_made
 from interface_snapshot.gate.revisions import CapturedRevisions
+from interface_snapshot.gate.surfaces.notices import printed_on_use
 from interface_snapshot.gate.versions import Versions
 from interface_snapshot.git import releases as tags
 from interface_snapshot.policy.allowances import Allow, reason_to_allow
@@ -123,10 +124,6 @@ def _releases_elsewhere(finals: Sequence[tags.Release], cli: Cli, captures: Capt
 
 def _capture(final: tags.Release, cli: Cli, captures: Capturer) -> CapturedCli | None:
     return captures.reference(final.tree, replace(cli, schema=None, example=()), "stable")
-
-
-def printed_on_use(captured: CapturedCli, path: str, flag: str) -> str:
-    return ""
 
 
 def _first_line(error: Exception) -> str:

@@ -86,10 +86,13 @@ def check(
 
 
 def _authorize(governance: Governance, found: CliFindings, only: SurfaceName | None) -> Decision:
+    authorizer = authorizer_for(governance, found)
     surfaces = found.differences.published
+    if "examples" in authorizer.reviewed_surfaces and "examples" not in surfaces:
+        surfaces.append("examples")  # No line was run, but its records still have their lifecycle.
     if only:  # Documented lines and examples belong to the command-line interface.
         surfaces = [surface for surface in surfaces if (surface == "schema") == (only == "schema")]
-    return authorizer_for(governance, found).decide(surfaces)
+    return authorizer.decide(surfaces)
 
 
 def _ledger_errors(governance: Governance, decisions: Sequence[Decision]) -> list[GateError]:

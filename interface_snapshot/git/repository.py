@@ -77,7 +77,7 @@ class Repository:
         """What a git command prints. Any exit status but 0 and `tolerate` is an error."""
         options = [word for setting in _SETTINGS for word in ("-c", setting)]
         with ExitStack() as stack:
-            stream = None
+            stream: Any = None
             if stdin:
                 stream = stack.enter_context(tempfile.TemporaryFile())
                 stream.write(stdin)

@@ -2,6 +2,7 @@
 
 import pytest
 
+from interface_snapshot.commands.ledger.planning import plan_cleanup
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.gate.authorizing import Authorizer
 from interface_snapshot.gate.differences import Differences, Found, severity_of
@@ -45,3 +46,12 @@ def test_a_receipt_for_output_that_no_longer_blocks_stays_until_it_is_released(i
     own = Ledger(reviewed=(record,))
     authorizer = Authorizer(differences([], []), own, own, Terms(), released=own if is_released else None)
     assert bool(authorizer.decide(["examples"]).violations) == is_released
+
+
+@pytest.mark.parametrize("is_released", [False, True])
+def test_cleanup_keeps_the_receipt_of_an_automatic_line_that_did_not_run(is_released):
+    own = Ledger(
+        reviewed=(ReviewedChange(kind="example_output_changed", path="x get", state="consumed", reason="Ok."),)
+    )
+    authorizer = Authorizer(differences([], []), own, own, Terms(), released=own if is_released else None)
+    assert bool(plan_cleanup(authorizer).delete) == is_released

@@ -192,3 +192,11 @@ def test_a_release_is_warned_of_a_version_step_that_is_too_small(tmp_path, tag, 
     repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace(RUSH, DEPRECATED)).edit(DEPRECATED, "")
     warnings = repo.merge(tag).run("check", "--format", "json").exits(0).kinds("warnings")
     assert warnings == ({"base": ["version_step_too_small"]} if warns else {})
+
+
+@pytest.mark.sampled
+@pytest.mark.parametrize(("notice", "code"), [("--rush is deprecated.", 0), ("--count is deprecated, use --rush.", 1)])
+def test_a_notice_on_use_is_a_mark(tmp_path, notice, code):
+    action = f'def order(rush, **values):\n    if rush:\n        click.echo("Warning: {notice}", err=True)'
+    repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace("def order(**values): ...", action))
+    repo.write(SOURCE, PROGRAM.replace(RUSH, "")).check().exits(code)

@@ -8,6 +8,7 @@ from interface_snapshot.ledger.entries import Record, ReviewedChange
 from interface_snapshot.ledger.lifecycle import RecordStatus
 from interface_snapshot.ledger.reviewed import Breaks, ReviewStatus
 from interface_snapshot.report.records import in_words
+from interface_snapshot.report.rulebook import surface_of
 
 Status = Literal["proposed", "approved", "ready", "receipt", "stale", "void", "reverted", "invalid"]
 
@@ -73,7 +74,9 @@ def _of_migration(status: RecordStatus) -> Entry:
 def _of_reviewed(authorizer: Authorizer, change: ReviewedChange, review: ReviewStatus, breaks: Breaks) -> Entry:
     approved = next((each for each in authorizer.approved.reviewed if each.key == change.key), None)
     if change.state == "consumed":
-        if change == approved and change.match not in breaks.inherited:
+        # An automatic line may not have run here, as it does in CI, so a missing finding proves nothing.
+        may_be_unseen = surface_of(change.kind) == "examples" and not change.flag and not review.stale
+        if change == approved and change.match not in breaks.inherited and not may_be_unseen:
             return Entry(change, "stale", spent_in_base=True)
         if review.stale:
             return Entry(change, "stale")
