@@ -44,7 +44,9 @@ class GoProject(BuiltProject):
         argv = ["go", "build", "-trimpath", "-buildvcs=false", "-o", str(executable), package]
         with site.compiler_cache("go-build") as cache:
             env = {"GOCACHE": str(cache)}
-            site.run(["go", "list", "-deps", "-buildvcs=false", package], self.directory, env)  # It downloads them.
+            site.run(
+                ["go", "list", "-deps", "-buildvcs=false", "-f", '{{""}}', package], self.directory, env
+            )  # It downloads them.
             site.run(argv, self.directory, env, downloads=False)
         return Built([str(executable)], Installed(file_digest(executable)))
 
