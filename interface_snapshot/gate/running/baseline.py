@@ -40,7 +40,15 @@ def batches_for(cli: Cli, captured: CapturedCli) -> Batches:
 
 def baseline_of(cli: Cli, reference: CapturedCli) -> Baseline:
     """It depends on the reference alone, so it is kept with its capture."""
-    question = ("baseline", sorted(set(cli.run)), cli.docs, cli.exclude, cli.test_command, cli.test_requires)
+    question = (
+        "baseline",
+        sorted(set(cli.run)),
+        cli.docs,
+        cli.exclude,
+        cli.test_command,
+        cli.test_requires,
+        cli.timeout,
+    )
     return reference.capture.cached(
         Baseline, lambda: _explore(cli, reference), *question, keep=lambda made: not made.has_gaps_by_accident
     )
@@ -83,7 +91,7 @@ def _add_recorded(baseline: Baseline, cli: Cli, reference: CapturedCli, batches:
     assert reference.whole and reference.view.surface
     recording = record(reference.capture, reference.capture.progress)
     baseline.notes += recording.gaps
-    baseline.has_gaps_by_accident = bool(recording.gaps) and not recording.calls
+    baseline.has_gaps_by_accident = recording.accidental
     whole = Surface(reference.whole)
     calls: dict[Case, RecordedCall] = {}
     for call in recording.calls:
