@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bench_capture import capture, programs
 from bench_check import check
+from bench_projects import projects, untuned
 from bench_scan import scan
 from bench_support import REVISIONS, Json, command, flag, own_format, tree, write_snapshot, write_snapshots
 from bench_timing import Argv, Goals, folder_in, job, peak, race
@@ -47,8 +48,7 @@ def compare(goals: Goals, scratch: Path) -> None:
             if style == "own":
                 own_format(folder)
             ours, floor = job(COMPARE, folder, exits=1), job([sys.executable, "-c", FLOOR], folder)
-            goal = 1.4 if size == 15_000 else 1.75
-            race(goals, f"compare, {size:,} commands, {style} format, against the floor", ours, floor, goal)
+            race(goals, f"compare, {size:,} commands, {style} format, against the floor", ours, floor, 1.3)
         goals.record(f"compare, 15,000 commands, {style} format, peak memory", peak(COMPARE, folder), 300, "MB")
 
 
@@ -142,7 +142,20 @@ def service(goals: Goals, scratch: Path) -> None:
 
 
 def main() -> int:
-    usual = (compare, aliases, ledgers, findings, required_flags, catalogs, scan, capture, check, service)
+    usual = (
+        compare,
+        aliases,
+        ledgers,
+        findings,
+        required_flags,
+        catalogs,
+        scan,
+        capture,
+        check,
+        projects,
+        untuned,
+        service,
+    )
     parts = {part.__name__: part for part in (*usual, programs)}
     print(f"Python {sys.version.split()[0]} on {sys.platform}, {os.cpu_count()} cores")
     goals = Goals()

@@ -36,7 +36,7 @@ def capture(goals: Goals, scratch: Path) -> None:
         (large / "app.py").write_text(source.format(size=20_000), encoding="utf-8")
         generate = [str(GATE), "generate", "app.py:main", "--name=acme", f"--python={sys.executable}"]
         own_help = job([sys.executable, "-c", "import app; app.main()", "--help"], small)
-        race(goals, f"capture, 2,000 {framework} commands, against its --help", job(generate, small), own_help, 8)
+        race(goals, f"capture, 2,000 {framework} commands, against its --help", job(generate, small), own_help, 6)
         label = f"capture, 20,000 {framework} commands, against 2,000"
         race(goals, label, job(generate, large), job(generate, small), 10, rounds=1)
 

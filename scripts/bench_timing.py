@@ -46,20 +46,26 @@ def job(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None, *, exits: i
     return seconds
 
 
-def race(goals: Goals, label: str, ours: Job, yardstick: Job, limit: float | None, rounds: int = ROUNDS) -> None:
-    """The median ratio of alternating runs, after one round to warm up."""
+def ratio_of(ours: Job, yardstick: Job, rounds: int) -> tuple[float, float]:
+    """Our median time, and the median ratio of alternating runs, after one round to warm up."""
     pairs = [(ours(), yardstick()) for _ in range(rounds + 1)][1:]
-    seconds = statistics.median(mine for mine, _ in pairs)
-    ratio = statistics.median(mine / theirs for mine, theirs in pairs)
+    return statistics.median(mine for mine, _ in pairs), statistics.median(mine / theirs for mine, theirs in pairs)
+
+
+def race(goals: Goals, label: str, ours: Job, yardstick: Job, limit: float | None, rounds: int = ROUNDS) -> None:
+    seconds, ratio = ratio_of(ours, yardstick, rounds)
     if limit is None:
         goals.report(f"{label} ({seconds:.2f} s)", ratio)
     else:
         goals.record(f"{label} ({seconds:.2f} s)", ratio, limit)
 
 
-def peak(argv: Argv, cwd: Path) -> float:
-    subprocess.run([sys.executable, "-c", METER, *argv], cwd=cwd, capture_output=True, check=True)
-    return float((cwd / "peak").read_text())
+def peak(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None) -> float:
+    """The memory of the largest process, in MB."""
+    subprocess.run([sys.executable, "-c", METER, *argv], cwd=cwd, env=env, capture_output=True, check=True)
+    megabytes = float((cwd / "peak").read_text())
+    (cwd / "peak").unlink()
+    return megabytes
 
 
 def folder_in(scratch: Path) -> Path:
