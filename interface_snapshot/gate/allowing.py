@@ -71,8 +71,6 @@ class Allowances(NamedTuple):
 def why_no_alias(base: Surface | None, candidate: Surface | None, finding: Finding) -> str:
     """What keeps a hidden alias from settling this finding, where its remedy would not say; otherwise ""."""
     old = base.resolve(finding.path) if base else None
-    if old and old.from_help and finding.kind in _REMOVALS:
-        return "Here only the help is read, so the old name must stay in it: a hidden one counts as removed."
     new = candidate.resolve(finding.path) if candidate else None
     was, now = (command.flag(finding.flag) if command else None for command in (old, new))
     if finding.kind == "flag_became_hidden" and was and now and now.alias_of and was.shorthand != now.shorthand:

@@ -83,7 +83,12 @@ def with_releases(
         if not retired:
             break
         try:
-            releases.append(_release(final, _capture(final, revisions.cli, captures), retired, announced))
+            earlier = _capture(final, revisions.cli, captures)
+            if earlier and releases[0].surface:  # Where only the help is read, what it hides has to be asked for.
+                from interface_snapshot.gate.surfaces.asking import with_unlisted
+
+                earlier = with_unlisted(earlier, [releases[0].surface])
+            releases.append(_release(final, earlier, retired, announced))
         except _FAILURES as error:
             captures.notes.append(f"{_first_line(error)} So its marks do not count.")
             break

@@ -1,10 +1,8 @@
 """The authorizing stage: put together what judges one CLI's findings."""
 
 from interface_snapshot.gate.authorizing import Authorizer
-from interface_snapshot.gate.findings import CliFindings, differences_of
+from interface_snapshot.gate.findings import CliFindings
 from interface_snapshot.gate.governance import Governance
-
-__all__ = ["authorizer_for", "differences_of"]
 
 
 def authorizer_for(governance: Governance, found: CliFindings) -> Authorizer:

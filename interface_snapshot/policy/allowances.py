@@ -149,7 +149,7 @@ def _hidden(change: Change, announced: Announcements, allow: Allow) -> str:
     if change.kind != "flag_became_hidden" or not old:
         return ""
     new = flag_in(change.candidate, change)
-    if new and new.dest != old.dest:
+    if new and new.dest != old.dest and not new.from_help:
         return ""
     if new and new.alias_of not in ("", old.alias_of):
         target = flag_in(announced.references.get(change.reference), change._replace(flag=new.alias_of))
