@@ -237,7 +237,7 @@ def _values_as_before(was: Parameter, now: AnyParameter, unknown: Facets, *, one
 def _states_another_default(was: Parameter, now: Parameter, *, one_source: bool) -> bool:
     if not was.default or not now.default:
         return False
-    if _is_switch(was) != _is_switch(now):
+    if _is_switch(was) != _is_switch(now) or (was.type != now.type and {was.default, now.default} <= _ZEROS):
         return False
     if one_source:  # An author's remark on the default says nothing against the zero that a parser leaves out.
         return bool(was.help_default) == bool(now.help_default) or _ZEROS.isdisjoint((was.default, now.default))

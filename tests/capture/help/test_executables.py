@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tests.commands.test_compare import SHOP as STRICT_SHOP
+from tests.commands.test_compare import WITHOUT_WRAP, WRAP
 from tests.support import Repo, run, save
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The program is a shell script.")
@@ -97,10 +99,18 @@ def test_a_program_without_help_fails(tmp_path):
     run("generate", "shop", cwd=tmp_path, env=env).exits(2, "neither a parser nor usable help")
 
 
-def test_a_subcommands_lost_flag_has_a_witness_and_advice_that_fits_a_help_page(shop):
-    [finding, _] = shop.edit("--count <N>", "--total <N>", "shop.sh").check().exits(1).findings()
+def test_a_subcommands_lost_flag_has_a_witness_that_no_run_confirms_where_any_flag_passes(shop):
+    [finding, _] = shop.edit("--count <N>", "--total <N>", "shop.sh").check().exits(1, "the help stands").findings()
     assert finding["witness"]["argv"][:2] == ["order", "--count"]
-    assert "a hidden one counts as removed" in finding["advice"]
+    assert not finding["witness"]["confirmed"]
+
+
+@pytest.mark.slow
+def test_the_removal_of_a_flag_that_an_earlier_release_hid_is_seen(tmp_path):
+    shop = Repo(tmp_path, POLICY, files={"shop.sh": STRICT_SHOP, "build.sh": BUILD, "pyproject.toml": None})
+    assert shop.edit(WRAP, "", "shop.sh").check().exits(1).kinds()["base"] == ["flag_became_hidden"]
+    shop.merge("v1.1.0").write("shop.sh", WITHOUT_WRAP)
+    assert shop.check().exits(1).kinds() == {"base": ["flag_removed"], "stable": ["flag_removed"]}
 
 
 def test_a_program_finds_the_others_of_its_environment(tmp_path):
