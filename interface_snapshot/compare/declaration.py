@@ -19,18 +19,21 @@ class Rule(NamedTuple):
     blank: str = "none"  # What stands in the headline for an empty `before` or `after`.
 
 
-class Line(NamedTuple):
-    """The words that follow a command's own name."""
+class Draft(NamedTuple):
+    """The words that follow a command's own name. `whole_argv` makes a line of them."""
 
     words: tuple[str, ...]
     env: tuple[tuple[str, str], ...] = ()
     before: tuple[tuple[str, tuple[str, ...]], ...] = ()  # All of an ancestor's own words, by its path.
 
 
+Line = Draft
+
+
 class Hit(NamedTuple):
     before: str = ""
     after: str = ""
-    lines: Iterable[Line] = ()  # Candidates for the witness, the best first.
+    lines: Iterable[Draft] = ()  # Candidates for the witness, the best first.
     # What tells a witness: how its words are read, or also the values that result. Where the binder can see neither,
     # this is the effect itself.
     shows: Literal["reading", "values"] | Effect = "reading"

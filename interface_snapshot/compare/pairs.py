@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.declaration import Line
+from interface_snapshot.compare.declaration import Draft
 from interface_snapshot.compare.matching import FlagMatch, Place, demanded, match_places, width
 from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words
 from interface_snapshot.compare.witness.search import effect
@@ -47,17 +47,17 @@ class CommandPair:
     def _became_group(self) -> bool:
         return bool(self.new_surface.children(self.new.path)) and not self.old_surface.children(self.old.path)
 
-    def using(self, flag: Flag, spelling: str = "", values: Words | None = None) -> Iterator[Line]:
+    def using(self, flag: Flag, spelling: str = "", values: Words | None = None) -> Iterator[Draft]:
         """Lines that give the flag."""
         yield from self.lines.with_flag(flag, flag_words(flag, spelling, values))
 
-    def broken(self, hybrid: Command, lines: Iterable[Line]) -> list[Line]:
+    def broken(self, hybrid: Command, lines: Iterable[Draft]) -> list[Draft]:
         """The first line that breaks under `hybrid`, the old command with one change, and under the new command too.
 
         Trying one change at a time keeps one break from being blamed on every other change to the command.
         """
         views = [self._view(hybrid), self._view(self.new)]
-        tried: set[Line] = set()
+        tried: set[Draft] = set()
         for line in lines:
             if line in tried:
                 continue
@@ -100,7 +100,7 @@ class ParameterPair(Generic[Kind_co]):
         self.old = old
         self.new = new
 
-    def given(self, values: Words | None = None) -> Iterator[Line]:
+    def given(self, values: Words | None = None) -> Iterator[Draft]:
         """Lines that give it these values, or some examples."""
         if values is None:
             values = example_values(self.old)
@@ -109,13 +109,13 @@ class ParameterPair(Generic[Kind_co]):
         elif isinstance(self.old, Positional):
             yield from self.at.lines.with_positional(self.old, values)
 
-    def twice(self) -> Iterator[Line]:
+    def twice(self) -> Iterator[Draft]:
         """Lines that give a flag twice, with different values."""
         if isinstance(self.old, Flag):
             words = flag_words(self.old) + flag_words(self.old, values=example_values(self.old, 1))
             yield from self.at.lines.around(words, [self.old])
 
-    def omitted(self) -> Iterator[Line]:
+    def omitted(self) -> Iterator[Draft]:
         """Lines that leave it out. It counts as given only where it is required, and so must come from elsewhere."""
         command, key = self.at.old, self.old.key
         yield from self.at.lines.around(given=[self.old] if self.old.required else [])

@@ -14,6 +14,7 @@ Value = Any  # Any JSON value; UNSET where the parser was not asked, or gave no 
 KIND: Final = "$"
 VARIES: Final = {KIND: "varies"}  # Another value on every run.
 REFUSED: Final = {KIND: "refused"}
+_NESTED: Final = {KIND: "object", "type": "nested"}
 
 
 class Binds(Part, frozen=True, eq=False):
@@ -65,6 +66,13 @@ def is_whole(value: Value) -> bool:
     if isinstance(value, dict):
         return all(map(is_whole, value.values()))
     return not isinstance(value, list) or all(map(is_whole, value))
+
+
+def is_withheld(value: Value) -> bool:
+    """Whether the probe left out the value or a part of it, which varies, may be a secret or is nested too deeply."""
+    if isinstance(value, dict):
+        return value in (VARIES, _NESTED) or any(map(is_withheld, value.values()))
+    return isinstance(value, list) and any(map(is_withheld, value))
 
 
 def is_empty(value: Value) -> bool:

@@ -3,7 +3,9 @@
 import hashlib
 
 import pytest
+from msgspec.structs import replace
 
+from interface_snapshot.compare.engine import compare
 from interface_snapshot.surface.bound_values import VARIES, Binds, differ, pinned
 from tests.support import capture
 
@@ -209,3 +211,20 @@ def test_the_hash_of_a_converter_follows_the_code_and_the_values_that_it_names(t
     """
     codes = {name: flag.code for name, flag in by_name(capture(tmp_path, source)).items()}
     assert len(set(codes.values())) == len(codes)
+
+
+def test_the_digest_in_a_stored_snapshot_is_not_held_against_a_hash(tmp_path):
+    source = """
+    import argparse
+    def main():
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--size", type=lambda text: int(text) * 2)
+        parser.parse_args()
+    """
+    surface = capture(tmp_path, source)
+
+    def with_code(code):
+        return surface.with_command(replace(surface.root, local_flags=(replace(surface.root.flags[0], code=code),)))
+
+    assert compare(with_code("0" * 12), surface) == []
+    assert [finding.kind for finding in compare(with_code("0" * 16), surface)] == ["converter_changed"]

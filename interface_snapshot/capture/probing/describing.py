@@ -21,7 +21,7 @@ from interface_snapshot.lines.parsed import Mentions
 from interface_snapshot.projects.sources import Places, Progress
 from interface_snapshot.runner.launching import Launch, environment
 from interface_snapshot.runner.probes import Probes
-from interface_snapshot.surface.bound_values import VARIES
+from interface_snapshot.surface.bound_values import is_withheld
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.model import Command
@@ -118,16 +118,15 @@ def _uncompared_defaults(commands: Commands) -> list[str]:
     failing: dict[str, str] = {}
     for command in commands:
         for parameter in (*command.flags, *command.positionals):
-            if not parameter.computed_default or not parameter.binds or parameter.required:
-                continue
-            if parameter.binds.omitted == VARIES:
-                varying.setdefault(parameter.label, f"`{command.path} {parameter.label}`")
-            elif parameter.binds.omitted is UNSET:
+            omitted = parameter.binds.omitted if parameter.binds else None
+            if omitted is UNSET and parameter.computed_default and not parameter.required:
                 failing.setdefault(parameter.label, f"`{command.path} {parameter.label}`")
+            elif isinstance(omitted, dict | list) and is_withheld(omitted):
+                varying.setdefault(parameter.label, f"`{command.path} {parameter.label}`")
     sentences = []
     if varying:
         named = listing(varying.values())
-        sentences.append(f"The default of {named} differs on every run or may be a secret, so it is not compared.")
+        sentences.append(f"The default of {named} is not compared in full: it varies, may be secret, or nests deeply.")
     if failing:
         sentences.append(f"The default of {listing(failing.values())} could not be computed, so it is not compared.")
     return sentences

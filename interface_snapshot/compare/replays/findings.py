@@ -102,7 +102,7 @@ class _Search:
         findings += self._combination_findings({(finding.path, finding.flag) for finding in findings})
         findings = self._without_bystanders(findings)
         findings += self._variable_findings()
-        asked = set()
+        asked: set[Place] = set()
         for first, group in self._subjects.items():
             if self._verdicts.get(_place(first), set()) - {"unknown"}:
                 asked.update(map(_place, group))
@@ -115,7 +115,7 @@ class _Search:
         for sample, answer in shown:
             if answer.verdict == "unknown":
                 del queues[sample.pair]
-        further = []
+        further: list[Sample] = []
         for pair in queues:
             mentioned = _mentioned(self._old, pair.at.old, pair.old)
             further += samples.lost_literals(pair, mentioned, _mentioned(self._new, pair.at.new, pair.new))
@@ -123,7 +123,7 @@ class _Search:
 
         # A flag that starts to refuse a second use may have done nothing sensible with one.
         shown = [(each, answer) for each, answer in shown if (each.label, answer.effect) != (samples.TWICE, "rejected")]
-        findings = []
+        findings: list[Finding] = []
         for first, own in _by_parameter(self._borne_out(shown, _value_differs, strictly=False)).items():
             for pair in self._subjects[first]:
                 findings += _converter_findings(pair, own)

@@ -15,7 +15,7 @@ it is the doing of code. Only the parameter's own code is armed, since another's
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from interface_snapshot.compare.declaration import Line as Draft
+from interface_snapshot.compare.declaration import Draft
 from interface_snapshot.compare.replays.words import sample_words, taken_by, with_neighbours
 from interface_snapshot.compare.rules.value_rules import Pair, values_with
 from interface_snapshot.compare.rules.variable_rules import lines_with_variable

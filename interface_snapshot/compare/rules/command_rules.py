@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.matching import FlagMatch
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import Lines, example_values, flag_words
@@ -165,12 +165,12 @@ def _resets_that_differ(pair: CommandPair, *, now_reset: bool) -> Iterator[Hit]:
                 yield Hit(old.spelling, lines=_given_above(pair, above, old), shows="values")
 
 
-def _given_above(pair: CommandPair, above: Command, flag: Flag) -> Iterator[Line]:
+def _given_above(pair: CommandPair, above: Command, flag: Flag) -> Iterator[Draft]:
     """Lines that give an ancestor's flag before the command's name."""
     for nth in (0, 1):
         words = flag_words(flag, values=example_values(flag, nth)) + Lines(pair.old_surface, above).opening([flag])
         for line in pair.lines.around():
-            yield Line(line.words, before=((above.path, words),))
+            yield Draft(line.words, before=((above.path, words),))
 
 
 @COMMAND_RULES.rule(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.rules import converter_rules, default_rules, value_rules
 from interface_snapshot.compare.witness.lines import example_values, flag_words, plain_flags
@@ -158,7 +158,7 @@ def _no_longer_exits(pair: FlagPair) -> Iterator[Hit]:
         return
     words = (pair.old.spelling,)
     if not bind(pair.at.new_surface, words, start=pair.at.new.path).valid:
-        yield Hit(lines=[Line(words)], shows="rejected")
+        yield Hit(lines=[Draft(words)], shows="rejected")
 
 
 @FLAG_RULES.rule(
@@ -194,7 +194,7 @@ def _arity_changed(pair: FlagPair) -> Iterator[Hit]:
         yield Hit(before, after, lines)
 
 
-def _arity_samples(pair: FlagPair) -> Iterator[Line]:
+def _arity_samples(pair: FlagPair) -> Iterator[Draft]:
     """Lines on which the flag may take more or fewer of the words that follow it."""
     flag, lines = pair.old, pair.at.lines
     values = example_values(flag)

@@ -5,7 +5,7 @@ from itertools import chain, combinations
 
 from msgspec.structs import asdict, replace
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import example_values, flag_words
 from interface_snapshot.compare.witness.samples import as_values, syntax_samples
@@ -47,7 +47,7 @@ def _group_text(group: Group) -> str:
     return f"{_GROUP_WORDS[group.kind]} {', '.join(group.members)}"
 
 
-def _refused_by(pair: CommandPair, group: Group, predecessors: Mapping[str, list[Parameter]]) -> list[Line]:
+def _refused_by(pair: CommandPair, group: Group, predecessors: Mapping[str, list[Parameter]]) -> list[Draft]:
     """An old line that this one group refuses, if there is one."""
     if group.kind == "requires" and group.members[0] not in predecessors:
         return []
@@ -69,7 +69,7 @@ def _implies(old: Group, kind: str, keys: set[str]) -> bool:
     return keys.issuperset(old.members) if kind == "one_of" else keys.issubset(old.members)
 
 
-def _split_samples(pair: CommandPair, group: Group) -> Iterator[Line]:
+def _split_samples(pair: CommandPair, group: Group) -> Iterator[Draft]:
     """Lines with two spellings that belonged to one flag, and now belong to two that exclude each other."""
     if group.kind != "exclusive":
         return
@@ -82,7 +82,7 @@ def _split_samples(pair: CommandPair, group: Group) -> Iterator[Line]:
                 yield from pair.lines.around(flag_words(first, first_spelling) + flag_words(old, spelling), [old])
 
 
-def _group_samples(pair: CommandPair, group: Group, members: list[Parameter]) -> Iterator[Line]:
+def _group_samples(pair: CommandPair, group: Group, members: list[Parameter]) -> Iterator[Draft]:
     """Lines with two members of an exclusive group, or with at most one member of another."""
     choices = _compatible_pairs(pair, members) if group.kind == "exclusive" else _lone_choices(pair, members)
     for chosen in choices:
@@ -92,7 +92,7 @@ def _group_samples(pair: CommandPair, group: Group, members: list[Parameter]) ->
         for parameter in chosen:
             if isinstance(parameter, Positional):
                 for line in pair.lines.with_positional(parameter, example_values(parameter)):
-                    yield Line(words + line.words)
+                    yield Draft(words + line.words)
 
 
 def _compatible_pairs(pair: CommandPair, members: list[Parameter]) -> Iterator[tuple[Parameter, ...]]:

@@ -5,7 +5,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.matching import demanded, places
 from interface_snapshot.compare.pairs import CommandPair, ParameterPair
 from interface_snapshot.compare.rules import default_rules, value_rules
@@ -52,7 +52,7 @@ def _default_at(positional: Positional, index: int) -> Values:
     return default_values(positional)[index : index + 1]
 
 
-def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Line]) -> Hit:
+def _hit(pair: CommandPair, positional: Positional, lines: Iterator[Draft]) -> Hit:
     return Hit(*pair.layouts, lines, flag=positional.key)
 
 

@@ -5,7 +5,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import Literal
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import example_values, flag_words
 from interface_snapshot.compare.witness.sample_values import differences
@@ -57,7 +57,7 @@ def _stands_in(pair: CommandPair, old: Flag, new: Flag, other: Flag) -> bool:
     return not new.required and all(other.name in group.members for group in needing)
 
 
-def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Line]:
+def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Draft]:
     """Lines with a spelling that now belongs to another flag."""
     if old.negations and old.no_opt == old.default:
         yield from pair.lines.around((old.negations[0], spelling), [old])  # By itself it only restates the default.
@@ -219,7 +219,7 @@ def _destination_reassigned(pair: CommandPair) -> Iterator[Hit]:
             yield Hit(old.dest, heirs[old.dest].spelling, pair.using(old), "reparsed", old.name)
 
 
-def _both(pair: CommandPair, first: Flag, second: Flag) -> Iterator[Line]:
+def _both(pair: CommandPair, first: Flag, second: Flag) -> Iterator[Draft]:
     """Lines with both flags, then with each alone."""
     words = flag_words(first) + flag_words(second, values=example_values(second, 1))
     return chain(pair.lines.around(words, [first, second]), pair.using(first), pair.using(second))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from interface_snapshot.compare.declaration import Family, Hit, Line, Rule
+from interface_snapshot.compare.declaration import Draft, Family, Hit, Rule
 from interface_snapshot.compare.witness.lines import Lines
 from interface_snapshot.surface.model import Command
 from interface_snapshot.surface.tree import Surface
@@ -19,7 +19,7 @@ class Branch(NamedTuple):
     new: Command | None
     taken_from: Command | None = None  # The old sibling whose successor it now reaches.
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[Draft]:
         """Lines that run the old command."""
         if self.old and self.old.parent:  # No line shows the loss of the root word.
             yield from Lines(self.old_surface, self.old).around()

@@ -5,7 +5,7 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.pairs import ParameterPair
 from interface_snapshot.compare.witness.lines import Words, example_values, flag_words
 from interface_snapshot.compare.witness.sample_values import describe, differences, lost
@@ -91,7 +91,7 @@ def _is_retyped(old: Domain, new: Domain) -> bool:
     return old.type != new.type and not old.widens_to(new)
 
 
-def _lines_that_differ(pair: Pair, retyped: list[tuple[int, Domain, Domain]]) -> Iterator[Line]:
+def _lines_that_differ(pair: Pair, retyped: list[tuple[int, Domain, Domain]]) -> Iterator[Draft]:
     for index, old, new in retyped:
         for word in differences(old, new).values():
             yield from pair.given(values_with(pair.old, index, word))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.findings import Effect
 from interface_snapshot.compare.rules.value_rules import Pair, reads_words_differently, values_differ
 from interface_snapshot.compare.witness.lines import example_values
@@ -35,7 +35,7 @@ def added_shell_variables(pair: Pair) -> list[str]:
     return [name for name in added if not _SHELL_VARIABLES[name] or was != _SHELL_VARIABLES[name]]
 
 
-def lines_with_variable(pair: Pair, name: str, text: str) -> Iterator[Line]:
+def lines_with_variable(pair: Pair, name: str, text: str) -> Iterator[Draft]:
     """Lines that leave the parameter out, with the variable set to this text."""
     return (line._replace(env=((name, text),)) for line in pair.omitted())
 
@@ -82,7 +82,7 @@ def _reordered(pair: Pair) -> Iterator[Hit]:
         yield Hit(", ".join(was), ", ".join(now), _lines_with_both(pair, first, second), "values")
 
 
-def _lines_with_both(pair: Pair, first: str, second: str) -> Iterator[Line]:
+def _lines_with_both(pair: Pair, first: str, second: str) -> Iterator[Draft]:
     texts = _telling_texts(pair, first)
     for one, other in zip(texts, texts[1:] + texts[:1], strict=True):
         for line in pair.omitted():

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 
 from msgspec.structs import replace
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.matching import is_short
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import Lines, example_values, flag_words, whole_argv
@@ -40,7 +40,7 @@ def _with_spellings(command: Command, spellings: Mapping[str, Flag]) -> Command:
 def _takes_old_word(pair: CommandPair) -> Iterator[Hit]:
     old_spellings, settings = pair.flags.old_spellings, pair.new.settings
     for spelling, flag in pair.flags.added_spellings.items():
-        samples: list[Iterator[Line]] = []
+        samples: list[Iterator[Draft]] = []
         is_number = NEGATIVE_NUMBER.fullmatch(spelling) or is_negative_number(spelling, settings)
         if is_number and not any(map(NEGATIVE_NUMBER.fullmatch, old_spellings)):
             samples.append(negative_numbers(pair, text_too=True))
@@ -51,7 +51,7 @@ def _takes_old_word(pair: CommandPair) -> Iterator[Hit]:
             yield Hit(after=spelling, lines=lines)
 
 
-def _clusters(pair: CommandPair, first: Flag, spelling: str) -> Iterator[Line]:
+def _clusters(pair: CommandPair, first: Flag, spelling: str) -> Iterator[Draft]:
     """The spelling and its beginnings, read as short flags that are written together."""
     for end in dict.fromkeys((len(spelling), *range(3, min(len(spelling), _LONGEST_CLUSTER)))):
         last = pair.flags.old_spellings.get(spelling[0] + spelling[end - 1], first)
@@ -112,10 +112,10 @@ def _flags_below(pair: CommandPair) -> Iterator[tuple[Command, Flag]]:
             yield command, flag
 
 
-def _given_below(pair: CommandPair, command: Command, flag: Flag, spelling: str) -> Iterator[Line]:
+def _given_below(pair: CommandPair, command: Command, flag: Flag, spelling: str) -> Iterator[Draft]:
     """Lines of this command that lead to one below it, and give that one's flag in this spelling."""
     for line in Lines(pair.old_surface, command).around(flag_words(flag, spelling), [flag]):
-        yield Line(whole_argv(pair.old_surface, command, line, start=pair.old.path))
+        yield Draft(whole_argv(pair.old_surface, command, line, start=pair.old.path))
 
 
 @WORD_RULES.rule(

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from interface_snapshot.compare.declaration import Line
+from interface_snapshot.compare.declaration import Draft
 from interface_snapshot.compare.matching import demanded, is_short, width
 from interface_snapshot.surface.binding.values import Domain, default_values, domains
 from interface_snapshot.surface.model import Command, Flag, Group, Parameter, Positional
@@ -75,7 +75,7 @@ class Lines:
         self.command = command
         self._flag_words: dict[str, Words] = {}
 
-    def around(self, words: Words = (), given: Collection[Parameter] = ()) -> Iterator[Line]:
+    def around(self, words: Words = (), given: Collection[Parameter] = ()) -> Iterator[Draft]:
         """Lines with these words, the shortest first. The `given` parameters are not filled in."""
         flags, least = self.needed_flags(given), self.least(given)
         counts = [least]
@@ -83,11 +83,11 @@ class Lines:
             counts += [least + 1, self.most()]
         for operands in dict.fromkeys(map(self.operands, counts)):
             for tail in self.tails():
-                yield Line((*flags, *words, *operands, *tail))
+                yield Draft((*flags, *words, *operands, *tail))
                 if words and operands:
-                    yield Line((*flags, *operands, *words, *tail))
+                    yield Draft((*flags, *operands, *words, *tail))
         for spare in self._fillers(words, given):
-            yield Line((*flags, *words, *spare, *self.operands(least), *self.tails()[0]))
+            yield Draft((*flags, *words, *spare, *self.operands(least), *self.tails()[0]))
 
     def _fillers(self, words: Words, given: Collection[Parameter]) -> list[Words]:
         """Other flags to add: where a command insists on some word, or the next word could be taken for a value."""
@@ -98,7 +98,7 @@ class Lines:
         spare = self._spare_flags(given)
         return self._spare_flags() if words and not spare else spare
 
-    def with_flag(self, flag: Flag, words: Words) -> Iterator[Line]:
+    def with_flag(self, flag: Flag, words: Words) -> Iterator[Draft]:
         """Lines that give a flag in these words."""
         if self._required_words.get(flag.name) == words:
             yield from self.around()  # Every line has it, so that one line serves for all the required flags.
@@ -108,14 +108,14 @@ class Lines:
     def _required_words(self) -> dict[str, Words]:
         return {flag.name: self._words_of(flag) for flag in self.command.flags if flag.required}
 
-    def with_operands(self, operands: Words, between: Words = (), at: int = 0) -> Iterator[Line]:
+    def with_operands(self, operands: Words, between: Words = (), at: int = 0) -> Iterator[Draft]:
         """Lines with these positional words, and with other words `between` them at an index."""
         # A positional may satisfy a group, so that fewer flags are needed.
         for flags in dict.fromkeys((self.needed_flags(), self.needed_flags(self.command.positionals))):
             for tail in self.tails():
-                yield Line((*flags, *operands[:at], *between, *operands[at:], *tail))
+                yield Draft((*flags, *operands[:at], *between, *operands[at:], *tail))
 
-    def with_positional(self, positional: Positional, values: Words) -> Iterator[Line]:
+    def with_positional(self, positional: Positional, values: Words) -> Iterator[Draft]:
         """Lines that give a positional these values, with ever more of the optional ones filled in around it."""
         flags = self.needed_flags([positional])
         for fill_before, fill_after in ((False, False), (True, False), (True, True)):
@@ -123,7 +123,7 @@ class Lines:
             if any(map(_has_dash, words)):
                 words = ("--", *words)
             for tail in self.tails():
-                yield Line((*flags, *words, *tail))
+                yield Draft((*flags, *words, *tail))
 
     def _operands_with(self, positional: Positional, values: Words, *, fill_before: bool, fill_after: bool) -> Words:
         place = self.command.positionals.index(positional)
@@ -232,7 +232,7 @@ def _satisfying(groups: Collection[Group], keys: set[str]) -> set[str]:
     return chosen
 
 
-def whole_argv(surface: Surface, command: Command, line: Line, word: str = "", start: str = "") -> Words:
+def whole_argv(surface: Surface, command: Command, line: Draft, word: str = "", start: str = "") -> Words:
     """The words that follow the root word, or the path `start`. `word` is the spelling to reach the command by."""
     argv: list[str] = []
     earlier = dict(line.before)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from interface_snapshot.compare.declaration import Line
+from interface_snapshot.compare.declaration import Draft
 from interface_snapshot.compare.matching import is_short, places
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.witness.lines import Lines, Words, example_values, flag_words, plain_flags
@@ -15,7 +15,7 @@ _ALL = 10  # Of more counts or gaps than this, only those at the ends are tried.
 _ALIKE = 3  # So many are tried of the flags, or the subcommands, that play one part.
 
 
-def operand_samples(pair: CommandPair) -> Iterator[Line]:
+def operand_samples(pair: CommandPair) -> Iterator[Draft]:
     """Every number of positional words, then the same with a flag, or something like one, in each gap."""
     lines = pair.lines
     most = lines.most()
@@ -26,7 +26,7 @@ def operand_samples(pair: CommandPair) -> Iterator[Line]:
         yield from lines.with_operands(operands)
     for call in _full_calls(pair):
         for operands in samples:
-            yield Line((*lines.needed_flags(), *operands, *call))
+            yield Draft((*lines.needed_flags(), *operands, *call))
     # Two lines that differ in one positional alone cannot both hide that it moved.
     for positional in _end_positionals(pair.old):
         for nth in (0, 1):
@@ -74,7 +74,7 @@ def _end_positionals(command: Command) -> list[Positional]:
     return [command.positionals[index] for index in _ends(range(len(command.positionals)))]
 
 
-def syntax_samples(pair: CommandPair) -> Iterator[Line]:
+def syntax_samples(pair: CommandPair) -> Iterator[Draft]:
     """Ordinary lines first, then the other ways in which people write them."""
     lines, old, new = pair.lines, pair.old.settings, pair.new.settings
     flags = _distinct_flags(pair)
@@ -96,13 +96,13 @@ def syntax_samples(pair: CommandPair) -> Iterator[Line]:
     yield from _command_samples(pair)
 
 
-def _from_variables(command: Command) -> Line:
+def _from_variables(command: Command) -> Draft:
     """The empty line, with a variable for each required parameter that reads one."""
     needed = [each for each in (*command.flags, *command.positionals) if each.required and each.env]
-    return Line((), tuple((each.env[0], " ".join(example_values(each)) or "1") for each in needed))
+    return Draft((), tuple((each.env[0], " ".join(example_values(each)) or "1") for each in needed))
 
 
-def _command_samples(pair: CommandPair) -> Iterator[Line]:
+def _command_samples(pair: CommandPair) -> Iterator[Draft]:
     """Subcommands under other spellings, without their name, and one after another."""
     default = pair.old.settings.default_command
     children = pair.old_surface.children(pair.old.path)
@@ -119,7 +119,7 @@ def _command_samples(pair: CommandPair) -> Iterator[Line]:
                 endings += [line.words for line in below.around(flag_words(flag), [flag])]
         endings += [(name, *words, *other) for other in reversed(calls)]
         for ending in endings:
-            yield Line(pair.lines.opening() + ending)
+            yield Draft(pair.lines.opening() + ending)
 
 
 def _distinct_flags(pair: CommandPair) -> list[Flag]:
@@ -158,7 +158,7 @@ def _ways_to_write(flag: Flag, pair: CommandPair) -> Iterator[Words]:
             yield (f"{spelling}=false",)
 
 
-def as_values(pair: CommandPair, word: str) -> Iterator[Line]:
+def as_values(pair: CommandPair, word: str) -> Iterator[Draft]:
     """The word as the value of each parameter, written with nothing to protect it."""
     for parameter in _value_takers(pair):
         yield from _as_value(pair, parameter, word)
@@ -166,7 +166,7 @@ def as_values(pair: CommandPair, word: str) -> Iterator[Line]:
         yield from pair.lines.with_operands((*pair.lines.operands(pair.lines.most()), word))
 
 
-def negative_numbers(pair: CommandPair, *, text_too: bool) -> Iterator[Line]:
+def negative_numbers(pair: CommandPair, *, text_too: bool) -> Iterator[Draft]:
     """Lines that give a negative number, to the parameters that are meant for numbers first."""
     for parameter in sorted(_value_takers(pair), key=lambda parameter: not domains(parameter)[0].numeric):
         domain = domains(parameter)[0]
@@ -180,10 +180,10 @@ def _value_takers(pair: CommandPair) -> list[Parameter]:
     return [*_end_positionals(pair.old), *(flag for flag in _distinct_flags(pair) if flag.arity != "0")]
 
 
-def _as_value(pair: CommandPair, parameter: Parameter, word: str) -> Iterator[Line]:
+def _as_value(pair: CommandPair, parameter: Parameter, word: str) -> Iterator[Draft]:
     values = (word, *example_values(parameter)[1:])
     if isinstance(parameter, Flag):
         yield from pair.lines.around((parameter.spelling, *values), [parameter])
     elif isinstance(parameter, Positional):
         for line in pair.lines.with_positional(parameter, values):
-            yield Line(tuple(each for each in line.words if each != "--"))
+            yield Draft(tuple(each for each in line.words if each != "--"))

@@ -28,8 +28,8 @@ ADDRESS = re.compile(r"0x[0-9a-fA-F]{6,}")
 _NESTING = 6
 _LONGEST = 2000  # Characters of JSON. A longer value is stored as its digest.
 _LARGEST_INTEGER = 2**63 - 1
-# A field with such a name is stored as its digest. That keeps it out of sight, and still shows a change.
-_CREDENTIAL = re.compile(r"(?i)secret|token|passw|credential|keys?(?![a-z])|auth(?!ors?\b)")
+# A private field, or one with such a name, is stored as its digest. That keeps it out of sight, and shows a change.
+_CREDENTIAL = re.compile(r"(?i)secret|token|passw|credential|key(?!word)|auth(?!ors?\b)")
 
 
 class _Secret(Exception):
@@ -46,15 +46,19 @@ def encode(value: object) -> Any:
         return VARIES
     if isinstance(encoded, (int, float)):
         return encoded
-    text = json.dumps(encoded, sort_keys=True)
+    text = _canonical(encoded)
     if redaction.names_scratch_folder(text):
         return VARIES
     return _digest(encoded) if len(text) > _LONGEST else encoded
 
 
 def _digest(encoded: Any) -> Any:
-    text = json.dumps(encoded, sort_keys=True)
-    return {"$": "digest", "of": hashlib.sha256(text.encode()).hexdigest()[:12]}
+    return {"$": "digest", "of": hashlib.sha256(_canonical(encoded).encode()).hexdigest()[:12]}
+
+
+def _canonical(encoded: Any) -> str:
+    """The digests in stored snapshots were made without the mark of an ordinal."""
+    return json.dumps(encoded, sort_keys=True).replace('"ordinal": true, "value"', '"value"')
 
 
 def is_unset(value: object) -> bool:
@@ -174,7 +178,7 @@ def _field(name: str, value: object, nesting: int) -> Any:
     except _Secret:
         return VARIES
     is_telling = encoded and not isinstance(encoded, (int, float))
-    if is_telling and _CREDENTIAL.search(name):
+    if is_telling and (name.startswith("_") or _CREDENTIAL.search(name)):
         return VARIES if redaction.names_scratch_folder(json.dumps(encoded)) else _digest(encoded)
     return encoded
 

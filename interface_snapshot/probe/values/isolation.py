@@ -6,9 +6,10 @@ import json
 import os
 import select
 import signal
+import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import IO, Any
 
 _SECONDS = 10  # For one question.
 _MOST_HANGS = 3  # After this many, the remaining questions are not asked.
@@ -42,7 +43,13 @@ class IsolatedQuestions:
 class _Fork:
     """Writes one line for each answer to a file, so that it never waits for a reader, and then closes a pipe."""
 
+    _lines: IO[bytes]
+    _ended: int
+    _process: int
+
     def __init__(self, questions: Sequence[Question]) -> None:
+        if sys.platform == "win32":
+            raise NotImplementedError
         self._lines = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._ended, ending = os.pipe()
         self._process = os.fork()
@@ -61,7 +68,8 @@ class _Fork:
         """The answers that it gave before it ended, and 1 if it had to be stopped."""
         hung = self._falls_silent()
         os.close(self._ended)
-        os.kill(self._process, signal.SIGKILL)
+        if sys.platform != "win32":
+            os.kill(self._process, signal.SIGKILL)
         os.waitpid(self._process, 0)
         with self._lines:
             self._lines.seek(0)

@@ -48,6 +48,8 @@ def default_fields(value: object, word: Word) -> dict[str, object]:
     """A default as `default`, or else `computed_default`. `word` spells one item."""
     if value is None:
         return {"default": ""}
+    if type(value) is int and not is_secret(str(value)):  # The commonest, and neither a path nor a version.
+        return {"default": word(value)}
     if value is list or value is tuple or value is set:
         value = ()  # As a factory, each gives nothing.
     if callable(value) and not isinstance(value, enum.Enum):
