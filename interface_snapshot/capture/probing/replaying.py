@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from msgspec import convert
 from msgspec.structs import replace
 
 from interface_snapshot.capture.probing.exploring import Explorer
@@ -71,7 +70,7 @@ def _replayed(outcome: Outcome) -> Parsed:
     if report.error:
         raise CaptureError(report.error)
     if not report.ended:
-        return convert(report.replay or UNKNOWN, Parsed, from_attributes=True)
+        return report.replay or UNKNOWN
     # No parser came to bind the line.
     refused = outcome.status != 0 and not report.crash and not report.cut_short
     return Parsed(accepted=False) if refused else UNKNOWN

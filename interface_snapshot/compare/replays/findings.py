@@ -230,8 +230,9 @@ class _Search:
                 unanswered.append(pair)
             elif verdicts == {"refused_before"}:
                 never_taken.append(pair)
-            if not has_same_code(pair) and verdicts - {"unknown"}:
-                edited.setdefault((pair.new.accepts.converter, pair.new.code), []).append(pair)
+            was, now = ((each.accepts.converter, each.code) for each in (pair.old, pair.new))
+            if was != now and verdicts - {"unknown"}:
+                edited.setdefault(now, []).append(pair)
         notes = []
         for (converter, _), group in edited.items():
             code = f"The converter `{converter}`" if converter else "The custom code"

@@ -34,9 +34,6 @@ def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed
     old, new = pair.old.view.surface, pair.new.view.surface
     if not old or not new or not _has_parsers(pair):
         return Observed(declared)
-    installed = pair.old.capture.installed_digest()
-    if installed and installed == pair.new.capture.installed_digest() and not declared:
-        return Observed(declared)  # It is the same program, file for file.
     revisions = Revision(old, pair.old.capture.mentions), Revision(new, pair.new.capture.mentions)
     broken = {(finding.path, finding.flag) for finding in declared if pair.blocks(finding)}
     try:
