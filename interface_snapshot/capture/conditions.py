@@ -24,7 +24,7 @@ _TOOL_VARIABLES = ("ASDF_", "CARGO", "CC", "CFLAGS", "CGO_", "GO", "MISE_", "NOD
 def of_machine() -> str:
     """The gate's own code, how it confines, and each program on PATH, since a revision may start any."""
     programs = []
-    for folder in os.get_exec_path():
+    for folder in dict.fromkeys(map(os.path.realpath, os.get_exec_path())):
         with suppress(OSError):
             # CI installs the gate anew for each run.
             names = [name for name in sorted(os.listdir(folder)) if name != "interface-snapshot"]

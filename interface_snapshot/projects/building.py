@@ -110,6 +110,14 @@ def what_it_said(done: processes.Finished) -> str:
     return "\n".join(filter(None, said))
 
 
+def write_inside(folder: Path, file: Path, content: bytes) -> None:
+    """Write where a build has been at work. It may have left a link, to a place that it cannot write itself."""
+    if not file.parent.resolve().is_relative_to(folder.resolve()):
+        raise CaptureError(f"its build replaced the folder of {file.name} by a link that leads out of its own folders")
+    file.unlink(missing_ok=True)
+    file.write_bytes(content)
+
+
 def file_digest(file: Path) -> str:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

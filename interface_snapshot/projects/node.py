@@ -3,13 +3,13 @@
 import json
 import posixpath
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from interface_snapshot.cache import digest
 from interface_snapshot.errors import Absent, CaptureError
 from interface_snapshot.projects.base import is_product, table_in
 from interface_snapshot.projects.building import Built, BuiltProject, Installed, Site
@@ -148,8 +148,7 @@ class NodeProject(BuiltProject):
             raise CaptureError(f"its `bin` names {self.scripts[program]}, which is missing after the build")
         if sys.platform == "win32":
             return ["node", str(file)]
-        link = site.folder / digest(self.directory)[:8] / program
-        link.parent.mkdir(exist_ok=True)
+        link = Path(tempfile.mkdtemp(dir=site.folder), program)
         link.symlink_to(file)
         file.chmod(0o755)
         with file.open("rb") as stream:

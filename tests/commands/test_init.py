@@ -69,6 +69,14 @@ class Shop(unittest.TestCase):
     assert policy_of(repo).cli[0].run == ("documents", "generated", "tests")
 
 
+@pytest.mark.slow
+def test_a_program_that_does_not_start_is_left_out_where_another_does(tmp_path):
+    two = PYPROJECT.replace("scripts = { ", 'scripts = { till = "shop.till:main", ')
+    repo = Repo(tmp_path, policy=None, files={"pyproject.toml": two, "src/shop/till.py": "import not_there"})
+    repo.run("init").exits(0, "not_there", "gets no [[cli]] table")
+    assert [cli.name for cli in policy_of(repo).cli] == ["shop"]
+
+
 def test_a_program_that_cannot_be_captured_is_no_success(tmp_path):
     repo = Repo(tmp_path, policy=None).append("import not_there")
     assert "Next:" not in repo.run("init").exits(2, "not_there", f"table in {POLICY}").out

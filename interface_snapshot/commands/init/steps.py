@@ -41,6 +41,7 @@ class Trial(NamedTuple):
     cli: Cli
     error: CaptureFailed | None = None
     remarks: Sequence[str] = ()
+    scripts: Sequence[str] = ()  # All that installing its project gives.
 
 
 def init(options: Options, progress: Progress) -> Outcome:
@@ -51,7 +52,13 @@ def init(options: Options, progress: Progress) -> Outcome:
     with capturer(progress, tree, with_schema=False) as captures:
         found = policy.cli if policy else discover([tree], everywhere=True)
         trials = in_parallel([partial(_try, captures, tree, cli, with_tests=not policy) for cli in found])
+        if not policy:
+            trials += [_try(captures, tree, cli, with_tests=True) for cli in _only_installed(trials)]
 
+    left_out = []
+    if not policy and not all(trial.error for trial in trials):  # As `check` would, go on with those that start.
+        left_out = [f"{trial.error.failure} It gets no [[cli]] table." for trial in trials if trial.error]
+        trials = [trial for trial in trials if not trial.error]
     clis = [trial.cli for trial in trials]
     contents = {home + name: empty_ledger(name) for name in FILES}
     contents[home + POLICY] = policy_text.write(tree, clis, options.approval, strict=options.strict).encode()
@@ -66,7 +73,7 @@ def init(options: Options, progress: Progress) -> Outcome:
     if errors := [trial.error.failure for trial in trials if trial.error]:
         fix = f"Mend the program, or correct or delete its [[cli]] table in {home + POLICY}. Then run this again."
         return Outcome(lines, CaptureError("\n".join([*errors, fix])))
-    return Outcome([*lines, *_next_steps(trials, has_workflow=workflow.WORKFLOW in contents)], None)
+    return Outcome([*lines, *left_out, *_next_steps(trials, has_workflow=workflow.WORKFLOW in contents)], None)
 
 
 def _try(captures: Capturer, tree: WorkingTree, cli: Cli, *, with_tests: bool) -> Trial:
@@ -75,15 +82,23 @@ def _try(captures: Capturer, tree: WorkingTree, cli: Cli, *, with_tests: bool) -
     except CaptureFailed as error:
         return Trial(cli, error)
     cli = replace(cli, extras=(*cli.extras, *captured.capture.captured.needs.extras))
+    trial = Trial(cli, scripts=captured.capture.captured.scripts)
     if not with_tests or not captured.capture.is_python:
-        return Trial(cli)
+        return trial
     coverage, notes = recorded_coverage(cli, captured)
     count = coverage.lines.get("tests", 0)
     if not count:
-        return Trial(cli, remarks=notes or [f"The tests of {cli.name} gave no command line that can be replayed."])
+        return trial._replace(remarks=notes or [f"The tests of {cli.name} gave no command line that can be replayed."])
     covered = f"{coverage.commands - len(coverage.not_run)} of {coverage.commands}"
     remark = f"The tests of {cli.name} will guard its output too. Lines: {count}; commands covered: {covered}."
-    return Trial(replace(cli, run=(*cli.run, "tests")), remarks=[remark, *notes])
+    return trial._replace(cli=replace(cli, run=(*cli.run, "tests")), remarks=[remark, *notes])
+
+
+def _only_installed(trials: list[Trial]) -> list[Cli]:
+    """The scripts that an install has shown, and no manifest spells out."""
+    directories = {name: trial.cli.directories for trial in trials for name in trial.scripts}
+    unnamed = directories.keys() - {trial.cli.name for trial in trials}
+    return [Cli(name, directory=directories[name]) for name in sorted(unnamed)]
 
 
 def _next_steps(trials: list[Trial], *, has_workflow: bool) -> list[str]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interface_snapshot.cache import digest
-from interface_snapshot.projects.building import Installed
+from interface_snapshot.projects.building import Installed, file_digest
 
 SOURCES_FILE = "revision.pth"  # It puts a project that is no package on the import path.
 
@@ -38,8 +38,11 @@ def contents_of(venv: Path, folder: Path) -> Contents:
         for point in (*points.select(group="console_scripts"), *points.select(group="gui_scripts")):
             entry_points[point.name] = point.value.partition("[")[0].replace(" ", "")
         record = [row for row in csv.reader((distribution.read_text("RECORD") or "").splitlines()) if row]
-        files[info.name] = sorted(row for row in record if _affects_behaviour(row[0]))
         origin = _origin_of(distribution)
+        files[info.name] = sorted(row for row in record if _affects_behaviour(row[0]))
+        if origin.startswith("file:"):  # The revision's own build wrote that record, and nothing has checked it.
+            paths = [info.parent / path for path, *_ in files[info.name]]
+            files[info.name].append([file_digest(path) for path in paths if path.is_file()])
         if _is_folder(origin, folder):
             windowed = points.select(group="gui_scripts").names
             own_scripts += [name for name in _programs_in(record) if name not in windowed]

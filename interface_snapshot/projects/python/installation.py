@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from interface_snapshot.projects.building import write_inside
 from interface_snapshot.projects.python import contents, environments, indexes, locks, poetry, uv
 from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.python.pythons import python_requests
@@ -63,7 +64,8 @@ class Installation:
         targets = (*self._project.scripts.values(), *self._cli.targets)
         roots = [root for root in map(self._project.source_root, targets) if root is not None]
         folders = dict.fromkeys(self._checkout / root for root in (*roots, self._project.directory))
-        _write(contents.site_packages(self._venv) / contents.SOURCES_FILE, b"\n".join(map(os.fsencode, folders)))
+        file = contents.site_packages(self._venv) / contents.SOURCES_FILE
+        write_inside(self._venv.parent, file, b"\n".join(map(os.fsencode, folders)))
 
     def _application_requirements(self) -> Iterable[list[str]]:
         """The arguments that install its dependencies. Where there are several ways, the best comes first."""
@@ -109,7 +111,7 @@ class Installation:
 
     def _file(self, name: str, content: str) -> str:
         """The path of a new file beside the environment."""
-        _write(self._venv.with_name(name), content.encode())
+        write_inside(self._venv.parent, self._venv.with_name(name), content.encode())
         return str(self._venv.with_name(name))
 
     def _uv(self, command: Sequence[str], arguments: Sequence[str], variables: Mapping[str, str]) -> None:
@@ -129,11 +131,6 @@ class Installation:
         if not self._as_of:
             return []
         return [f"--exclude-newer={self._as_of}", *(f"--exclude-newer-package={name}=false" for name in self.undated)]
-
-
-def _write(file: Path, content: bytes) -> None:
-    file.unlink(missing_ok=True)  # A build may have left a link here, to a file that it cannot write itself.
-    file.write_bytes(content)
 
 
 def _first_that_works(attempts: Iterable[Callable[[], None]]) -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from interface_snapshot.projects.python.project import Project
 
+_TRIED_ALONE = 3
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 # Most environments have these, so programs import them undeclared. Those that uv makes do not.
 _USUAL_PACKAGES = {
@@ -36,19 +37,25 @@ def remedies(project: Project, tried: Needs, missing: str, *, with_extras: bool,
         return [replace(tried, requirements=(*tried.requirements, usual))]
     named, others = [], []
     if with_extras and not tried.dated:
-        for extra, requirements in project.extras.items():
+        for extra in sorted(project.extras, key=lambda name: len(project.extras[name])):  # Small ones install fastest.
             if extra in tried.extras:
                 continue
-            attempt = replace(tried, extras=(*tried.extras, extra))
-            if missing and _simplified(missing) in _simplified(requirements):
-                named.append((len(requirements), attempt))
+            if missing and _simplified(missing) in _simplified(project.extras[extra]):
+                named.append(extra)
             elif _may_serve_users(extra):
-                others.append((len(requirements), attempt))
-    # An import's name need not be its package's, so the other extras are tried too. Small ones install fastest.
-    attempts = [attempt for _, attempt in sorted(named, key=lambda pair: pair[0])]
+                others.append(extra)
+    attempts = [_with(tried, extra) for extra in named]
     if may_date and not tried.dated:
         attempts.append(replace(tried, dated=True))
-    return attempts + [attempt for _, attempt in sorted(others, key=lambda pair: pair[0])]
+    # An import's name need not be its package's, so the other extras are tried too: a few alone, then all at once.
+    attempts += [_with(tried, extra) for extra in others[:_TRIED_ALONE]]
+    if len(others) > _TRIED_ALONE:
+        attempts.append(_with(tried, *others))
+    return attempts
+
+
+def _with(needs: Needs, *extras: str) -> Needs:
+    return replace(needs, extras=(*needs.extras, *extras))
 
 
 def _may_serve_users(extra: str) -> bool:

@@ -44,7 +44,7 @@ class Project(BaseProject):
         entry = self._entry_points.get(script)
         return entry.extras if entry else ()
 
-    @property
+    @cached_property
     def extras(self) -> dict[str, str]:
         """Each of the project's extras, with the text of its requirements."""
         tables = self.table("tool", "poetry", "extras") | self.table("project", "optional-dependencies")

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from interface_snapshot.confinement.installing import run_installer
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.git.repository import Repository
+from interface_snapshot.projects.building import write_inside
 
 _finding_uv = threading.Lock()
 _REQUIRED_VERSION = re.compile(rb"""(required-version["']?\s*=\s*)("[^"\n]+"|'[^'\n]+')""")
@@ -98,7 +99,7 @@ def any_version_allowed(folder: Path, checkout: Path) -> Iterator[None]:
         yield
     finally:
         for file, content in originals.items():
-            file.write_bytes(content)
+            write_inside(checkout, file, content)
 
 
 def _project_files(folder: Path) -> list[Path]:

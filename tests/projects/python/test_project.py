@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from interface_snapshot.projects.python.uv import InstallError
+from interface_snapshot.projects.python.uv import InstallError, any_version_allowed
 from tests.projects.python.samples import environment_of, index_with, lock_entry, output_of
 from tests.support import BIN, PROGRAM, PYPROJECT, SOURCE, Repo, execute, save
 
@@ -157,3 +157,14 @@ def test_uvs_variables_do_not_choose_another_folder(offline, tmp_path, monkeypat
     for name in ("UV_WORKING_DIR", "UV_PROJECT"):
         monkeypatch.setenv(name, str(other.root))
     assert installed(tmp_path, {}, "import shop; print(hasattr(shop, 'WRONG'))") == "False"
+
+
+def test_a_link_that_a_build_leaves_is_not_written_through(tmp_path):
+    settings, outside = (
+        save(tmp_path / "checkout/uv.toml", 'required-version = "==0.5"'),
+        save(tmp_path / "mine", "kept"),
+    )
+    with any_version_allowed(settings.parent, settings.parent):
+        settings.unlink()
+        settings.symlink_to(outside)
+    assert (outside.read_text(), settings.read_text()) == ("kept", 'required-version = "==0.5"')

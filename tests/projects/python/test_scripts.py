@@ -2,6 +2,11 @@
 
 import pytest
 
+from interface_snapshot.capture.revision import RevisionCapture
+from interface_snapshot.git.repository import Repository
+from interface_snapshot.git.trees import CommitTree
+from interface_snapshot.projects.sources import Cli
+from interface_snapshot.projects.workspace import Workspace
 from tests.support import PROGRAM, PYPROJECT, RUSH, SOURCE, Repo
 
 BOTH = {"base": ["flag_removed"], "stable": ["flag_removed"]}
@@ -27,6 +32,7 @@ def test_a_check_in_which_no_script_starts_has_no_verdict(tmp_path):
     Repo(tmp_path, None, files={SOURCE: "import not_there"}).check().exits(2, "not_there")
 
 
+@pytest.mark.slow
 def test_an_extra_that_the_references_need_is_installed_but_a_new_need_is_a_failure(tmp_path):
     repo = Repo(tmp_path / "always", None, files={"pyproject.toml": WITH_EXTRA})
     result = repo.edit(RUSH, "").check().exits(1)
@@ -59,3 +65,18 @@ def test_a_script_that_is_no_entry_point_is_gated(tmp_path, declared):
     assert {finding["path"] for finding in repo.edit(RUSH, "", "bin/till").check().exits(1).findings()} == {
         "till order"
     }
+
+
+def test_only_a_change_to_what_is_installed_changes_the_digest(tmp_path):
+    repo = Repo(tmp_path / "repo", None)
+
+    def installed_digest():
+        git = Repository(repo.commit().root)
+        workspace = Workspace(CommitTree(git, git.find("HEAD"), "HEAD"), tmp_path, None, is_reference=True)
+        return RevisionCapture(workspace, Cli("shop")).launcher.installed().files
+
+    first = installed_digest()
+    repo.write("tests/test_shop.py", "")
+    assert installed_digest() == first
+    repo.write("src/shop/prices.txt", "")
+    assert installed_digest() != first
