@@ -65,11 +65,11 @@ def test_a_witness_with_an_environment_is_replayed_in_it(tmp_path):
     assert (witness["env"], witness["confirmed"]) == ({"SHOP_SIZE": "2"}, True)
 
 
-def test_a_line_that_the_real_parser_still_takes_keeps_its_finding_and_says_so(repo):
+def test_a_line_that_the_real_parser_still_takes_only_warns_and_says_so(repo):
     repo.edit('"--rush"', '"--fast", "rush"').append("real = order.parse_args")
     repo.append('order.parse_args = lambda ctx, args: real(ctx, [w.replace("--rush", "--fast") for w in args])')
-    finding = repo.check().exits(1).findings()[0]
-    assert finding["witness"]["confirmed"] is False and "binds this line as before" in finding["detail"]
+    finding = repo.check().exits(0).findings("warnings")[0]
+    assert finding["witness"]["confirmed"] is False and "bind this line alike" in finding["detail"]
 
 
 def test_a_run_starts_each_revision_once_unless_there_is_something_to_replay(tmp_path):
