@@ -81,7 +81,7 @@ class Folder:
             self._seen[path] = (_stamp(status), hashlib.sha256(data).digest())
             if self._seen[path][1] == digest:
                 continue
-            name = self._name_of(path)
+            name = self._name_of(path, clean)
             if database := databases.read(Path(path), data):
                 written.tables[name], data = database
             written.texts[name] = self._content(clean(data))
@@ -122,8 +122,8 @@ class Folder:
                     raise FolderFull(f"A line's folder may hold {limit}.")
                 yield path, status
 
-    def _name_of(self, path: str) -> str:
-        name = self.text(os.fsencode(Path(path).relative_to(self.path).as_posix()))
+    def _name_of(self, path: str, clean: Callable[[bytes], bytes]) -> str:
+        name = self.text(clean(os.fsencode(Path(path).relative_to(self.path).as_posix())))
         part, _, rest = name.partition("/")
         return {"work": rest, "home": f"~/{rest}"}.get(part, f"{SCRATCH}/{name}")
 

@@ -122,6 +122,7 @@ class _Process:
             data = self._process.stdout.readline(limits.SNAPSHOT_BYTES + 1)
         check_size(len(data), limits.SNAPSHOT_BYTES, f"The answer of {what}")
         refusal = self._sandbox.refusal() if self._count_refusals() > refused_earlier else ""
+        refusal = os.fsdecode(without_secrets(os.fsencode(refusal), self._launch.secrets))
         if not data or data.startswith(b'{"ended"'):
             status = msgspec.json.decode(data)["ended"] if data else self._process.wait()
             said = processes.last_lines(without_secrets(processes.tail_of(self._log), self._launch.secrets))

@@ -171,7 +171,9 @@ class Runner:
         except CaptureError as error:
             return Outcome(None, failure="a failure to start", advice=f"It {folder.text(os.fsencode(str(error)))}.")
         stdout, stderr = (folder.text(self._clean(stream)) for stream in (done.output, done.errors))
-        return Outcome(done.code, stdout, stderr, texts, tables, advice=done.refusal)
+        return Outcome(
+            done.code, stdout, stderr, texts, tables, advice=folder.text(self._clean(os.fsencode(done.refusal)))
+        )
 
     def _fork(self, probe: Probe, folder: Folder, line: Line, seconds: int) -> processes.Finished:
         request = {

@@ -79,6 +79,10 @@ def _is_touched_by_its_words(level: Level, finding: Finding, line: Line) -> bool
         return any(name in witness.env for name, _ in line.env)
     if finding.kind == "documented_line_broken":
         return witness is not None and witness.argv == line.words
+    if finding.kind == "combination_refused":  # `before` lists the words that no longer go together.
+        listed = finding.before.rsplit(" and ", 1)[0].split(", ")
+        if any(set(words.split(" ")) <= set(line.words) for words in listed):
+            return True
     if finding.flag:
         # A word that is refused now shows in the candidate's binding, unless only the program's own code refuses it.
         is_one_word = finding.kind in ("choices_narrowed", "range_narrowed", "flag_became_required")
