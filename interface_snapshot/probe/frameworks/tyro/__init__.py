@@ -11,7 +11,7 @@ from ...adapter import Adapter, Binding, Command, Hooks, Parser
 from ...search.words import HELP, left_over
 from .calls import Call
 from .parameters import bound_value, dest_of
-from .tree import arguments_of, choices_of, describe_call, specification_of
+from .tree import arguments_of, choices_of, default_of, describe_call, specification_of
 
 
 class TyroAdapter(Adapter):
@@ -51,7 +51,7 @@ class TyroAdapter(Adapter):
                 binding.values.append({dest_of(each): bound_value(each, parsed) for each in arguments})
                 chosen = []
                 for choice in choices_of(specification):
-                    name = parsed.get(call.dest_of_choice(choice)) or choice.default_name
+                    name = parsed.get(call.dest_of_choice(choice)) or default_of(choice)
                     if name in choice.parser_from_name:
                         binding.commands.append(name)
                         chosen.append(specification_of(choice, name))

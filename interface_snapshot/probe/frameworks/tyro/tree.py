@@ -49,6 +49,12 @@ def choices_of(specification: Any) -> list[Any]:
     return list(specification.subparsers_from_intern_prefix.values())
 
 
+def default_of(choice: Any) -> str | None:
+    """The subcommand that is taken if the line names none. Early in version 0.9, none has a name."""
+    name: str | None = choice.default_name if is_version_1() else getattr(choice, "default_name", None)
+    return name
+
+
 def specification_of(choice: Any, name: str) -> Any:
     found = choice.parser_from_name[name]
     return found.evaluate() if hasattr(found, "evaluate") else found
@@ -123,7 +129,7 @@ def _settings(call: Call, choices: Sequence[Any]) -> dict[str, object]:
     helps = ["--help", "-h"] if call.adds_help else []
     if helps and call.keywords.get("compact_help"):
         helps += ["--help-verbose", "-H"]
-    default = choices[0].default_name if choices and not choices[0].required else None
+    default = default_of(choices[0]) if choices and not choices[0].required else None
     return {
         **_SETTINGS,
         "interspersed": not choices,
