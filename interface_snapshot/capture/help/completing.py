@@ -115,7 +115,8 @@ class _Reading:
         self.unread: dict[str, str] = {}  # Lines, by the spelling that would settle each.
 
     def subject(self) -> Subject:
-        return Subject(self.words, self.page.flags, "-h" if self.visit.style == "-h" else "--help")
+        flags = (*self.page.flags, *self.page.usage_flags)
+        return Subject(self.words, flags, "-h" if self.visit.style == "-h" else "--help")
 
     def add_page(self, longer: HelpPage, *, with_commands: bool) -> None:
         if with_commands:

@@ -132,9 +132,9 @@ def _controlled(subjects: Sequence[Subject], frames: Sequence[Frame], fetch: Fet
 
 
 def _real_flag(subject: Subject, frame: Frame) -> Words:
-    """A declared switch that neither ends the run nor changes the help."""
-    for flag in subject.flags:
-        is_plain = flag.arity == "0" and "arity" not in flag.unknown and not flag.hidden and not flag.deprecated
+    """A declared switch that neither ends the run nor changes the help, if possible one that surely is a switch."""
+    for flag in sorted(subject.flags, key=lambda flag: "arity" in flag.unknown):
+        is_plain = flag.arity == "0" and not flag.hidden and not flag.deprecated
         if is_plain and not re.search("version|help", flag.name):
             return (flag.spelling,)
     return (subject.help_spelling,) if subject.help_spelling in (*frame.before, *frame.after) else ()

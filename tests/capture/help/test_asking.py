@@ -56,6 +56,11 @@ def test_a_program_that_refuses_every_further_word_shows_nothing():
     assert crawled({"--help": page})["shop"].flag("wrap")
 
 
+def test_flags_after_the_help_may_be_the_helps_own():
+    page = Page("Usage: shop [--rush] [--wrap]\n")
+    assert len(crawled({"--help": page, "--help --help": page, "--help --wrap": page})["shop"].flags) == 2
+
+
 @pytest.mark.parametrize(("kind", "choices"), [(click.Choice(["a", "b"]), ("a", "b")), (str, None)])
 def test_a_placeholder_lists_choices_only_if_another_word_is_refused(kind, choices):
     command = shop(click.Option(["--as"], type=kind, metavar="<a|b>", is_eager=True))
@@ -68,6 +73,8 @@ def test_a_placeholder_lists_choices_only_if_another_word_is_refused(kind, choic
         ('Use "shop options" for a list of global options.', "options"),
         ("Run 'shop help -a' to list all commands", "help -a"),
         ("shop --help --all\nAn expanded version, with all options", "--help --all"),
+        ("'shop help -a' and 'shop help -g' list available subcommands", "help -a"),
+        ("  --help -v  Print the full set of options", "--help -v"),
         ("See all flags with --list", "--list"),
         ("Try --helpfull", "--helpfull"),
     ],

@@ -40,16 +40,19 @@ def pointers(text: str, page: HelpPage, path: str) -> list[Pointer]:
     """The lines that the page recommends for more options or commands."""
     program, *own = path.split(" ")
     listed = {listed.name for listed in page.commands if listed.certain}
+    if any(section.heading == "synopsis" for section in page.sections):  # A manual is the longest page there is.
+        return []
     found = []
     for words, sentence in _quoted_lines(plain_lines(text), program, own):
         is_own = list(words[: len(own)]) == own
         further = [word for word in words if word not in own and word not in _PLAIN_REQUESTS]
         if not further or (further[0] in listed and len(words) > len(own) + 1):
             continue  # It is the usual way to ask for a command's page.
+        promises_list = _PROMISES_LIST.search(sentence)
         if any(map(_ASKS_FOR_HELP.fullmatch, words)):
-            is_pointer = _ASKS_FOR_MORE.search(" ".join(further)) or _PROMISES_MORE.search(sentence)
+            is_pointer = promises_list or _ASKS_FOR_MORE.search(" ".join(further)) or _PROMISES_MORE.search(sentence)
         else:  # Such a line might act, so the page must say that it lists.
-            is_pointer = _PROMISES_LIST.search(sentence) if len(further) == 1 and further[0] not in listed else None
+            is_pointer = promises_list if len(further) == 1 and further[0] not in listed else None
         if is_pointer:
             found.append(Pointer(words, is_own))
     return list(dict.fromkeys(found))
@@ -64,6 +67,8 @@ def _quoted_lines(lines: Sequence[str], program: str, own: Sequence[str]) -> Ite
             if any(map(_ASKS_FOR_HELP.fullmatch, words)):  # Any other is an example.
                 yield words, description or below
             continue
+        if re.fullmatch(r"--help( -[-\w]+)+", cell):
+            yield (*own, *cell.split()), description
         for _, quoted in _QUOTED.findall(line):
             first, *rest = quoted.split()
             if first == program and not any(word.isupper() and word[0] != "-" for word in rest):

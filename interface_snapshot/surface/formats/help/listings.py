@@ -58,13 +58,13 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
     found: list[Listed] = []
     for section in sections:
         if section.kind == "commands":
-            certain = takes_command or _PLAIN_HEADING.fullmatch(section.heading) is not None
+            certain = (takes_command and not is_manual) or _PLAIN_HEADING.fullmatch(section.heading) is not None
             found += _in_section(section, prefixes, certain)
         elif section.kind == "other" and not is_manual and (takes_command or "arguments" not in section.heading):
             found += [listed for listed in _in_section(section, prefixes, certain=False) if listed.summary]
     for pattern in patterns:
         found += _in_pattern(pattern, tuple(words[1:]))
-    return [listed for listed in found if listed.certain or listed.name[0].islower()]
+    return [listed for listed in found if (listed.certain and not is_manual) or listed.name[0].islower()]
 
 
 def _in_section(section: Section, prefixes: Sequence[Sequence[str]], certain: bool) -> Iterator[Listed]:
