@@ -22,7 +22,7 @@ from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.projects import published
 from interface_snapshot.projects.published import Release, ReleaseTree
 from interface_snapshot.projects.sources import Cli, Progress
-from interface_snapshot.report.model import Report, Revision
+from interface_snapshot.report.model import Comparison, Report, Revision
 from interface_snapshot.surface.exclusions import exclude
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
@@ -47,14 +47,27 @@ def compare_programs(given: Mapping[str, str], question: Question, progress: Pro
         reports = sides.compare_each(clis, severities, question)
     if sources and not any(report.comparisons or report.errors for report in reports):
         raise InputError(f"The sides have no program in common, so nothing was compared. {' '.join(captures.notes)}")
+    revisions = {role: Revision(source, "") for role, source in sources.items()}
+    revisions |= {role: Revision(tree.label, tree.commit) for role, tree in trees.items()}
+    comparisons = [comparison for report in reports for comparison in report.comparisons]
+    if "candidate" in sources:
+        comparisons = [_for_users(each, given[each.reference], question) for each in comparisons]
     return Report(
         compatible=all(report.compatible for report in reports),
-        revisions={role: Revision(tree.label, tree.commit) for role, tree in trees.items()} or None,
-        comparisons=[comparison for report in reports for comparison in report.comparisons],
+        revisions=revisions,
+        comparisons=comparisons,
         notes=[*sorted(captures.notes), *(note for report in reports for note in report.notes)],
         records=[edit for report in reports for edit in report.records],
         errors=[error for report in reports for error in report.errors],
     )
+
+
+def _for_users(comparison: Comparison, older: str, question: Question) -> Comparison:
+    """A rule's remedy speaks to the program's maintainers."""
+    advice = f"As its user, stay on {older} until --used-in finds no line of yours."
+    if question.used_in:
+        advice = f"As its user, change this line or stay on {older}."
+    return replace(comparison, blocking=[replace(finding, advice=advice) for finding in comparison.blocking])
 
 
 class _Sides:

@@ -46,7 +46,7 @@ def met_by_lines(
         sides = _Sides(old, differences.candidate.surface, partial(_parsers_differ, revisions, role))
         uses = [_Use(line, reading, sides) for line, reading in _readings(scanner, lines)]
         own = [comparison for comparison in report.comparisons if comparison.reference == role]
-        comparisons += _narrowed(own, uses)
+        comparisons.append(_narrowed(own, uses))
         notes.append(_count(differences.name, own, uses))
         if unknown := scanner.judge(lines).doubtful:
             places = ", ".join(f"{each.location.file}:{each.location.line}" for each in unknown if each.location)
@@ -78,21 +78,15 @@ def _readings(scanner: Scanner, lines: Sequence[DocumentedLine]) -> Iterator[tup
             yield line, reading
 
 
-def _narrowed(comparisons: Sequence[Comparison], uses: Sequence["_Use"]) -> list[Comparison]:
-    """A line that meets several breaks shows the first, and names the others."""
-    narrowed = []
-    waiting = list(uses)
-    for comparison in comparisons:
-        blocking = []
-        for use in list(waiting):
-            if met := [finding for finding in comparison.blocking if use.meets(finding)]:
-                blocking.append(use.showing(*met))
-                waiting.remove(use)
-        warnings = [use.showing(finding) for use in uses for finding in comparison.warnings if use.meets(finding)]
-        narrowed.append(
-            replace(comparison, compatible=not blocking, blocking=blocking, warnings=warnings, additions=[])
-        )
-    return narrowed
+def _narrowed(comparisons: Sequence[Comparison], uses: Sequence["_Use"]) -> Comparison:
+    """One reference's findings as findings on lines. A line that meets several shows the first, and names the rest."""
+    blocking, warnings = [], []
+    for use in uses:
+        if met := [finding for each in comparisons for finding in each.blocking if use.meets(finding)]:
+            blocking.append(use.showing(*met))
+        if met := [finding for each in comparisons for finding in each.warnings if use.meets(finding)]:
+            warnings.append(use.showing(*met))
+    return Comparison(comparisons[0].cli, "docs", comparisons[0].reference, not blocking, blocking, warnings, [], [])
 
 
 def _count(name: str, comparisons: Sequence[Comparison], uses: Sequence["_Use"]) -> str:

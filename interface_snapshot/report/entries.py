@@ -9,6 +9,7 @@ from interface_snapshot.compare.findings import Finding
 from interface_snapshot.report import rulebook
 from interface_snapshot.report.escaping import shell_line
 from interface_snapshot.report.model import SCAN, Coverage, Level, Report, SurfaceName
+from interface_snapshot.usage.rules import LINE_BROKEN
 
 _NAMED_PLACES = 4
 _SHOWN_INPUT = 200
@@ -139,7 +140,8 @@ def findings_once(report: Report) -> list[Entry]:
     for comparison in report.comparisons:
         for level, findings in comparison.levels():
             for finding in findings:
-                line = finding.location if comparison.reference == SCAN or not finding.witness else None
+                # Each reference documents a broken line in a place of its own.
+                line = None if finding.kind == LINE_BROKEN.kind else finding.location
                 key = (level, finding.identity, line if comparison.surface == "docs" else None)
                 entry = found.get(key) or Entry(level, comparison.surface, finding, ())
                 found[key] = entry._replace(references=(*entry.references, comparison.reference))

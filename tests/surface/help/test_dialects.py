@@ -83,6 +83,10 @@ def test_what_is_unclear_is_unknown(entry, expected):
     assert flags_in(f"Options:\n  {entry}\n") == [expected]
 
 
+def test_the_first_entry_under_any_heading_may_fill_its_column():
+    assert flags_in("BOXES\n  --size=[~]SIZE The size of\n                 the box\n") == ["--size:1"]
+
+
 def test_a_description_need_not_be_indented():
     page = read("OPTIONS\n\n--rush, -r\nSend it today.\ndefault: false\n\n--wrap\nAs a gift.\n")
     assert [(flag.name, flag.default) for flag in page.flags] == [("rush", "false"), ("wrap", "")]

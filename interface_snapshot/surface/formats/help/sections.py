@@ -96,7 +96,7 @@ class _Reader:
                 self.entry.description_column = indent
             return
         signature = read_signature(line[indent:], self.boxed)
-        if signature and self._declares(signature, indent, below):
+        if signature and self._declares(signature, line, below):
             self._add_entry(signature, line, above)
             return
         self.entry = None
@@ -150,8 +150,8 @@ class _Reader:
             return bool(signature.description)
         return indent >= column
 
-    def _declares(self, signature: Signature, indent: int, below: str) -> bool:
-        section = self.section
+    def _declares(self, signature: Signature, line: str, below: str) -> bool:
+        section, indent = self.section, indent_of(line)
         if section.kind == "aside" and indent >= (section.body_indent or 0):
             return False
         described_below = indent_of(below) > indent and not below.lstrip().startswith(tuple("-[<{(|"))
@@ -166,7 +166,8 @@ class _Reader:
             return signature.set_apart or (described_below and not signature.description)
         if signature.set_apart:
             return True
-        if section.kind == "usage" and _SENTENCE.match(signature.description):
+        goes_on_below = bool(below) and indent_of(below) == len(line) - len(signature.description)
+        if _SENTENCE.match(signature.description) and (section.kind == "usage" or goes_on_below):
             return True
         if signature.description:
             return in_list and (self.entry is not None or indent > section.indent)
