@@ -33,9 +33,9 @@ def generate(
     from interface_snapshot.surface.gaps import gaps
 
     with progress() as doing:
-        snapshot = generating.generate(target, python, packages, name, doing, writable)
+        snapshot, notes = generating.generate(target, python, packages, name, doing, writable)
     if note := partial_confinement_note():
         click.echo(note, err=True)
-    for gap in gaps(snapshot):
+    for gap in dict.fromkeys((*notes, *gaps(snapshot))):
         click.echo(gap, err=True)
     emit(encode_json(snapshot), output)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from interface_snapshot.capture.help import executables
 from interface_snapshot.capture.help.crawler import NoHelp
 from interface_snapshot.capture.revision import encode_commands
 from interface_snapshot.confinement import processes
-from interface_snapshot.errors import Absent, CaptureError, GitError, InputError, PolicyError
+from interface_snapshot.errors import Absent, CaptureError, GitError, InputError, PolicyError, UnknownRelease
 from interface_snapshot.projects.python import environments
 from interface_snapshot.projects.sources import Progress
 from interface_snapshot.surface.formats.reader import SnapshotReader
@@ -24,22 +25,26 @@ _FIX = (
 )
 
 
+class Generated(NamedTuple):
+    snapshot: Snapshot
+    notes: Sequence[str]  # On what the capture could not observe.
+
+
 def generate(
     target: str, python: str, packages: Sequence[str], name: str, progress: Progress, writable: Sequence[Path] = ()
-) -> Snapshot:
+) -> Generated:
     """The snapshot of the project's own CLI if the target names one, and otherwise of an installed program."""
     if name != "".join(name.split()):
         raise InputError(f"--name is the root command, so it must be one word, not {name!r}.")
     names_an_installation = packages or ":" in target or (target and python)
-    snapshot = None if names_an_installation else _of_project(target, python, writable, progress)
-    if snapshot is None:
-        snapshot = _of_installed(target, python, packages, name, writable, progress)
+    generated = None if names_an_installation else _of_project(target, python, writable, progress)
+    snapshot, notes = generated or _of_installed(target, python, packages, name, writable, progress)
     if name:
         snapshot = replace(snapshot, commands=with_root(snapshot.commands, name))
-    return snapshot
+    return Generated(snapshot, notes)
 
 
-def _of_project(name: str, python: str, writable: Sequence[Path], progress: Progress) -> Snapshot | None:
+def _of_project(name: str, python: str, writable: Sequence[Path], progress: Progress) -> Generated | None:
     """As the gate would capture the working tree. None if the project has no CLI of that name."""
     from interface_snapshot.commands.refs import choose, policy_for, working_tree
     from interface_snapshot.gate.capturing import capturer
@@ -67,12 +72,12 @@ def _of_project(name: str, python: str, writable: Sequence[Path], progress: Prog
         surface = captures.candidate(
             tree, replace(cli, environment="current", python=python) if python else cli
         ).view.surface
-    return surface.snapshot if surface else None
+    return Generated(surface.snapshot, captures.notes) if surface else None
 
 
 def _of_installed(
     target: str, python: str, packages: Sequence[str], name: str, writable: Sequence[Path], progress: Progress
-) -> Snapshot:
+) -> Generated:
     with processes.scratch_folder() as scratch:
         try:
             if packages:
@@ -90,7 +95,8 @@ def _of_installed(
             ) from None
         except CaptureError as error:
             raise CaptureError(f"Cannot capture {target or packages[0]}: {str(error).rstrip('.')}.\n{_FIX}") from None
-    return SnapshotReader().read(encode_commands(answer.commands, answer.module_entries), f"The snapshot of {target}")
+    encoded = encode_commands(answer.commands, answer.module_entries)
+    return Generated(SnapshotReader().read(encoded, f"The snapshot of {target}"), answer.gaps)
 
 
 def _describe(
@@ -101,7 +107,7 @@ def _describe(
     launch = launch._replace(bounds=launch.bounds.with_writable(*writable))
     try:
         return probing.describe(launch, scratch, progress)
-    except (Absent, NoHelp) as error:
+    except (Absent, NoHelp, UnknownRelease) as error:
         executable = None if ":" in target else installed.find_executable(target, python)
         if executable is None:
             raise
@@ -113,7 +119,8 @@ def _describe(
             if isinstance(error, Absent):
                 raise
             raise error from None  # Of a Python program, the probe's own error says more.
-        return probing.Answer(commands)
+        gaps = [f"It was read from its help: {error}."] if isinstance(error, UnknownRelease) else []
+        return probing.Answer(commands, gaps=gaps)
 
 
 def _project_name(requirement: str) -> str:

@@ -37,6 +37,7 @@ def test_an_extra_that_the_references_need_is_installed_but_a_new_need_is_a_fail
     repo = Repo(tmp_path / "always", None, files={"pyproject.toml": WITH_EXTRA})
     result = repo.edit(RUSH, "").check().exits(1)
     assert (result.kinds(), result.out.count("without the extra `cli`")) == (BOTH, 1)
+    repo.run("generate").exits(0, "without the extra `cli`")
     Repo(tmp_path / "newly", None).write("pyproject.toml", WITH_EXTRA).check().exits(2, "No module named 'click'")
 
 
