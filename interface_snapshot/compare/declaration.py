@@ -27,9 +27,6 @@ class Draft(NamedTuple):
     before: tuple[tuple[str, tuple[str, ...]], ...] = ()  # All of an ancestor's own words, by its path.
 
 
-Line = Draft
-
-
 class Hit(NamedTuple):
     before: str = ""
     after: str = ""

@@ -138,7 +138,8 @@ class _Reading:
         self.proposed |= {flag.spelling: flag for flag in self.page.usage_flags}
         self.unread |= leads.unread_flags(self.page)
         for spelling in leads.unread_flags(self.page):
-            self.propose(undeclared_flag(spelling))
+            if spelling.startswith("-"):
+                self.propose(undeclared_flag(spelling))
         self.unread |= {row: row for row in leads.unread_commands(self.page, self.path)}
         above = {word for visit in self.visit.ancestors() if visit.page for word in visit.page.spellings}
         for spelling in leads.mentioned_flags(self.page):

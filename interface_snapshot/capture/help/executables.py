@@ -70,8 +70,9 @@ def _seen_again(commands: Sequence[Command], answers: Mapping[Words, Page], else
     unseen = {(flag.spelling, flag.default) for command in commands for flag in command.flags if _may_vary(flag)}
     requests = []
     for words, answer in answers.items():
-        stated = {pair for pair in unseen if all(word in answer.text for word in re.findall(r"\w+", " ".join(pair)))}
-        if stated and (stated := unseen.intersection(_by_default(answer))):
+        if not any(spelling in answer.text for spelling, _ in unseen):  # This spares most pages a second reading.
+            continue
+        if stated := unseen.intersection(_by_default(answer)):
             requests.append(words)
             unseen -= stated
     changed: dict[tuple[str, str], Flag] = {}

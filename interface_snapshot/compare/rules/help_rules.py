@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from interface_snapshot.compare.declaration import Family, Hit, Line
+from interface_snapshot.compare.declaration import Draft, Family, Hit
 from interface_snapshot.compare.pairs import CommandPair
 from interface_snapshot.compare.unknowns import help_spellings
 
@@ -20,7 +20,7 @@ HELP_RULES: Family[CommandPair] = Family()
 def _help_broken(pair: CommandPair) -> Iterator[Hit]:
     if pair.old.help_page == "works" and pair.new.help_page == "crashes":
         spelling = max(pair.old.settings.help, key=len, default="--help")
-        yield Hit(lines=[Line((spelling,))], shows="rejected")
+        yield Hit(lines=[Draft((spelling,))], shows="rejected")
 
 
 @HELP_RULES.rule(
@@ -37,7 +37,7 @@ def _help_spelling_lost(pair: CommandPair) -> Iterator[Hit]:
         return
     for spelling in was:
         if spelling not in now or spelling in pair.flags.added_spellings:
-            yield Hit(spelling, lines=[Line((spelling,))])
+            yield Hit(spelling, lines=[Draft((spelling,))])
 
 
 @HELP_RULES.rule(

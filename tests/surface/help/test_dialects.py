@@ -56,6 +56,8 @@ def surface_of(text):
         (COBRA, "how many", "how many (default: 3)", []),
         (GO, "today", "today (default true)", ["flag_default_changed"]),
         (GO, "town string", "town int", ["flag_type_changed"]),
+        (GO, "  -rush", "  -r\tshort\n  -rush", ["flag_added"]),
+        (GO.replace("-town", "-t"), "  -rush", "  -today\n    \tsooner\n  -rush", ["flag_added"]),
         (YARGS, "[string]", "[string] [required]", ["flag_became_required"]),
     ],
 )
@@ -76,6 +78,7 @@ def test_dots_repeat_the_flag_only_in_the_old_layout_of_clap():
         ("--since <date|span>  When", "--since:1"),
         ("--as <json|text>  How (default: text)", "--as:1=text{json,text}"),
         ("--paint SPEC  Names are limited to two choices: red, blue. Then a style.", "--paint:1"),
+        ("--size=[~]SIZE[%]  The box", "--size:1"),
         ("-., --hidden  All of them", "--hidden/-."),
     ],
 )

@@ -37,6 +37,7 @@ def command_from_page(path: str, page: HelpPage, listed: Listed, parent: Command
     settings = replace(
         _SETTINGS,
         help=page.help_spellings or ("--help",),
+        clusters=page.dialect.clusters,
         extra_args=page.positionals is None,
         optional_values_attached=not _has_separate_optional_values(page),
     )

@@ -15,6 +15,8 @@ class Dialect(NamedTuple):
     states_types: bool = False  # A placeholder such as `int` is the type, and a default of zero is left out.
     exact_usage: bool = False  # The usage line shows each required flag and each positional.
     required_tag: str = ""  # It ends the description of each required flag.
+    shows_defaults: bool = False  # `--watch=false:` has the default where others have a placeholder.
+    clusters: bool = True  # `-ab` is `-a -b`.
     dots_repeat_flag: bool = False  # `<GLOB>...` says that the flag may be given again.
     brackets_hold_list: bool = False  # `[String]` is a list in one word, and no optional value.
 
@@ -34,7 +36,8 @@ DIALECTS = (
         r"--help +(help for \S|Show help for command)|^Global Flags:$|^Use \".* \[command\] --help\"",
         states_types=True,
     ),
-    Dialect("Go's flag", r"^  -\w[\w.-]*( \S+)?\n {4}\t|^Usage of .*:\n  -\w", states_types=True),
+    Dialect("Go's flag", r"^  -\w[\w.-]*( \S+)?\n {4}\t|^Usage of .*:\n  -\w", states_types=True, clusters=False),
+    Dialect("kubectl", r"^ +(-\w, )?--[\w-]+=(true|false|'.*'|\[.*\]|-?\d\w*):", shows_defaults=True),
     Dialect("yargs", r"--help +Show help +\[boolean\]", required_tag="[required]"),
     Dialect("optionator", r"^ +(-\w, )?--[\w-]+ (\w+::)?(String|Int|Object)  ", brackets_hold_list=True),
 )

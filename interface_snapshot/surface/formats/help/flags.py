@@ -14,7 +14,7 @@ from interface_snapshot.surface.model import Accepts, Facet, Flag
 
 _OPTIONAL_NEGATION = re.compile(r"--\[(no-?)\](.+)")
 _FAMILY = re.compile(r"-[A-Z]{3,}|--\w[\w-]*-[A-Z]{3,}")  # `-NUM` and `--with-PACKAGE` stand for many spellings.
-_SHOWN_DEFAULT = re.compile(r"=(true|false|'.*'|\[.*\]|-?\d[\w.]*)")  # As in kubectl's `--watch=false:`.
+_SHOWN_DEFAULT = re.compile(r"=(true|false|'.*'|\[.*\]|-?\d[\w.]*)")
 _DEFAULT_COLUMN = re.compile(r"  \(default (\S+)\)$")  # Set apart like this, a plain word is no phrase.
 _PARSERS_DEFAULT = re.compile(r"\(default [^:].*\)")  # As Go prints it. Authors write "(default: x)".
 _BARE_VALUE = re.compile(r"(?<=\w)\[=(\"[^\"]*\"|[a-z0-9]\w*)\]$")  # As in pflag's `--color string[="auto"]`.
@@ -43,7 +43,7 @@ def read_flag(
         choices = possible
     if last := _DEFAULT_COLUMN.search("".join(description[-1:])):
         default = default or annotations.spelled_default(last[1])
-    if shown := _SHOWN_DEFAULT.fullmatch(signature.value):
+    if dialect.shows_defaults and (shown := _SHOWN_DEFAULT.fullmatch(signature.value)):
         default = default or annotations.spelled_default(shown[1])
 
     unknown: list[Facet] = []

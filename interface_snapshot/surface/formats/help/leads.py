@@ -28,7 +28,7 @@ _ASKS_FOR_HELP = re.compile(r"help|-h|--[\w-]*help[\w=-]*")
 _PLAIN_REQUESTS = ("help", "-h", "--help")
 _COMMAND_NAME = re.compile(r"[a-z][a-z0-9:-]*")
 _LONG_SPELLING = re.compile(r"(?<![\w/=.-])--[a-z][A-Za-z0-9]+(?:-[A-Za-z0-9]+)*(?![\w*<{-])")
-_DECLARATION = re.compile(r" *(--?[A-Za-z][\w-]*)\S*(?: \S+)*  +\S")
+_DECLARATION = re.compile(r" *((?:--?|\+)[A-Za-z][\w-]*)\S*(?: \S+)*  +\S")
 
 
 class Pointer(NamedTuple):
