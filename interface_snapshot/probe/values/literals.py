@@ -21,15 +21,16 @@ import hashlib
 import inspect
 import linecache
 import re
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ..runtime import places
+from ..runtime import gaps, places
 from . import redaction
 from .custom_code import is_custom, module_of, own_constructor_parameters
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_MOST_DEFINITIONS = 50  # Functions and classes, the nearest first. One call may lead to all of a large program.
 
 
 class Harvest(NamedTuple):
@@ -64,6 +65,7 @@ class _Harvester:
             start = start.func
         self._packages = {*places.own_packages, _package(start)}
         self._seen: dict[int, object] = {}
+        self._definitions = 0
         self._texts: list[str] = []
         self._literals: list[str] = []
 
@@ -79,12 +81,11 @@ class _Harvester:
         return Harvest(_hashed(self._texts), self._literals)
 
     def _take(self, value: object) -> None:
-        with contextlib.suppress(ValueError):  # Python refuses to print thousands of digits.
-            text = redaction.scrub(redaction.without_version(str(value)))
-            if not redaction.is_secret(text):
-                self._texts.append(text)
-                if value is not None and not isinstance(value, bool):
-                    self._literals.append(text)
+        text = _text_of(value)
+        if text is not None:
+            self._texts.append(text)
+            if value is not None and not isinstance(value, bool):
+                self._literals.append(text)
 
     def _parts(self, value: Any) -> list[object]:
         """What the value is made of, or refers to."""
@@ -92,21 +93,47 @@ class _Harvester:
             return _contents(value)
         if not is_custom(value) or _package(value) not in self._packages:
             return [vars(value)["__wrapped__"]] if "__wrapped__" in vars(value) else self._named(value)
+        self._definitions += 1
+        if self._definitions > _MOST_DEFINITIONS:
+            gaps.note(
+                f"Some converters or callbacks in the package `{_package(value)}` lead to over {_MOST_DEFINITIONS} "
+                "functions. They are asked, but the literals of the farther ones are not among their samples."
+            )
+            return []
         if inspect.isclass(value):
             return _members(value)
-        file, first_line = value.__code__.co_filename, value.__code__.co_firstlineno
-        scope = {**value.__globals__, **_closure(value)}
-        parts: list[object] = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        for node in _definitions_in(file).get(first_line, ()):
-            self._texts += linecache.getlines(file)[node.lineno - 1 : node.end_lineno]
-            for statement in node.body if isinstance(node.body, list) else [node.body]:
-                parts += _values_in(statement, scope)
+        source, parts = _read(value)
+        self._texts.append(source)
         return parts
 
     def _named(self, foreign: Any) -> list[object]:
         """Another package's code counts by its name alone."""
         self._texts.append(foreign.__name__)
         return []
+
+
+@functools.lru_cache(maxsize=None, typed=True)
+def _text_of(value: object) -> str | None:
+    """None for a secret, and for a number of thousands of digits, which Python refuses to print."""
+    try:
+        text = redaction.scrub(redaction.without_version(str(value)))
+    except ValueError:
+        return None
+    return None if redaction.is_secret(text) else text
+
+
+@functools.cache  # Many callbacks call the same helpers.
+def _read(function: Any) -> tuple[str, list[object]]:
+    """A function's source, and the values in it."""
+    file, first_line = function.__code__.co_filename, function.__code__.co_firstlineno
+    scope = ChainMap(_closure(function), function.__globals__)
+    source: list[str] = []
+    parts: list[object] = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+    for node in _definitions_in(file).get(first_line, ()):
+        source += linecache.getlines(file)[node.lineno - 1 : node.end_lineno]
+        for statement in node.body if isinstance(node.body, list) else [node.body]:
+            parts += _values_in(statement, scope)
+    return "".join(source), parts
 
 
 def _values_in(node: ast.AST, scope: Mapping[str, object]) -> Iterator[object]:
