@@ -48,6 +48,14 @@ def is_structured(text: str) -> bool:
     return values is not None and isinstance(values[0], dict | list)
 
 
+def format_of(text: str) -> str:
+    """The name of its format if the output has keys or columns, and otherwise an empty text."""
+    if is_structured(text):
+        return "JSON"
+    table = read_table(text, text, is_asked_for=False)
+    return table.format if table else ""
+
+
 def _stdout_changes(
     words: Sequence[str], outcomes: Outcomes, version: ProgramVersion, *, is_automatic: bool
 ) -> list[Change]:

@@ -5,7 +5,9 @@ from itertools import combinations, zip_longest
 
 from msgspec.structs import replace
 
+from interface_snapshot.compare.outcomes.output import format_of
 from interface_snapshot.gate.running.batches import Batches
+from interface_snapshot.lines.model import Session
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
@@ -31,6 +33,8 @@ class Generation:
         self._surface = surface
         self._batches = batches
         self._earlier = earlier
+        self._single_additions: dict[Session, list[Tried]] = {}  # By the plain lines that they were put on.
+        self._remember(earlier)
         self._known = {tried.case.session for tried in earlier}
 
     def generate(self) -> None:
@@ -42,6 +46,7 @@ class Generation:
         self._try([[case for flag in each.flags for case in each.first_tries(flag)] for each in working])
         self._try([each.variables() for each in working])
         self._try([each.second_tries(flag) for each in working for flag in self._refusing(each)])
+        self._try([cases for each in working for cases in self._in_each_format(each)])
         self._try_pairs(working)
         # A flag may be what such a command lacked.
         self._try([[case for flag in each.flags for case in each.first_tries(flag)[:1]] for each in failing])
@@ -72,7 +77,13 @@ class Generation:
         self.cut_short.update(case.path for case in cases[room:])
         tried = self._batches.run_all(cases[:room])
         self.tried += tried
+        self._remember(tried)
         return tried
+
+    def _remember(self, tried: Sequence[Tried]) -> None:
+        for each in tried:
+            if len(each.case.additions) == 1:
+                self._single_additions.setdefault(each.case.plain, []).append(each)
 
     def _flags_by_command(self) -> tuple[list[Flags], list[Flags]]:
         """For the commands that have a line which works, and for the others."""
@@ -93,12 +104,27 @@ class Generation:
         working = {addition.key for addition in self._working_additions(flags) if _is_made_up(addition)}
         return [flag for flag in flags.flags if values.is_free(flag) and flag.key not in working]
 
-    def _working_additions(self, flags: Flags) -> list[Addition]:
-        found = []
-        for tried in (*self._earlier, *self.tried):
-            if len(tried.case.additions) == 1 and tried.case.plain == flags.base.plain and tried.gave_a_result:
-                found.append(tried.case.additions[0])
+    def _working_additions(self, flags: Flags) -> dict[Addition, Tried]:
+        """Those that worked by themselves on the command's line."""
+        found = {}
+        for tried in self._single_additions.get(flags.base.plain, ()):
+            if tried.gave_a_result:
+                found[tried.case.additions[0]] = tried
         return found
+
+    def _in_each_format(self, flags: Flags) -> list[list[Case]]:
+        """Keys and columns are what a run promises. So a flag that asks for JSON or a table meets each other value."""
+        working = self._working_additions(flags)
+        asking: dict[str, Addition] = {}
+        for addition, tried in working.items():
+            asking.setdefault(format_of(tried.outcomes[-1].stdout), addition)
+        groups = []
+        for name, first in asking.items():
+            if name:
+                others = [other for other, tried in working.items() if format_of(tried.outcomes[-1].stdout) != name]
+                pairs = [flags.base.adding(first, other) for other in others if other.key != first.key]
+                groups.append([case for pair in pairs for case in generator.packs(self._surface, pair)])
+        return groups
 
     def _try_pairs(self, working: Sequence[Flags]) -> None:
         """Split each pack that fails, until each pair of flags has met on a line that works."""

@@ -38,7 +38,7 @@ class Case(Struct, frozen=True, array_like=True):
     def session(self) -> Session:
         if not self.additions:
             return self.plain
-        lines = [*self.plain[:-1], with_additions(self.plain[-1], self.additions)]
+        lines = [*self.plain[:-1], replace(with_additions(self.plain[-1], self.additions), source="generated")]
         files = files_of(value for addition in self.additions for value in addition.values)
         return (replace(lines[0], files=lines[0].files + files), *lines[1:])
 
