@@ -251,6 +251,30 @@ def test_typers_runner_is_recorded_despite_options_for_a_missing_plugin(tmp_path
     assert (call.line.words, call.status, call.stdout) == (("greet", "you"), 0, "you\n")
 
 
+def test_a_parser_is_known_although_the_program_reads_a_flag_by_hand(tmp_path):
+    program = """
+        import getopt, sys
+
+        def run(words):
+            if "-v" in words:
+                sys.exit(print("1.0"))
+            getopt.gnu_getopt(words, "abcde:")
+
+        def main():
+            run(sys.argv[1:])
+    """
+    tests = """
+        import getopt
+        from shop import cli
+
+        def test_run():
+            cli.run(["-e", "x"])
+            getopt.gnu_getopt(["-a"], "ab")
+    """
+    recording = record(capture_of(tmp_path, {SOURCE: program, "tests/test_cli.py": tests}))
+    assert [call.line.words for call in recording.calls] == [("-e", "x")]
+
+
 def test_the_tests_get_no_grant_and_what_is_lost_is_named(tmp_path):
     kept = tmp_path / "data" / "kept.txt"
     kept.parent.mkdir()

@@ -17,6 +17,7 @@ from interface_snapshot.projects.sources import Cli
 from interface_snapshot.surface.model import Command, Flag, Snapshot
 
 MOST_BYTES = 128 * limits.MIB
+_SHARED_FLAGS = 0.8
 
 
 class _Ambiguous(Exception):
@@ -103,6 +104,10 @@ class _Program:
 
     def _command_of(self, parser: Parser) -> Command | None:
         alike = [command for command in self._commands if self._is_alike(command, parser)]
+        distances = {
+            command.path: len(self._spellings[command.path] ^ (parser.spellings or set())) for command in alike
+        }
+        alike = [command for command in alike if distances[command.path] == min(distances.values())]
         if len(alike) <= 1:
             return next(iter(alike), None)
         named = [command for command in alike if command.name == parser.name.rpartition(" ")[2]]
@@ -116,7 +121,9 @@ class _Program:
         raise _Ambiguous
 
     def _is_alike(self, command: Command, parser: Parser) -> bool:
-        if parser.spellings != self._spellings[command.path]:
+        """One may have a few flags more: those that the program reads by hand, or that a plugin of the tests adds."""
+        fewer, more = sorted([parser.spellings or frozenset(), self._spellings[command.path]], key=len)
+        if not fewer <= more or len(fewer) < _SHARED_FLAGS * len(more):
             return False
         if command.path in self._parents:
             return parser.has_subcommands or parser.positionals > len(command.positionals)

@@ -99,7 +99,7 @@ class Recorder:
             self.guarded(self._on_exit, code, sys._getframe())
             self._real_exit(code)
 
-        sys.exit = self._exit = exit  # type: ignore[assignment]
+        sys.exit = self._exit = exit
 
     def _on_exit(self, code: object, frame: FrameType) -> None:
         call = self.call

@@ -6,6 +6,7 @@ import io
 import os
 import stat
 import sys
+from typing import Any
 
 LIMIT = 4 * 1024 * 1024
 
@@ -18,7 +19,7 @@ class Tap(io.FileIO):
         self.name = "<stdin>"
         self.taken = bytearray()
 
-    def readinto(self, buffer: bytearray) -> int:  # type: ignore[override]
+    def readinto(self, buffer: Any) -> int:
         count = super().readinto(buffer)
         self._keep(bytes(buffer[: count or 0]))
         return count
