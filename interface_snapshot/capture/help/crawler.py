@@ -14,6 +14,7 @@ from interface_snapshot.capture.help.visits import (
     Visit,
     Words,
     alias_target,
+    among_commands,
     exists_without_page,
     is_own_page,
     styles_below,
@@ -164,25 +165,38 @@ class _Crawler:
             for visit in doubtful
             if exists_without_page(visit, controls[visit.parent], visit.parent in with_pages)
         }
+        listed_only |= among_commands(candidates)
         self.prefixes.update(visit.path for visit in doubtful if visit.further and visit not in listed_only)
         return [visit for visit in candidates if visit.page or visit in listed_only or visit.path in self.prefixes]
 
     def _find_own_pages(self, candidates: Sequence[Visit]) -> None:
-        waiting = list(candidates)
-        while waiting:
-            answers = self._ask([visit.arguments(visit.styles[0]) for visit in waiting])
-            for visit, answer in zip(waiting, answers, strict=True):
-                style = visit.styles.pop(0)
-                visit.first_answer = visit.first_answer or answer
-                page = read_page(answer.text, visit.path)
-                is_own = is_own_page(visit, answer, page)
-                if is_own:
-                    visit.style, visit.answer, visit.page = style, answer, page
-                # A refusal may show the usage line, while another way of asking shows the flags too.
-                is_whole = is_own and (answer.status == 0 or page.has_lists or bool(answer.described))
-                if is_whole or not worth_asking_again(visit, answer):
-                    visit.styles.clear()
-            waiting = [visit for visit in waiting if visit.styles]
+        """Where a subcommand's page serves all the words below it, one of those tries the other ways to ask."""
+        waiting = self._try_next_style(candidates)
+        served = [visit for visit in waiting if _got_parents_page(visit)]
+        scouts = {visit.parent: visit for visit in reversed(served)}
+        spared = set(served) - set(scouts.values())
+        self._try_other_styles([visit for visit in waiting if visit not in spared])
+        self._try_other_styles([visit for visit in served if visit in spared and scouts[visit.parent].page])
+
+    def _try_other_styles(self, visits: Sequence[Visit]) -> None:
+        while visits:
+            visits = self._try_next_style(visits)
+
+    def _try_next_style(self, visits: Sequence[Visit]) -> list[Visit]:
+        """Ask each for its page. Returns those for which another way of asking may do better."""
+        answers = self._ask([visit.arguments(visit.styles[0]) for visit in visits])
+        for visit, answer in zip(visits, answers, strict=True):
+            style = visit.styles.pop(0)
+            visit.first_answer = visit.first_answer or answer
+            page = read_page(answer.text, visit.path)
+            is_own = is_own_page(visit, answer, page)
+            if is_own:
+                visit.style, visit.answer, visit.page = style, answer, page
+            # A refusal may show the usage line, while another way of asking shows the flags too.
+            is_whole = is_own and (answer.status == 0 or page.has_lists or bool(answer.described))
+            if is_whole or not worth_asking_again(visit, answer):
+                visit.styles.clear()
+        return [visit for visit in visits if visit.styles]
 
     def _controls(self, visits: Sequence[Visit]) -> dict[Visit | None, Page]:
         """For each parent, the answer to a word that is no command."""
@@ -211,6 +225,11 @@ class _Crawler:
         for visit in candidates:
             if visit.path.count(" ") >= limits.COMMAND_LEVELS:
                 raise LimitError(f"{visit.path!r} is deeper than the limit of {limits.COMMAND_LEVELS} levels. {fix}")
+
+
+def _got_parents_page(visit: Visit) -> bool:
+    parent = visit.parent
+    return bool(parent and parent.parent and visit.first_answer == parent.answer)
 
 
 def _without_aliases(visits: Sequence[Visit]) -> list[Visit]:

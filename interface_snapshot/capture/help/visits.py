@@ -85,8 +85,8 @@ def is_own_page(visit: Visit, answer: Page, page: HelpPage) -> bool:
     """False for an error, and for the page of an ancestor."""
     if not answer.described and (answer.crashed or not page.usable):
         return False
-    name = visit.listed.name
-    names_itself = any(_names(pattern, name, visit.path) for pattern in page.usage)
+    names = (visit.listed.name, *visit.listed.aliases)
+    names_itself = any(_names(pattern, name, visit.path) for pattern in page.usage for name in names)
     if answer.status != 0 and not (answer.described or page.has_lists or (names_itself and page.usage_flags)):
         return False
     if not (visit.listed.certain or answer.described or names_itself or (page.has_lists and not page.usage)):
@@ -100,6 +100,20 @@ def is_own_page(visit: Visit, answer: Page, page: HelpPage) -> bool:
         elif answer.text == ancestor.answer.text or _repeats(page, ancestor.page, names_itself):
             return False
     return True
+
+
+def among_commands(visits: Sequence[Visit]) -> set[Visit]:
+    """The words without a page that stand under a heading where most rows have one, as in "Run your scripts:"."""
+    by_heading: dict[object, list[Visit]] = {}
+    for visit in visits:
+        if visit.listed.heading and not visit.listed.then:
+            by_heading.setdefault((visit.parent, visit.listed.heading), []).append(visit)
+    found = set()
+    for rows in by_heading.values():
+        without_page = {visit for visit in rows if not visit.page}
+        if len(without_page) * 2 < len(rows):
+            found |= without_page
+    return found
 
 
 def alias_target(visit: Visit, siblings: Sequence[Visit]) -> Visit | None:

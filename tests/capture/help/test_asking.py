@@ -120,6 +120,12 @@ def test_a_word_that_shows_its_siblings_page_is_an_alias():
     assert {path: command.aliases for path, command in crawled(pages).items()} == {"shop": (), "shop order": ("buy",)}
 
 
+def test_a_row_among_commands_is_one_under_any_heading():
+    root = Page("Usage: shop <command>\n\nSpend money:\n  ls, list  List\n      pay   Pay\n      tip   Tip\n")
+    found = crawled({"--help": root, "list --help": leaf("shop ls"), "pay --help": leaf("shop pay")})
+    assert found["shop list"].flag("rush") and "flags" in found["shop tip"].unknown
+
+
 def test_an_entry_that_cannot_be_read_is_named():
     page = Page("Usage: shop\n\nOptions:\n  --rush  Today\n  --wrap* a b c d  As a gift\n")
     assert crawled({}, lambda _: page)["shop"].unread == ("--wrap* a b c d As a gift",)

@@ -40,6 +40,7 @@ class Listed(NamedTuple):
     summary: str = ""
     certain: bool = False  # It stands in a list of commands. Any other word needs a page of its own to count.
     then: tuple[str, ...] = ()  # Further words of its row, which may name a command below it.
+    heading: str = ""  # That of its section, if it has a row there which is not certain.
     hidden: bool = False  # No list and no usage line has it.
 
 
@@ -61,7 +62,8 @@ def listed_commands(sections: Sequence[Section], patterns: Sequence[str], words:
             certain = (takes_command and not is_manual) or _PLAIN_HEADING.fullmatch(section.heading) is not None
             found += _in_section(section, prefixes, certain)
         elif section.kind == "other" and not is_manual and (takes_command or "arguments" not in section.heading):
-            found += [listed for listed in _in_section(section, prefixes, certain=False) if listed.summary]
+            rows = _in_section(section, prefixes, certain=False)
+            found += [listed._replace(heading=section.heading) for listed in rows if listed.summary]
     for pattern in patterns:
         found += _in_pattern(pattern, tuple(words[1:]))
     return [listed for listed in found if (listed.certain and not is_manual) or listed.name[0].islower()]
