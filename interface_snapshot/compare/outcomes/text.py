@@ -181,5 +181,8 @@ def exact_change(name: str, texts: Sequence[str], version: ProgramVersion) -> li
 
 def last_words(outcome: Outcome) -> str:
     """What may explain how a line ended."""
-    complaint = short_diff(outcome.stderr.strip().splitlines()[-_ERROR_LINES:])
+    lines = outcome.stderr.strip().splitlines()[-_ERROR_LINES:]
+    if outcome.crashed:  # The frames of a trace are indented, and name paths of this machine.
+        lines = [line for line in lines if not line.startswith(" ")]
+    complaint = short_diff(lines)
     return f"{complaint}\n{outcome.advice}".strip()

@@ -140,7 +140,7 @@ def with_lost_literals(cli: Cli, baseline: Baseline, old: CapturedCli, new: Capt
         generation.generate_with(literals)
         if not generation.cut_short:
             return Baseline(generation.tried)
-        note = f"Not each of the {len(literals):,} quoted words that the change edits was tried with each flag."
+        note = f"The quoted words that the change edits were not tried with every flag of {cli.name}."
         return Baseline(generation.tried, [note])
 
     more = old.capture.cached(Baseline, generate, "literals", literals, [each.case for each in baseline.tried])

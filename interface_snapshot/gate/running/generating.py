@@ -42,6 +42,9 @@ class Generation:
         smallest = [generator.smallest_lines(self._surface, command) for command in commands]
         self._try([cases[:1] for cases in smallest])
         self._try([cases[1:] for cases in smallest], self.most // 2)
+        succeeding = {tried.case.path for tried in (*self._earlier, *self.tried) if tried.succeeded}
+        failing_lines = [cases[0] for cases in smallest if cases and cases[0].path not in succeeding]
+        self._try([generator.in_a_repository(self._surface, case) for case in failing_lines])
         working, failing = self._flags_by_command()
         self._try([[case for flag in each.flags for case in each.first_tries(flag)] for each in working])
         self._try([each.variables() for each in working])

@@ -8,6 +8,8 @@ from interface_snapshot.compare.outcomes.text import ProgramVersion
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.lines.model import Line
 
+_INSIDE_GIT = re.compile(r"\.git/.*")
+
 
 def program_version(pair: RevisionPair) -> ProgramVersion:
     stated = " ".join(f"{side.capture.project.version} {side.tree.label}" for side in (pair.old, pair.new))
@@ -25,5 +27,5 @@ def witness_of(session: Sequence[Line]) -> Witness:
         confirmed=True,
         seen_in="programs",
         stdin=line.stdin.decode(errors="backslashreplace"),
-        files=tuple(path for path in needed if "/.git/" not in f"/{path}"),
+        files=tuple(dict.fromkeys(_INSIDE_GIT.sub(".git/", path) for path in needed)),
     )

@@ -20,6 +20,7 @@ from interface_snapshot.surface.model import Command, Flag, Parameter
 from interface_snapshot.surface.tree import Surface
 from interface_snapshot.usage.automatic import values
 from interface_snapshot.usage.automatic.cases import Addition, Case, Value, files_of
+from interface_snapshot.usage.automatic.repository import repository_files
 from interface_snapshot.usage.automatic.values import Kind
 
 # What the first free value of a line is, and what the others are.
@@ -48,6 +49,14 @@ def smallest_lines(surface: Surface, command: Command) -> list[Case]:
     if cases and "positionals" in surface.unknown(command):  # Its help does not say whether it takes an operand.
         cases.append(_with_operand(cases[0], values.of_kind("table", 0)))
     return [case for case in dict.fromkeys(cases) if _runs(surface, case)]
+
+
+def in_a_repository(surface: Surface, case: Case) -> list[Case]:
+    """The line in a git repository, and with that repository as its first free value."""
+    line = case.plain[0]
+    inside = replace(case, plain=(replace(line, files=line.files + repository_files()),))
+    free = [use for use in uses_of(bind(surface, line.words)) if values.is_free(use.parameter)]
+    return [inside, *(with_value(surface, inside, use, Value(".")) for use in free[:1])]
 
 
 def _skeletons(surface: Surface, command: Command) -> Iterator[tuple[str, ...]]:

@@ -40,6 +40,18 @@ CASES = {
         "Path('out.bin').touch()",
         "the file that is named after a word of the line is no longer written",
     ),
+    "in-git": (
+        "",
+        "sys.exit(os.system('git describe --tags') != 0)",
+        "sys.exit(os.system('git describe') != 0)",
+        "status 0 status 1",
+    ),
+    "columns": (
+        "--csv --more",
+        "print('a,b,c\\n1,2,3' if o['csv'] else 'text')",
+        "print(('a,c,b\\n1,3,2' if o['more'] else 'a,b,c\\n1,2,3') if o['csv'] else 'text')",
+        "the column b moved from place 2 to 3",
+    ),
     "private-file": ("NAME", "Path('store').touch()", "Path('store2').touch()", None),
     "database": (
         "",
