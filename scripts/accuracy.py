@@ -35,11 +35,11 @@ class Break(msgspec.Struct, forbid_unknown_fields=True):
     """Something that worked at the older release, and does not at the newer."""
 
     command: str
-    shown_by: str  # A regular expression for the kind, flag and message of a finding that reports it.
+    shown_by: str  # A regular expression for the kind, flag, message and detail of a finding that reports it.
     about: str
 
     def is_reported_by(self, finding: Finding) -> bool:
-        text = f"{finding['kind']} {finding.get('flag', '')} {finding['message']}"
+        text = f"{finding['kind']} {finding.get('flag', '')} {finding['message']} {finding.get('detail', '')}"
         on_the_command = f"{finding['path']} ".startswith(f"{self.command} ")
         return on_the_command and re.search(self.shown_by, text) is not None
 
@@ -70,6 +70,7 @@ class Score:
     breaks: int = 0
     blocked: int = 0
     noticed: int = 0
+    named: int = 0  # Of those, the ones that a finding is about. A warning on the command may be about something else.
     no_verdict: list[str] = field(default_factory=list)
 
     def add(self, pair: Pair, report: Mapping[str, Any]) -> list[str]:
@@ -92,8 +93,10 @@ class Score:
             if any(map(known.is_reported_by, blocking)):
                 self.blocked += 1
                 self.noticed += 1
+                self.named += 1
             elif any(map(known.is_near, warnings)):
                 self.noticed += 1
+                self.named += any(map(known.is_reported_by, warnings))
                 faults.append(f"only a warning: {known.command}: {known.about}")
             else:
                 faults.append(f"missed: {known.command}: {known.about}")
@@ -197,6 +200,7 @@ def main(arguments: Sequence[str]) -> None:
     print(f"\nBlocks that are real: {share(score.real_blocks, score.blocks)}")
     print(f"Announced breaks that block: {share(score.blocked, score.breaks)}")
     print(f"The same, blocked or warned of on the right command: {share(score.noticed, score.breaks)}")
+    print(f"The same, by a finding that names the break: {share(score.named, score.breaks)}")
     print(f"Pairs with no verdict: {share(len(score.no_verdict), len(pairs))}", *score.no_verdict, sep="\n    ")
 
 

@@ -39,12 +39,16 @@ class SuiteEnvironment:
             return []
         return [each for each in requirements if not self._installs([each], [])]
 
-    def _installs(self, requirements: Sequence[str], pins: Sequence[str]) -> bool:
+    def upgrade(self, name: str) -> None:
+        """Take the newest release of one package, whatever the project pins. A failure leaves the old one."""
+        self._installs([name], [], f"--upgrade-package={name}")
+
+    def _installs(self, requirements: Sequence[str], pins: Sequence[str], *more: str) -> bool:
         constraints = self._folder / "constraints.txt"
         constraints.write_text("\n".join([*self._own, *pins]), encoding="utf-8")
         options = ["--python", self.python, "--link-mode=copy", "--constraint", str(constraints)]
         try:
-            uv.run(["pip", "install", *options, "--", *requirements], self._place, self._env)
+            uv.run(["pip", "install", *options, *more, "--", *requirements], self._place, self._env)
         except uv.InstallError:
             return False
         return True

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -75,6 +75,7 @@ class _Suite:
         self._log = folder / "out/log"
         self._tally_file = folder / "out/tally"
         self._python = self._launch.python
+        self._environment: SuiteEnvironment | None = None
         self._seconds = max(SECONDS, self._cli.timeout)
         self._run = SuiteRun()
 
@@ -126,7 +127,7 @@ class _Suite:
             requirements = tuple(requirements_of_tests(project, installed))
         if not self._cli.test_command or "pytest" in self._cli.test_command:
             requirements += ("pytest",)  # It runs the suites of unittest too.
-        environment = SuiteEnvironment(runtime, self._folder / "venv", self._cli, project)
+        environment = self._environment = SuiteEnvironment(runtime, self._folder / "venv", self._cli, project)
         self._python = environment.python
         if failed := environment.install(requirements):
             self._run.failed_by_accident = True
@@ -150,15 +151,19 @@ class _Suite:
         }
         (hook / settings.FILE_NAME).write_bytes(msgspec.json.encode(told))
 
-    def _commands(self, files: Sequence[str]) -> list[Sequence[str]]:
+    def _commands(self, files: Sequence[str]) -> Iterator[Sequence[str]]:
         """The ways to run the tests. Each is tried only if those before it ran none."""
         if self._cli.test_command:
-            return [self._cli.test_command]
+            yield self._cli.test_command
+            return
         pytest = [self._python, "-m", "pytest", "-p", f"{_PRIVATE_NAME}.recording.scheduling", *_PYTEST_OPTIONS]
+        yield pytest
+        if self._environment:  # The pinned release may be too old for this Python.
+            self._environment.upgrade("pytest")
         # The project's options may name a plugin that it does not declare, and its files may have unusual names.
-        plainer = [*pytest, "-o", "addopts=", "-o", "filterwarnings=", "-o", "python_files=*.py", "--", *files]
+        yield [*pytest, "-o", "addopts=", "-o", "filterwarnings=", "-o", "python_files=*.py", "--", *files]
         top = os.path.commonpath([os.path.dirname(file) for file in files]) or "."
-        return [pytest, plainer, [self._python, "-m", "unittest", "discover", "-s", top]]
+        yield [self._python, "-m", "unittest", "discover", "-s", top]
 
     def _run_tests(self, context: surroundings.Context, files: Sequence[str]) -> None:
         cwd, env, bounds = context
