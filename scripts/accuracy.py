@@ -16,7 +16,7 @@ import tempfile
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from interface_snapshot.cache import cache_home
 
 LIST = Path(__file__).with_suffix(".toml")
 COMMAND = Path(sys.executable).with_name("interface-snapshot")
+EARLIEST = datetime(2022, 10, 24, tzinfo=UTC)  # Python 3.11 came out. An older pytest may not start on it.
 
 Finding = Mapping[str, Any]
 
@@ -158,7 +159,7 @@ def judge(pair: Pair) -> dict[str, Any]:
         run("git", "tag", pair.old, cwd=repository)
         run("git", "switch", "--quiet", "--create", "topic", cwd=repository)
         date = commit_release(repository, pair.project, pair.new)
-        env = {**os.environ, "UV_EXCLUDE_NEWER": f"{date + timedelta(days=2):%F}"}
+        env = {**os.environ, "UV_EXCLUDE_NEWER": f"{max(date, EARLIEST) + timedelta(days=2):%F}"}
         check = [str(COMMAND), "check", "--base-ref", "main", "--tests", "--format", "json"]
         done = subprocess.run(check, cwd=repository, env=env, capture_output=True, text=True)
     if done.returncode not in (0, 1):

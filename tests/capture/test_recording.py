@@ -325,7 +325,8 @@ def test_a_slow_file_does_not_keep_the_calls_from_being_recorded(tmp_path, monke
 def test_an_isolated_project_gets_its_tests_dependencies_elsewhere(tmp_path, pytest_pin):
     tests = "import subprocess, six\n\ndef test_script():\n    subprocess.run(['shop', 'fail'])\n"
     pyproject = f'{PYPROJECT}\n[dependency-groups]\ntest = ["six", "{pytest_pin}"]\n'
-    files = {"pyproject.toml": pyproject, SOURCE: ARGPARSE, "tests/test_cli.py": tests}
+    files = {"pyproject.toml": pyproject, SOURCE: ARGPARSE, "src/shop/test_cli.py": tests}
+    files["conftest.py"] = "import shop\n"
     capture = capture_of(tmp_path, files, environment="isolated", python="")
     [call] = record(capture).calls
     assert (call.line.words, call.status) == (("fail",), 3)

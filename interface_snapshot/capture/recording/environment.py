@@ -20,6 +20,12 @@ def installed_project(venv: Path, cli: Cli, project: Project) -> Distribution | 
     return next(iter(distributions(name=project.name, path=folders)), None) if project.name else None
 
 
+def is_copy_of(installed: Distribution, sources: Path) -> bool:
+    """Whether the sources have each module that was installed. A build may have compiled or generated more."""
+    modules = [file for file in installed.files or () if file.suffix in (".py", ".so", ".pyd")]
+    return all((sources / file).exists() for file in modules if file.parts[0] != "..")
+
+
 class SuiteEnvironment:
     def __init__(self, runtime: Path, venv: Path, cli: Cli, project: Project) -> None:
         # The files are copied, not linked to uv's cache, because the tests may write here.

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from interface_snapshot import limits
 from interface_snapshot.cache import digest
-from interface_snapshot.capture.recording.environment import SuiteEnvironment, installed_project
+from interface_snapshot.capture.recording.environment import SuiteEnvironment, installed_project, is_copy_of
 from interface_snapshot.capture.recording.log import SuiteRun, read_log
 from interface_snapshot.capture.recording.requirements import requirements_of_tests
 from interface_snapshot.capture.revision import RevisionCapture
@@ -76,6 +76,7 @@ class _Suite:
         self._tally_file = folder / "out/tally"
         self._python = self._launch.python
         self._environment: SuiteEnvironment | None = None
+        self._sources = [Path(path) for path in self._launch.paths]  # They go before what is installed.
         self._seconds = max(SECONDS, self._cli.timeout)
         self._run = SuiteRun()
 
@@ -122,6 +123,10 @@ class _Suite:
         if installed:  # A build may compute its scripts.
             for point in installed.entry_points.select(group="console_scripts"):
                 self._run.scripts[point.name] = f"{point.module}:{point.attr}"
+            # As after an editable install. Otherwise pytest refuses tests and doctests that lie within the package.
+            root = project.source_root(self._run.scripts.get(self._cli.script_name, ":"))
+            if root is not None and is_copy_of(installed, Path(self._launch.checkout, root)):
+                self._sources.append(Path(self._launch.checkout, root))
         requirements = self._cli.test_requires
         if requirements is None:
             requirements = tuple(requirements_of_tests(project, installed))
@@ -203,7 +208,7 @@ class _Suite:
         """No `writable` grant and no variable of `pass_env`: the tests are not lines that the policy's author chose."""
         checkout = Path(self._launch.checkout)
         import_path = [str(self._folder / "hook")]
-        for path in map(Path, self._launch.paths):
+        for path in self._sources:
             import_path.append(str(self._work / path.relative_to(checkout) if path.is_relative_to(checkout) else path))
         env = surroundings.pinned_variables() | self._cli.env
         if self._launch.paths:
