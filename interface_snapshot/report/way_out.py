@@ -17,7 +17,8 @@ class Step(NamedTuple):
 
 def way_out(report: Report, listed: Sequence[Entry]) -> list[Step]:
     """Empty unless the report blocks a change to a repository, which is what the ledger commands work on."""
-    if not report.revisions or report.compatible or report.errors:
+    candidate = (report.revisions or {}).get("candidate")
+    if not candidate or not (candidate.commit or report.approval) or report.compatible or report.errors:
         return []
     approval = report.approval or Approval()
     if approval.same_change:
@@ -25,7 +26,7 @@ def way_out(report: Report, listed: Sequence[Entry]) -> list[Step]:
             Step("If that is intended, record it:", [_ledger('propose --reason "..."', approval), _commit(approval)])
         ]
     else:
-        steps = _two_steps(approval, f"approve-{report.revisions['candidate'].commit[:7]}")
+        steps = _two_steps(approval, f"approve-{candidate.commit[:7]}")
     return [*steps, *map(Step, _cheaper_ways(approval, listed))]
 
 

@@ -58,6 +58,14 @@ def test_a_removal_is_confirmed_by_both_programs(tmp_path):
     assert (finding["kind"], finding["witness"]["seen_in"]) == ("flag_removed", "programs")
 
 
+def test_the_advice_is_for_the_programs_user(tmp_path):
+    for name, text in (("old", SHOP), ("new", WITHOUT_WRAP)):
+        save(tmp_path / name / "shop", text).chmod(0o755)
+    save(tmp_path / "a.sh", "shop --wrap\nshop --rush --wrap\n")
+    result = run("compare", "--base", "old/shop", "--current", "new/shop", "--used-in", "a.sh", cwd=tmp_path)
+    assert "ledger" not in result.exits(1, "a.sh:1", "a.sh:2", "As its user").out
+
+
 def test_what_only_the_help_has_lost_does_not_block(tmp_path):
     new = SHOP.replace(WRAP, "").replace("small, large", "small").replace("--rush     ", "--rush WHEN")
     assert executables(tmp_path, new).exits(0).kinds("warnings") == {"base": ["flag_became_hidden"]}

@@ -19,7 +19,7 @@ from interface_snapshot.capture.help.visits import TIMED_OUT, Fetch, Page, Words
 from interface_snapshot.surface.formats.help.plain_text import unstyled
 from interface_snapshot.surface.model import Flag
 
-NO_FLAG = "--no-such-flag"
+NO_FLAG = "--made-up-flag"  # Some parsers take any `--no-x` for a switch.
 NO_VALUE = "no-such-value"
 
 _STOP = "--made-up-stop"

@@ -182,6 +182,20 @@ def test_a_program_that_only_warns_of_unknown_flags_tells_by_its_words():
     assert [each.exists for each in tried.values()] == [True, False]
 
 
+def test_a_complaint_that_repeats_the_value_is_no_sign_of_a_flag():
+    def answer(words):
+        unknown = [word for word in words if word not in ("--help", "--rush", "--quiet")]
+        if unknown and unknown[0].startswith("--no-"):
+            del unknown[1:]
+        return Page(leaf("shop").text + (f"Ignored {'='.join(unknown)}" if unknown else ""))
+
+    def fetch(requests):
+        return list(map(answer, requests))
+
+    [frame] = frames.find_frames([subject_of(crawl("shop", fetch)[0])], frames.HELP_FORMS, fetch).values()
+    assert not frames.try_spellings({(frame, "--gone"): "1"}, fetch)[frame, "--gone"].exists
+
+
 def test_a_command_that_left_the_list_keeps_its_flags_and_subcommands():
     def program(*flags, **settings):
         seed = click.Command("seed", params=[click.Option([flag]) for flag in flags])
