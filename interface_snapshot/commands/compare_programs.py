@@ -64,7 +64,7 @@ def compare_programs(given: Mapping[str, str], question: Question, progress: Pro
 
 def _for_users(comparison: Comparison, older: str, question: Question) -> Comparison:
     """A rule's remedy speaks to the program's maintainers."""
-    advice = f"As its user, see with --used-in whether a script of yours is hit."
+    advice = "As its user, see with --used-in whether a script of yours is hit."
     if question.used_in:
         advice = f"As its user, change this line or stay on {older}."
     return replace(comparison, blocking=[replace(finding, advice=advice) for finding in comparison.blocking])
