@@ -155,7 +155,8 @@ class _Sides:
 
             return met_by_lines(report, differences, question.used_in, revisions)
         if revisions and "candidate" in self._trees:
-            return report.with_comparisons([located(comparison, revisions) for comparison in report.comparisons])
+            in_git = revisions._replace(references={role: references[role] for role in references.keys() & self._trees})
+            return report.with_comparisons([located(comparison, in_git) for comparison in report.comparisons])
         return report
 
     def _capture(self, cli: Cli, role: str, *, may_be_absent: bool = False) -> CapturedCli | None:

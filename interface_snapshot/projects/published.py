@@ -4,7 +4,8 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from interface_snapshot.confinement.installing import run_installer
 from interface_snapshot.errors import CaptureError, InputError
+from interface_snapshot.git.repository import Entry
 from interface_snapshot.git.trees import CommitTree
 from interface_snapshot.projects.building import MissingToolchain, what_it_said
 from interface_snapshot.projects.python import environments
@@ -92,14 +94,9 @@ class ReleaseTree(CommitTree):
         self.label = self.commit = label
         self.repository = scratch
 
-    def files(self) -> frozenset[str]:
-        return frozenset()
-
-    def read(self, path: str, limit: int) -> None:
-        return None
-
-    def differences(self, other: CommitTree) -> frozenset[str]:
-        return frozenset()
+    @cached_property
+    def _entries(self) -> Mapping[str, Entry]:
+        return {}
 
     def check_out(self, into: Path) -> None:
         into.mkdir(parents=True)

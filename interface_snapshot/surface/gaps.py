@@ -13,18 +13,18 @@ def gaps(snapshot: Snapshot) -> list[str]:
     """Sentences for a report: what came from help alone, and which commands have unknown flags."""
     sentences = []
     if subjects := _from_help(snapshot.commands):
-        sentences.append(f"Read from help alone: {listing(subjects)}. {_READ_FROM_HELP} there.")
+        sentences.append(f"Read from help alone: {_listing(subjects)}. {_READ_FROM_HELP} there.")
     if flags := _flags_from_help(snapshot.commands):
-        sentences.append(f"In the help but not in the parser, so read from help alone: {listing(flags)}.")
+        sentences.append(f"In the help but not in the parser, so read from help alone: {_listing(flags)}.")
     without_flags = [command for command in snapshot.commands if "flags" in command.unknown]
     failing = [f"`{command.path}`" for command in without_flags if command.help_page == "crashes"]
     silent = [f"`{command.path}`" for command in without_flags if command.help_page != "crashes"]
     if failing:
-        sentences.append(f"Flags are unknown and not compared where the help fails: {listing(failing)}.")
+        sentences.append(f"Flags are unknown and not compared where the help fails: {_listing(failing)}.")
     if silent:
-        sentences.append(f"Flags are unknown and not compared where no help shows them: {listing(silent)}.")
+        sentences.append(f"Flags are unknown and not compared where no help shows them: {_listing(silent)}.")
     if unread := _unread(snapshot.commands):
-        sentences.append(f"These lines of the help were not read or followed, so are not compared: {listing(unread)}.")
+        sentences.append(f"These lines of the help were not read or followed, so are not compared: {_listing(unread)}.")
     return sentences
 
 
@@ -86,7 +86,7 @@ def _commands(count: int) -> str:
     return "1 command" if count == 1 else f"{count:,} commands"
 
 
-def listing(names: Sequence[str]) -> str:
+def _listing(names: Sequence[str]) -> str:
     if len(names) <= _NAMES_IN_A_LINE + 1:
         return ", ".join(names)
     return f"{', '.join(names[:_NAMES_IN_A_LINE])} and {len(names) - _NAMES_IN_A_LINE:,} more, which the snapshot marks"

@@ -11,7 +11,7 @@ import zipfile
 
 import pytest
 
-from tests.support import run, save
+from tests.support import Repo, run, save
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="The programs are shell scripts.")
 
@@ -93,6 +93,15 @@ def test_snapshot_files_can_be_held_against_lines_even_if_they_are_executable(tm
         save(tmp_path / name, run("generate", "./shop", cwd=tmp_path).exits(0).out).chmod(0o755)
     save(tmp_path / "a.sh", "shop --rush\n")
     compare(tmp_path, "old", "new", "--used-in", "a.sh").exits(0, "1 break that no line meets")
+
+
+@pytest.mark.slow
+def test_an_executable_can_be_compared_with_a_ref(tmp_path):
+    policy = '[[cli]]\nname = "shop"\nexecutable = ["sh", "./shop.sh"]\n'
+    repo = Repo(tmp_path / "repo", policy, files={"shop.sh": WITHOUT_WRAP, "pyproject.toml": None})
+    save(tmp_path / "shop", SHOP).chmod(0o755)
+    assert compare(repo.root, tmp_path / "shop", "HEAD").exits(1).kinds() == {"base": ["flag_removed"]}
+    compare(repo.root, "HEAD", tmp_path / "shop").exits(0)
 
 
 @pytest.mark.parametrize("side", ["pypi:==1", "npm:github:acme/shop", "npm:--global"])

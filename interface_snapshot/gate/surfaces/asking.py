@@ -25,7 +25,8 @@ from interface_snapshot.confinement.mechanisms import partial_confinement_note
 from interface_snapshot.gate.capturing import CapturedCli
 from interface_snapshot.gate.pairs import Observed, RevisionPair
 from interface_snapshot.surface.exclusions import exclude
-from interface_snapshot.surface.gaps import listing, reads_help
+from interface_snapshot.surface.gaps import reads_help
+from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.model import Command, Flag
 from interface_snapshot.surface.tree import Surface
 
