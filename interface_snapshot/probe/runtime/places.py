@@ -15,7 +15,7 @@ Place = tuple[str, int]
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
-_PROBE_PACKAGE = f"{__name__.rsplit('.', 2)[0]}."
+PROBE_PACKAGE = f"{__name__.rsplit('.', 2)[0]}."
 
 _framework_packages: set[str] = set()  # As the loaded adapters declare them.
 _import_prefixes = {""}  # What stands before their names: nothing, or "app._vendor." for a vendored copy.
@@ -70,7 +70,7 @@ def is_program_code(frame: FrameType) -> bool:
 
 @functools.cache
 def _may_be_the_programs(module: object) -> bool:
-    return not in_framework(module) and not str(module).startswith(_PROBE_PACKAGE)
+    return not in_framework(module) and not str(module).startswith(PROBE_PACKAGE)
 
 
 def frames_of(frame: FrameType | None) -> Iterator[FrameType]:

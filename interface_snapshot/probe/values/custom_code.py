@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import os
 import re
 import sys
 from collections.abc import Iterator
@@ -16,7 +15,6 @@ from ..runtime import places
 from . import text
 
 _DEPTH = 3
-_PROBE = os.path.join(os.path.dirname(os.path.dirname(__file__)), "")
 
 
 def running_frames() -> list[FrameType]:
@@ -38,7 +36,7 @@ def running_frames() -> list[FrameType]:
 
 
 def is_probe(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith(_PROBE)
+    return str(frame.f_globals.get("__name__")).startswith(places.PROBE_PACKAGE)
 
 
 def overrides(subject: object, *methods: str) -> bool:

@@ -46,8 +46,10 @@ def add(reads: dict[str, list[str]]) -> None:
 
 
 def _note(name: str) -> None:
+    if _is_for_a_framework():  # Most are, and that takes fewer frames to tell.
+        return
     frames = running_frames()
-    if not frames or _is_for_a_framework():
+    if not frames:
         return
     packages, texts = _reads.pop(name) if name in _reads else (set(), _expected_texts(frames[0], name))
     packages.update(str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames)
@@ -59,13 +61,18 @@ def _is_for_a_framework() -> bool:
 
     That is not so where the program calls the very function that reads it, as with `click.get_app_dir`.
     """
-    between: list[FrameType] = []
+    between = []  # The modules of the calls between the program's code and the look-up.
     frame: FrameType | None = sys._getframe()
-    while frame is not None and not places.is_program_code(frame):
-        if not is_probe(frame) and frame.f_globals.get("__name__") not in _MAPPING_MODULES:
-            between.append(frame)
+    while frame is not None:
+        module = frame.f_globals.get("__name__")
+        if module not in _MAPPING_MODULES and not is_probe(frame):
+            if places.is_program_code(frame):
+                break
+            between.append(module)
+            if len(between) > 1 and any(map(places.in_framework, between)):
+                return True
         frame = frame.f_back
-    return len(between) > 1 and any(places.in_framework(each.f_globals.get("__name__")) for each in between)
+    return False
 
 
 def _expected_texts(reader: FrameType, name: str) -> list[str]:
