@@ -52,7 +52,7 @@ class TyroAdapter(Adapter):
                 chosen = []
                 for choice in choices_of(specification):
                     name = parsed.get(call.dest_of_choice(choice)) or default_of(choice)
-                    if name in choice.parser_from_name:
+                    if name is not None and name in choice.parser_from_name:
                         binding.commands.append(name)
                         chosen.append(specification_of(choice, name))
                 pending = chosen + pending
