@@ -13,6 +13,8 @@ from interface_snapshot.lines.parsed import UNKNOWN, Parsed
 from interface_snapshot.runner.launching import Launch
 from interface_snapshot.runner.probes import Probes
 
+_LARGEST_FAMILY = 100  # So that one run stays within its time limit.
+
 
 def replay(launch: Launch, probes: Probes | Path, lines: Sequence[Line]) -> list[Parsed]:
     """What the real parsers make of each line. Each set of variables costs a fresh start."""
@@ -36,12 +38,51 @@ def _replay_batch(launch: Launch, probes: Probes, lines: Sequence[Line]) -> list
     that would start its action.
     """
     tasks = [Task((*line.words, HELP), most_stages=0, replay=True, armed=line.armed) for line in lines]
-    outcomes = dict(zip(tasks, perform(launch, probes, tasks), strict=True))
+    outcomes = _outcomes(launch, probes, tasks)
     open_ended = [task for task, outcome in outcomes.items() if outcome.report.may_hand_on]
     if open_ended:
         further = _further_tasks(launch, probes, open_ended)
-        outcomes.update(zip(further, perform(launch, probes, list(further.values())), strict=True))
+        later = _outcomes(launch, probes, list(further.values()))
+        outcomes.update((task, later[following]) for task, following in further.items())
     return [_replayed(outcomes[task]) for task in tasks]
+
+
+def _outcomes(launch: Launch, probes: Probes, tasks: Sequence[Task]) -> dict[Task, Outcome]:
+    """Samples that differ only in one value share a run up to the parser. The rest get a run each."""
+    outcomes = {}
+    families = _families(tasks)
+    firsts = [
+        replace(first, varied=first.argv[index], other_values=tuple(task.argv[index] for task in others))
+        for index, (first, *others) in families
+    ]
+    for (_, (first, *others)), outcome in zip(families, perform(launch, probes, firsts), strict=True):
+        outcomes[first] = outcome
+        for task, parsed in zip(others, outcome.report.other_replays, strict=False):
+            outcomes[task] = replace(outcome, report=replace(outcome.report, replay=parsed))
+    rest = [task for task in dict.fromkeys(tasks) if task not in outcomes]
+    return outcomes | dict(zip(rest, perform(launch, probes, rest), strict=True))
+
+
+def _families(tasks: Sequence[Task]) -> list[tuple[int, list[Task]]]:
+    """Tasks that are equal but for one word, each with the index of that word.
+
+    A line with all code armed is in none: it stands for what users type, and confirms what a sample shows.
+    """
+    by_pattern: dict[tuple[int, Task], list[Task]] = {}
+    for task in dict.fromkeys(tasks):
+        for index, word in enumerate(task.argv):
+            is_a_value = not word.startswith("-") and task.argv.count(word) == 1 and word not in task.route
+            if task.armed is not None and is_a_value:
+                pattern = replace(task, argv=task.argv[:index] + task.argv[index + 1 :])
+                by_pattern.setdefault((index, pattern), []).append(task)
+    families = []
+    taken: set[Task] = set()
+    for (index, _), members in sorted(by_pattern.items(), key=lambda item: -len(item[1])):
+        free = [task for task in members if task not in taken]
+        if len(free) > 1:
+            taken.update(free)
+            families += [(index, free[at : at + _LARGEST_FAMILY]) for at in range(0, len(free), _LARGEST_FAMILY)]
+    return families
 
 
 def _further_tasks(launch: Launch, probes: Probes, tasks: Sequence[Task]) -> dict[Task, Task]:

@@ -43,6 +43,8 @@ class Task(Struct, frozen=True):
     only: Words = ()  # The paths of the commands that are wanted, if not all are.
     replay: bool = False
     armed: Words | None = None  # The destinations whose converters and callbacks run in a replay. None is all.
+    varied: str = ""  # A word of the line. The replay is repeated with each of `other_values` in its place.
+    other_values: Words = ()
 
 
 class LineUse(Struct):
@@ -97,6 +99,7 @@ class Report(Struct):
 
     # Only for a replay.
     replay: Parsed | None = None
+    other_replays: list[Parsed] = []  # One for each of the other values, or else none.
     may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
 
 

@@ -69,7 +69,6 @@ class _Judge:
 
     def verdict(self, finding: Finding, witness: Witness) -> Finding | None:
         showing = Showing(self._pair.surfaces[0], finding, witness)
-        unproved = _unproved(self._pair, finding)
         agreeing = []
         for first in self._old.run_all(showing.cases(self._baseline.tried)):
             if not has_result(first.outcomes[-1]):
@@ -77,14 +76,13 @@ class _Judge:
             change = self._difference(first.case, self._new.run(first.case))
             if change is None:
                 agreeing.append(first.case)
-            elif self._pair.blocks(unproved) or self._is_its_doing(showing, first.case):
-                if change := self._difference(first.case, self._new.run_fresh(first.case)):
-                    return _shown(finding, first.case, change)
-            else:
-                return unproved
+            elif self._is_its_doing(showing, first.case):
+                confirmed = self._difference(first.case, self._new.run_fresh(first.case))
+                if confirmed:
+                    return _shown(finding, first.case, confirmed)
         if any(self._sees_the_value(showing, case) for case in agreeing):
             return None
-        return unproved
+        return _unproved(self._pair, finding)
 
     def _difference(self, case: Case, other: Tried) -> Change | None:
         """How another run of a case's last line departs from the reference's two."""
@@ -96,9 +94,8 @@ class _Judge:
 
     def _is_its_doing(self, showing: Showing, case: Case) -> bool:
         """False where the two programs differ just as well with another value, so that some other edit is the cause."""
-        for control in self._controls(showing, case):
-            return self._difference(control.case, self._new.run(control.case)) is None or not showing.is_omission
-        return True
+        control = next(self._controls(showing, case), None) if showing.is_omission else None
+        return control is None or self._difference(control.case, self._new.run(control.case)) is None
 
     def _sees_the_value(self, showing: Showing, case: Case) -> bool:
         return any(self._difference(case, control) for control in self._controls(showing, case))

@@ -13,8 +13,9 @@ from interface_snapshot.gate.running.baseline import Baseline, batches_for
 from interface_snapshot.gate.running.witnesses import witness_of
 from interface_snapshot.surface.binding.binder import bind
 from interface_snapshot.usage.automatic import values
-from interface_snapshot.usage.automatic.cases import Case, Tried
+from interface_snapshot.usage.automatic.cases import Addition, Case, Tried, best_of
 from interface_snapshot.usage.automatic.showing import Showing
+from interface_snapshot.usage.lines.legacy import flag_uses
 
 
 class NeverWorked:
@@ -30,6 +31,8 @@ class NeverWorked:
         showing = Showing(self._old_surface, finding, finding.witness)
         if extras := bind(self._old_surface, finding.witness.argv).levels[-1].extras:
             return None if self._refuses_left_over(showing.witness, extras) else finding
+        if finding.kind in ("group_tightened", "combination_refused"):
+            return None if self._refuses_together(showing) else finding
         parameter = showing.parameter
         if parameter is None or not showing.uses or finding.witness.effect != "rejected":
             return finding
@@ -49,6 +52,28 @@ class NeverWorked:
         without = Case((replace(line, words=tuple(word for word in line.words if word not in extras)),), witness.path)
         runs = self._old.run_all([witness, without])
         return len(runs) == 2 and _is_refusal(runs[0], extras) and runs[1].succeeded
+
+    def _refuses_together(self, showing: Showing) -> bool:
+        """Whether the reference refuses the witness's flags beside each other, and says so by naming them."""
+        line = showing.witness.plain[0]
+        level = bind(self._old_surface, line.words).levels[-1]
+        uses = [use for use, flag in flag_uses(level) if not flag.required]
+        if len(uses) < 2:
+            return False
+        keys = {use.parameter.key for use in uses}
+        working = [each for each in self._baseline.tried if each.succeeded and each.case.path == showing.witness.path]
+        if any(keys <= self._keys_of(each.case) for each in working):
+            return False
+        cases = [showing.witness]
+        if best := best_of([each for each in working if keys.isdisjoint(self._keys_of(each.case))]):
+            base = Case(best.case.session, best.case.path)
+            at = bind(self._old_surface, base.plain[-1].words).levels[-1].position + 1
+            cases = [base.adding(*(Addition(use.parameter.key, at, (use.spelling, *use.values)) for use in uses))]
+        runs = self._old.run_all(cases)
+        return bool(runs) and all(_is_refusal(runs[0], [use.spelling]) for use in uses)
+
+    def _keys_of(self, case: Case) -> set[str]:
+        return {use.parameter.key for use in bind(self._old_surface, case.session[-1].words).levels[-1].uses}
 
     def _takes_it_still(self, finding: Finding) -> bool:
         """Whether the candidate has the parameter, and only refuses the witness's value."""

@@ -19,7 +19,7 @@ from ..search import lookups, words
 from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
-from ..values.replaying import replay
+from ..values.replaying import replay, replay_with_each
 from . import forks, gaps, releases
 from .errors import blame, explain
 from .pages import describe_page
@@ -163,7 +163,9 @@ class Run:
         if not found.parses:
             return {}
         may_hand_on = parser.lenient or parser.dispatches
-        return {"replay": replay(found, self.task["argv"][:-1], self.task["armed"]), "may_hand_on": may_hand_on}
+        line, armed = self.task["argv"][:-1], self.task["armed"]
+        others = replay_with_each(found, line, armed, self.task["varied"], self.task["other_values"])
+        return {"replay": replay(found, line, armed), "other_replays": others, "may_hand_on": may_hand_on}
 
     def _learn_paths(self) -> None:
         import_path = tuple(map(str, sys.path))

@@ -59,3 +59,22 @@ def test_where_no_line_runs_only_one_value_for_another_blocks(tmp_path):
     repo = Repo(tmp_path, f"{CURRENT}run = []\n", files={SOURCE: program(0)}).write(SOURCE, program(2))
     found = verdicts(repo.check())
     assert (found["moved-and-changed"], found["changed-unseen"]) == ("warns", "blocks")
+
+
+def test_flags_that_the_body_refused_together_may_become_an_exclusive_group(tmp_path):
+    source = """\
+import argparse
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    first, second = GROUPS
+    for group, flag in ((first, "--a"), (first, "--b"), (second, "--c"), (second, "--d")):
+        group.add_argument(flag, action="store_true")
+    o = parser.parse_args()
+    if o.a and o.b:
+        parser.error("give --a or --b")
+"""
+    repo = Repo(tmp_path, files={SOURCE: source.replace("GROUPS", "parser, parser")})
+    repo.edit("parser, parser", "(parser.add_mutually_exclusive_group() for _ in range(2))")
+    assert {tuple(finding["witness"]["argv"]) for finding in repo.check().findings()} == {("--c", "--d")}
