@@ -287,12 +287,16 @@ def test_the_tests_get_no_grant_and_what_is_lost_is_named(tmp_path):
             (tmp_path / "large").write_bytes(bytes(5_000_000))
             cli.main([str(tmp_path / "large")])
 
+        def test_mocked(monkeypatch):
+            monkeypatch.setattr(os, "getcwd", None)
+            cli.main(["x"])
+
         def test_remove():
             os.remove({str(kept)!r})
     """
     files = {SOURCE: ARGPARSE, "tests/test_cli.py": tests, "tests/test_more.py": "import not_installed\n"}
-    uncollected, large, none = record(capture_of(tmp_path, files, writable=(str(kept.parent),))).gaps
-    assert kept.exists()
+    uncollected, large, mocked, none = record(capture_of(tmp_path, files, writable=(str(kept.parent),))).gaps
+    assert kept.exists() and "a mock" in mocked
     assert "not_installed" in uncollected and "too large" in large and "no call of shop" in none
 
 

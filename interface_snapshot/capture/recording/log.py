@@ -54,7 +54,7 @@ class _Entry(Struct):
 
 
 def read_log(data: bytes) -> tuple[list[Call], int]:
-    """The calls, and how many are unreadable: cut short, or with text that is no Unicode."""
+    """The calls, and how many are unreadable: lost, cut short, or with text that is no Unicode."""
     contents: dict[str, list[bytes]] = defaultdict(list)
     calls = []
     lines = data.splitlines()

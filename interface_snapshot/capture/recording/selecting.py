@@ -52,7 +52,7 @@ def calls_of(cli: Cli, snapshot: bytes, run: SuiteRun) -> tuple[list[RecordedCal
     reasons = {
         "their files or input are too large": too_large,
         "they skip the root, and several commands have their flags": ambiguous,
-        "they hold text that is no Unicode, or were cut short": run.unreadable,
+        "they hold text that is no Unicode, or a mock kept them from being recorded": run.unreadable,
     }
     gaps = [f"{count} of the tests' calls were left out, since {why}." for why, count in reasons.items() if count]
     if not kept and run.scratch:

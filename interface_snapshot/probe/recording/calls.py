@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import binascii
+import contextlib
 import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from io import FileIO
 
 from . import streams
@@ -98,6 +99,16 @@ class Log:
             self._numbers[content] = len(self._numbers)
             self._unsent.append(binascii.b2a_base64(content, newline=False).decode())
         return self._numbers[content]
+
+    @contextlib.contextmanager
+    def noting_a_loss(self) -> Iterator[None]:
+        """After an error, leave a line that the gate counts as an unreadable call."""
+        try:
+            yield
+        except Exception:
+            with FileIO(self._path, "a") as stream:
+                stream.write(b"lost\n")
+            raise
 
     def write(self, call: Call) -> None:
         if self._process != call.process:  # This is the first call, or the first after a fork.

@@ -64,14 +64,16 @@ class Recorder:
         if not self._is_auditing:  # Only now, since the hook slows imports down.
             self._is_auditing = True
             sys.addaudithook(self._audit)
-        self.call = Call(self.settings, self.stacks.test_id(frame))
+        with self._log.noting_a_loss():
+            self.call = Call(self.settings, self.stacks.test_id(frame))
         return self.call
 
     def flush(self) -> None:
         """Write the latest call to the log."""
         call, self.call = self.call, None
         if call and call.process == os.getpid() and (call.parsers or call.given is not None):
-            self._log.write(call)
+            with self._log.noting_a_loss():
+                self._log.write(call)
 
     def begin_as_script(self, script: str) -> None:
         """This whole process is one call of a console script."""
