@@ -59,6 +59,6 @@ def test_generated_files_are_up_to_date(monkeypatch):
     assert [path.name for path, content in script["from_declarations"]().items() if path.read_bytes() != content] == []
 
     def words(svg):
-        return re.sub(rb"\([0-9a-f]{9}\)", b"", b" ".join(re.findall(rb">([^<]*)</text>", svg)))
+        return re.sub(rb"\([0-9a-f]{9}\)|approve-[0-9a-f]{7}", b"", b" ".join(re.findall(rb">([^<]*)</text>", svg)))
 
     assert words(script["picture"]()) == words((ROOT / "docs/report.svg").read_bytes())

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from interface_snapshot.compare.findings import Finding, Identity
 from interface_snapshot.compare.rules.tree_rules import COLLISION, MODULE_ENTRY_REMOVED, RULES_CHANGED
+from interface_snapshot.surface.binding.values import VERSION
+from interface_snapshot.surface.model import Flag
 from interface_snapshot.surface.tree import Surface
 
 
@@ -30,8 +32,13 @@ def mended_examples(
 
 
 def was_edited(old: Surface, new: Surface, finding: Finding) -> bool:
-    """Whether the newer revision has what the finding is about, but declares it in another way."""
+    """Whether the newer revision has what the finding is about, but declares it in another way.
+
+    A default that holds the program's version does so with each release, although snapshots mask that.
+    """
     state = _state(new, finding)
+    if isinstance(state, Flag) and VERSION in state.default:
+        return True
     return state is not None and state != _state(old, finding)
 
 

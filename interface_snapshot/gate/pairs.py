@@ -1,6 +1,6 @@
 """Two revisions of one CLI, as the stages that ask its program get them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from interface_snapshot.compare.declaration import Severity
@@ -22,6 +22,10 @@ class RevisionPair(NamedTuple):
 
     def blocks(self, finding: Finding) -> bool:
         return severity_of(finding, self.severities) == "block"
+
+    def explaining(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Those that no line need tell again: they block, or would if the policy had not made their kind a warning."""
+        return [finding for finding in findings if self.blocks(finding) or severity_of(finding, {}) == "block"]
 
     @property
     def can_run(self) -> bool:

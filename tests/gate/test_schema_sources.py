@@ -90,7 +90,7 @@ def test_a_catalog_comes_from_a_file_or_a_command(tmp_path, source):
 
 def test_only_picks_one_surface(tmp_path):
     repo = rename(Repo(tmp_path, CURRENT + "schema = { derived = true }\n"))
-    for only, surfaces in (("interface", {"interface", "docs"}), ("schema", {"schema"})):
+    for only, surfaces in (("interface", {"interface", "docs", "examples"}), ("schema", {"schema"})):
         assert {each["surface"] for each in repo.check(f"--only={only}").exits(1).json["comparisons"]} == surfaces
 
 

@@ -86,7 +86,7 @@ def test_compare_takes_refs_and_files_alike(repo, tmp_path):
     repo.run("generate", "--output", tmp_path / "old.json").exits(0)
     result = remove(repo).commit().run("compare", "--base", tmp_path / "old.json", "--stable=v1.0.0", "--format=json")
     assert result.exits(1).kinds() == BOTH
-    repo.run("compare", "--base", "missing.json").exits(2, "no snapshot file missing.json")
+    repo.run("compare", "--base", "missing.json").exits(2, "no snapshot file or executable missing.json")
     repo.run("compare").exits(2, "--base")
 
 

@@ -161,7 +161,7 @@ def test_a_pass_is_quiet(repo):
 
 
 def test_what_the_change_did_comes_before_what_it_inherited(repo):
-    remove(repo).merge().edit('"--since"', '"--after"').commit()
+    remove(repo).merge().edit('"--since"', '"--after", "since"').commit()
     for style in ("text", "markdown"):
         out = (
             repo.run("check", f"--format={style}").exits(1, "1 breaking change, 1 addition; the base already had 1").out

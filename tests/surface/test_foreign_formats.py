@@ -157,7 +157,7 @@ def test_an_oclif_program_may_start_to_take_spaces_but_not_stop(tmp_path):
 
 
 def test_the_documented_cobra_snapshot_is_read():
-    page = (ROOT / "docs/other-languages.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/exporters.md").read_text(encoding="utf-8")
     assert bind(surface(json.loads(re.search(r"```json\n(.*?)```", page, re.DOTALL)[1])), ["s", "-f"]).valid
 
 

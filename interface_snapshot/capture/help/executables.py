@@ -16,6 +16,7 @@ from interface_snapshot.confinement.processes import TimeLimitError
 from interface_snapshot.projects.sources import Progress
 from interface_snapshot.runner import runner as running
 from interface_snapshot.runner.surroundings import Context
+from interface_snapshot.surface.binding.values import VERSION
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import EMPTY_DEFAULTS, Command, Flag
 
@@ -109,7 +110,7 @@ def _version_tokens(commands: Sequence[Command], fetch: Fetcher) -> dict[str, st
     version = _VERSION.search(answer.text)
     if answer.status != 0 or version is None:
         return {}
-    return dict.fromkeys((version[0], re.split(r"[-+]", version[0])[0]), scrubbing.VERSION)
+    return dict.fromkeys((version[0], re.split(r"[-+]", version[0])[0]), VERSION)
 
 
 def _scrubbed(commands: Sequence[Command], tokens: Mapping[str, str]) -> Sequence[Command]:

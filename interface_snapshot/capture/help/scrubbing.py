@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from interface_snapshot.lines.model import SCRATCH
 from interface_snapshot.runner.surroundings import Context
+from interface_snapshot.surface.binding.values import VERSION
 from interface_snapshot.surface.model import ANYTHING, Command, Flag
 
-VERSION = "<version>"
 # For what a runner calls the folders of a line.
 RUNNERS_TOKENS = {
     f"{SCRATCH}/home": "~",

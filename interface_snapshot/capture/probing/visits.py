@@ -18,6 +18,7 @@ from interface_snapshot.capture.help.crawler import Page
 from interface_snapshot.capture.help.visits import NO_COMMAND
 from interface_snapshot.capture.probing import merging
 from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words
+from interface_snapshot.surface.binding.values import VERSION
 from interface_snapshot.surface.formats.help.labels import labelled, with_labels
 from interface_snapshot.surface.formats.help.page import read_page
 from interface_snapshot.surface.model import Command, Flag
@@ -172,7 +173,7 @@ def printed_page(outcome: Outcome, unknown_word: str = NO_COMMAND) -> Page:
     text = outcome.out + outcome.err
     if outcome.report.crash:
         text += f"\nTraceback (most recent call last):\n{outcome.report.crash}"
-    text = scrubbing.scrubbed(text, dict.fromkeys(outcome.report.versions, scrubbing.VERSION))
+    text = scrubbing.scrubbed(text, dict.fromkeys(outcome.report.versions, VERSION))
     return Page(text.replace(NO_COMMAND, unknown_word), outcome.status)
 
 

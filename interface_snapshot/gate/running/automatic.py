@@ -60,7 +60,7 @@ def automatic_findings(
     pair: RevisionPair, baseline: Baseline, of_the_parser: Sequence[Finding], of_examples: Sequence[Finding]
 ) -> list[Finding]:
     """None of them repeats a finding of the parser or of an example."""
-    judge = _Judge(pair, baseline, Causes(*pair.surfaces, list(filter(pair.blocks, of_the_parser))))
+    judge = _Judge(pair, baseline, Causes(*pair.surfaces, pair.explaining(of_the_parser)))
     by_cause: dict[Cause, list[_Seen]] = {}
     for suspect in sorted(judge.suspects(), key=lambda suspect: suspect.length):
         by_cause.setdefault(suspect.cause, []).append(suspect)

@@ -35,7 +35,7 @@ def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed
     if not old or not new or not _has_parsers(pair):
         return Observed(declared)
     revisions = Revision(old, pair.old.capture.mentions), Revision(new, pair.new.capture.mentions)
-    broken = {(finding.path, finding.flag) for finding in declared if pair.blocks(finding)}
+    broken = {(finding.path, finding.flag) for finding in pair.explaining(declared)}
     try:
         shown = replayed(*revisions, _parsers(pair), broken)
     except CaptureError as error:

@@ -130,10 +130,17 @@ def _read(function: Any) -> tuple[str, list[object]]:
     source: list[str] = []
     parts: list[object] = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
     for node in _definitions_in(file).get(first_line, ()):
-        source += linecache.getlines(file)[node.lineno - 1 : node.end_lineno]
+        source.append(_source_of(node, file))
         for statement in node.body if isinstance(node.body, list) else [node.body]:
             parts += _values_in(statement, scope)
     return "".join(source), parts
+
+
+def _source_of(node: Any, file: str) -> str:
+    """Its own text alone, since a lambda shares its line with the declaration of its flag. Columns count bytes."""
+    lines = [line.encode() for line in linecache.getlines(file)[node.lineno - 1 : node.end_lineno]]
+    lines[-1] = lines[-1][: node.end_col_offset]
+    return b"".join(lines)[node.col_offset :].decode()
 
 
 def _values_in(node: ast.AST, scope: Mapping[str, object]) -> Iterator[object]:
