@@ -267,7 +267,7 @@ class RevisionCapture:
     def _from_its_help(self, launcher: Launcher) -> Captured:
         from interface_snapshot.capture.help import executables
 
-        commands = executables.describe(
+        commands, gaps = executables.describe(
             self.cli.name,
             launcher.program,
             self.workspace.scratch,
@@ -277,7 +277,7 @@ class RevisionCapture:
             secrets=self.cli.pass_env,
             progress=self.progress,
         )
-        return Captured(encode_commands(commands), from_help=True)
+        return Captured(encode_commands(commands), gaps=gaps, from_help=True)
 
     def _in_repository(self, places: Places) -> Places:
         """The places that lie in the revision, by its own paths. The probe names a file by its import path."""

@@ -114,12 +114,13 @@ def _describe(
         root = name or Path(target).name.removesuffix(".exe")
         program = installed.program_of(executable, scratch, writable)
         try:
-            commands = executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
+            commands, gaps = executables.describe(root, program, scratch, limits.PROBE_SECONDS, progress=progress)
         except NoHelp:
             if isinstance(error, Absent):
                 raise
             raise error from None  # Of a Python program, the probe's own error says more.
-        gaps = [f"It was read from its help: {error}."] if isinstance(error, UnknownRelease) else []
+        if isinstance(error, UnknownRelease):
+            gaps.append(f"It was read from its help: {error}.")
         return probing.Answer(commands, gaps=gaps)
 
 

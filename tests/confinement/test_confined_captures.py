@@ -163,3 +163,18 @@ def test_a_module_that_is_kept_compiled_never_stands_in_for_its_edited_source(tm
     names = [capture(tmp_path, source.format(name)).root.flags[0].name for name in ("old", "new", "old")]
     assert names == ["old", "new", "old"]
     assert list(tmp_path.glob("bytecode-*/*"))
+
+
+SKIPS_A_PLUGIN = {
+    "app.py": "import argparse, contextlib\nwith contextlib.suppress(OSError): open({log!r}, 'w')\n"
+    "def main(): argparse.ArgumentParser().parse_args()\n",
+    "tool": "#!/bin/sh\ntouch {log} 2>/dev/null\nprintf 'Usage: tool [OPTIONS]\\n\\nOptions:\\n  --all  All\\n'\n",
+}
+
+
+@pytest.mark.parametrize(("file", "target"), [("app.py", "app.py:main"), ("tool", "./tool")])
+def test_a_refusal_that_the_program_survives_is_named_until_it_is_granted(tmp_path, file, target):
+    log = tmp_path / "plugin.log"
+    save(tmp_path / "program" / file, SKIPS_A_PLUGIN[file].format(log=str(log))).chmod(0o755)
+    assert str(log) in run("generate", target, cwd=tmp_path / "program").exits(0).err
+    assert "refused" not in run("generate", target, "--writable", log, cwd=tmp_path / "program").exits(0).err

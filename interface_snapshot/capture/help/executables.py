@@ -5,9 +5,11 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from interface_snapshot.capture import refusals
 from interface_snapshot.capture.help import scrubbing
 from interface_snapshot.capture.help.crawler import crawl
 from interface_snapshot.capture.help.fetching import Fetcher
@@ -28,6 +30,11 @@ _SUBCOMMAND_FACTOR = 20
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+(?:[-+]?[A-Za-z0-9]+(?:[.+-][A-Za-z0-9]+)*)?")
 
 
+class Described(NamedTuple):
+    commands: tuple[Command, ...]
+    gaps: list[str]  # Sentences on what could not be observed.
+
+
 def describe(
     name: str,
     program: Program,
@@ -38,8 +45,8 @@ def describe(
     exclude: Sequence[str] = (),
     secrets: Sequence[str] = (),
     progress: Progress = lambda _: None,
-) -> tuple[Command, ...]:
-    """The program's commands. `project` is the checkout that it was built in, and `seconds` limits each page."""
+) -> Described:
+    """`project` is the checkout that it was built in, and `seconds` limits each page."""
     argv, context = program(Path(tempfile.mkdtemp(prefix="help-", dir=scratch)))
     tokens = scrubbing.path_tokens(argv[0], context, scratch, project)
     with running.Runner(running.Program(name, program, secrets=secrets), scratch) as runner:
@@ -48,7 +55,8 @@ def describe(
         commands = crawl(name, fetch, exclude=exclude, progress=progress)
         again = _seen_again(commands, fetch.answers, Fetcher(runner, fetch.seconds, tokens, elsewhere=True))
         version = _version_tokens(commands, fetch)
-    return scrubbing.without_the_volatile(_scrubbed(commands, version), _scrubbed(again, version))
+    steady = scrubbing.without_the_volatile(_scrubbed(commands, version), _scrubbed(again, version))
+    return Described(steady, refusals.gaps_of(name, (refusal for _, refusal in sorted(fetch.refusals.items()))))
 
 
 def _time_the_root(name: str, fetch: Fetcher) -> None:

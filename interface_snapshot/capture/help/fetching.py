@@ -27,6 +27,7 @@ class Fetcher:
         """`tokens` stand for paths of this machine. `elsewhere` is in another time zone, and on one processor."""
         self.seconds = seconds  # For each line.
         self.answers: dict[Words, Page] = {}
+        self.refusals: dict[Words, str] = {}  # What confinement refused the lines that succeeded all the same.
         self._runner = runner
         self._tokens = {**scrubbing.RUNNERS_TOKENS, **tokens}
         self._elsewhere = elsewhere
@@ -57,6 +58,8 @@ class Fetcher:
         text = f"{outcome.stdout}\n\n{outcome.stderr}"
         if outcome.code:
             text += f"\n{outcome.advice}"
+        else:
+            self.refusals[words] = outcome.advice
         return Page(scrubbing.scrubbed(text, self._tokens), outcome.code)
 
 

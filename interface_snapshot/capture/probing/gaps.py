@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from interface_snapshot.capture import refusals
 from interface_snapshot.capture.probing.runs import MOST_STAGES, Report, Task
 from interface_snapshot.capture.probing.visits import Commands, Visit
 
@@ -12,6 +13,8 @@ def of_visits(visits: Sequence[Visit], commands: Commands) -> Iterator[str]:
     """`commands` are those that the visits have led to."""
     for visit in visits:
         yield from visit.report.gaps
+    refused = (visit.outcome.refusal for visit in visits if visit.commands)
+    yield from refusals.gaps_of(commands[0].path, refused)
     paths = {command.path for command in commands}
     paths.update(f"{command.parent} {alias}" for command in commands for alias in command.aliases)
     stopped = [visit for visit in visits if visit.report.cut_short and not visit.reached_parents_parser]
