@@ -19,9 +19,9 @@ from interface_snapshot.compare.outcomes.text import without_times
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.running.baseline import Baseline, batches_for
 from interface_snapshot.gate.running.witnesses import program_version, witness_of
-from interface_snapshot.lines.model import Session
+from interface_snapshot.lines.model import Outcome, Session
 from interface_snapshot.surface.binding.binder import bind
-from interface_snapshot.usage.automatic.cases import Case, Tried
+from interface_snapshot.usage.automatic.cases import Addition, Case, Tried
 from interface_snapshot.usage.automatic.causes import Causes
 from interface_snapshot.usage.automatic.departures import Departure, departures
 from interface_snapshot.usage.automatic.file_names import renamings
@@ -48,7 +48,17 @@ class _Seen(NamedTuple):
         change = self.departure.change
         if change.event == NOT_WRITTEN:  # Its name comes from the line, which is no part of an identity.
             return self.path, "the file that is named after a word of the line", change.event
+        if self.addition:  # Or the approval of one flag's failure would cover every other flag's.
+            return self.path, change.place, f"{change.event} when {self.addition.label} is given"
         return self.path, change.place, change.event
+
+    @property
+    def addition(self) -> Addition | None:
+        """The flag or variable, if just one was added to a line whose success has become a failure."""
+        case, departure = self.case, self.departure
+        now_fails = departure.is_status and departure.change.place == Outcome(0).status
+        is_last = departure.step == len(case.plain) - 1
+        return case.additions[0] if now_fails and is_last and len(case.additions) == 1 else None
 
     @property
     def length(self) -> tuple[object, ...]:
@@ -67,15 +77,19 @@ def automatic_findings(
     told = {(finding.path, finding.before, finding.after) for finding in of_examples}
     findings = []
     warnings: dict[str, _Seen] = {}  # The shortest line of each command.
-    for cause, suspects in sorted(by_cause.items()):
+    failing: set[tuple[str, str]] = set()  # Each command with a flag or variable that makes it fail.
+    for cause, suspects in sorted(by_cause.items(), key=lambda item: (item[1][0].addition is None, item[0])):
         for suspect in suspects:
             change = suspect.departure.change
             is_told = (suspect.path, change.place, change.event) in told
+            is_told |= suspect.departure.is_status and not failing.isdisjoint(judge.parameters_of(suspect))
             if is_told or (suspect.path in warnings and not change.breaks):
                 continue
             seen = judge.examine(suspect)
             if seen and seen.departure.change.breaks:
                 findings.append(_finding(cause, seen))
+                if suspect.addition:
+                    failing.add((suspect.path, suspect.addition.key))
                 break
             if seen:
                 warnings.setdefault(seen.path, seen)
@@ -114,6 +128,12 @@ class _Judge:
                 first, candidate = self._old.run(case), self._new.run(case)
             suspects += self._seen(first, first, candidate)
         return suspects
+
+    def parameters_of(self, seen: _Seen) -> list[tuple[str, str]]:
+        """The flags and variables that its line gives, each with the command."""
+        line = seen.session[-1]
+        keys = [use.parameter.key for level in bind(self._surface, line.words).levels for use in level.uses]
+        return [(seen.path, key) for key in (*keys, *(f"${name}" for name, _ in line.env))]
 
     def examine(self, suspect: _Seen) -> _Seen | None:
         """What is left of a suspect after the further runs: a break, a mere difference, or nothing."""

@@ -25,6 +25,11 @@ class Addition(Struct, frozen=True, array_like=True):
     env: tuple[tuple[str, str], ...] = ()
     values: tuple[Value, ...] = ()
 
+    @property
+    def label(self) -> str:
+        """As users type it, without its value."""
+        return self.words[0].partition("=")[0] if self.words else self.key
+
 
 class Case(Struct, frozen=True, array_like=True):
     """A session to run at both revisions. Only its last line gets the additions."""

@@ -32,7 +32,7 @@ CASES = {
         "--to=",
         "sys.exit(o['to'] not in (None, 'xml', 'csv'))",
         "sys.exit(o['to'] not in (None, 'csv'))",
-        "status 0 status 1",
+        "status 0 status 1 when --to is given",
     ),
     "named-file": (
         "NAME",
@@ -120,6 +120,13 @@ def test_a_changed_default_is_told_once_and_hides_no_other_break(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: source}).edit("default='json'", "default='text'")
     assert repo.check().kinds()["base"] == ["flag_default_changed"]
     assert repo.edit("{'a'", "{'b'").check().kinds()["base"] == ["flag_default_changed", "example_output_changed"]
+
+
+def test_each_flag_that_now_fails_is_one_finding_however_many_lines_use_it(tmp_path):
+    readme = "```sh\nshop lint --b --c\n```\n"
+    repo = Repo(tmp_path, files={SOURCE: program({"lint": ("--a --b --c", "pass")}), "README.md": readme})
+    blocking = of_base(repo.edit("pass", "sys.exit(o['a'] or o['b'])").check().exits(1), "blocking")
+    assert [each["after"] for each in blocking] == ["status 1 when --a is given", "status 1 when --b is given"]
 
 
 def test_a_server_is_tried_once_and_named(tmp_path):
