@@ -14,6 +14,11 @@ GUIDE = ROOT / "docs/migrations.md"
 RECIPES = ["rename of"] * 3 + ["move of", "--rush was removed", "--region required"] + ["extraction of"] * 3
 
 
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text(encoding="utf-8"))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 def shell(repo, script):
     return execute("bash", "-eo", "pipefail", "-c", script, cwd=repo.root).exits(0)
 
@@ -38,8 +43,9 @@ def test_each_recipe_goes_through_the_guides_three_steps(tmp_path, recipe, kind)
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"(?s)(`+).*?\1", "", page.read_text(encoding="utf-8"))
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / file if file else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), f"{file}#{anchor}"
 
 
 def test_the_documented_lines_are_accepted(tmp_path):

@@ -104,6 +104,8 @@ def _break_of(reference: Scanner, reading: Reading, candidate: Scanner) -> _Brea
         return None
     if any("flags" in level.unknown for level in (*old.levels, *new.levels)):
         return None
+    if any("arity" in use.parameter.unknown for use in (*_uses(old), *_uses(new))):
+        return None  # Which of the words are its values would be a guess.
     old_problems = _problems(reference, reading, old)
     if any(problem.code in _WORD_PROBLEMS for problem in old_problems):
         return None

@@ -30,6 +30,7 @@ def broken(new_flags, line, covering=(), old=OLD):
         ((switch("loud", "--verbose"),), "shop --verbose", []),
         ((option("verbose", arity="?"),), "shop --verbose a", ["read differently"]),
         ((option("verbose", arity="?"),), "shop a --verbose", []),
+        ((option("verbose", arity="?", unknown=("arity",)),), "shop --verbose a", []),
     ],
 )
 def test_a_line_breaks_when_it_is_refused_or_bound_differently(new_flags, line, expected):

@@ -83,7 +83,9 @@ def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Draft]:
 def _removed(pair: CommandPair) -> Iterator[Hit]:
     partly_kept = {old.name for old, _ in pair.flags.kept}
     for old, new in pair.flags.pairs:
-        if new is None:
+        # A program may look for its `-h` by hand at one revision, and declare it as its help at the other.
+        is_help = old.exits and set(old.spellings) <= set(pair.new.settings.help)
+        if new is None and not is_help:
             yield Hit(old.spelling if old.name in partly_kept else "", lines=pair.using(old), flag=old.name)
     for old, _, spelling in _fates(pair, "lost"):
         yield Hit(spelling, lines=pair.using(old, spelling), flag=old.name)
