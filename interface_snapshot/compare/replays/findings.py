@@ -124,10 +124,20 @@ class _Search:
         # A flag that starts to refuse a second use may have done nothing sensible with one.
         shown = [(each, answer) for each, answer in shown if (each.label, answer.effect) != (samples.TWICE, "rejected")]
         findings: list[Finding] = []
-        for first, own in _by_parameter(self._borne_out(shown, _value_differs, strictly=False)).items():
+        shown = self._borne_out(self._refused_for_themselves(shown), _value_differs, strictly=False)
+        for first, own in _by_parameter(shown).items():
             for pair in self._subjects[first]:
                 findings += _converter_findings(pair, own)
         return findings
+
+    def _refused_for_themselves(self, shown: Sequence[Shown]) -> list[Shown]:
+        """Where the candidate refuses a line without the parameter too, it objects to another word, such as a path."""
+        refusing = dict.fromkeys(sample.pair for sample, answer in shown if answer.verdict == "rejected")
+        controls = self._ask([control for pair in refusing if (control := samples.omitted(pair))], _never)
+        blameless = {control.pair for control, answer in controls if answer.verdict == "rejected"}
+        for pair in blameless:
+            self._verdicts[_place(pair)].add("unknown")
+        return [(sample, answer) for sample, answer in shown if sample.pair not in blameless]
 
     def _combination_findings(self, explained: set[Place]) -> list[Finding]:
         """A check on a flag often says which flags go together, as in "not with --quiet"."""

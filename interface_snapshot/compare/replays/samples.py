@@ -65,6 +65,11 @@ def _given(pair: Pair, index: int, words: Iterable[str]) -> Iterator[Sample]:
             yield from _sample(pair, word, pair.given(given), given)
 
 
+def omitted(pair: Pair) -> Sample | None:
+    """The line that its values are put on, without it. None for a parameter that is required."""
+    return next(_sample(pair, "", pair.omitted()), None)
+
+
 def packs(pair: Pair) -> Iterator[Sample]:
     """The flag beside all other flags at once. There are as many packs as a flag has choices."""
     others = _uses_of_others(pair)

@@ -21,6 +21,7 @@ from interface_snapshot.gate.running.baseline import Baseline, batches_for
 from interface_snapshot.gate.running.refused_words import NeverWorked
 from interface_snapshot.gate.running.witnesses import program_version, witness_of
 from interface_snapshot.usage.automatic.cases import Case, Tried, has_result
+from interface_snapshot.usage.automatic.departures import is_help
 from interface_snapshot.usage.automatic.showing import Showing
 
 _ONCE_SHOWN = {
@@ -42,7 +43,7 @@ def judged_by_running(pair: RevisionPair, baseline: Baseline, findings: Sequence
     for finding in findings:
         kept: Finding | None = finding
         if finding.witness and pair.blocks(finding):
-            kept = never_worked.verdict(finding)
+            kept = None if judge.only_shows_help(finding, finding.witness) else never_worked.verdict(finding)
         if kept and kept.witness and (doubts.is_about_a_bound_value(kept) or kept.detail == AS_BEFORE):
             kept = judge.verdict(kept, kept.witness)
         if kept:
@@ -66,6 +67,14 @@ class _Judge:
         self._new = batches_for(pair.cli, pair.new)
         self._old.take_over(baseline.tried)
         self._version = program_version(pair)
+
+    def only_shows_help(self, finding: Finding, witness: Witness) -> bool:
+        """Whether both programs answer with their help and with success, though only one parser takes the line."""
+        if finding.flag or witness.effect != "rejected":
+            return False
+        case = Showing(self._pair.surfaces[0], finding, witness).witness
+        runs = (side.run_all([case]) for side in (self._old, self._new))
+        return all(tried and tried[0].succeeded and is_help(tried[0].outcomes[-1].stdout) for tried in runs)
 
     def verdict(self, finding: Finding, witness: Witness) -> Finding | None:
         showing = Showing(self._pair.surfaces[0], finding, witness)

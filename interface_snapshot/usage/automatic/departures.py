@@ -42,12 +42,12 @@ def _status_change(outcomes: Outcomes) -> Change:
     breaks = old.succeeded or (has_result(old) and has_result(new))
     # Users, who are not confined, may not meet such a failure.
     is_confinement = new.code is not None and bool(new.advice) and not old.advice
-    is_help = _is_help(old.stdout)
-    return Change(breaks and not is_confinement and not is_help, old.status, new.status, last_words(new))
+    was_help = is_help(old.stdout)
+    return Change(breaks and not is_confinement and not was_help, old.status, new.status, last_words(new))
 
 
 def _output_changes(line: Line, outcomes: Outcomes, version: ProgramVersion) -> Sequence[Change]:
-    if _is_help(outcomes.first.stdout) and _is_help(outcomes.candidate.stdout + outcomes.candidate.stderr):
+    if is_help(outcomes.first.stdout) and is_help(outcomes.candidate.stdout + outcomes.candidate.stderr):
         return []
     changes = output_changes(line.words, outcomes, "automatic", version)
     if asks_for_the_version(line.words) or "--version" in line.words:
@@ -70,5 +70,5 @@ def words_of(line: Line) -> list[str]:
     return [*line.words, *(value for _, value in line.env)]
 
 
-def _is_help(text: str) -> bool:
+def is_help(text: str) -> bool:
     return _HELP_TEXT.search(text) is not None and "-" in text

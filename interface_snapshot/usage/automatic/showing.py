@@ -5,6 +5,7 @@ known to work.
 """
 
 from collections.abc import Sequence
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -43,8 +44,17 @@ class Showing:
         working = self.working_lines(baseline)
         if not self.is_omission:
             working = working[:2]
-        cases = [self.witness, *filter(None, map(self.like_the_witness, working))]
+        cases = [self.witness, *filter(None, map(self.like_the_witness, working)), *self._giving_it(baseline)]
         return list({case.session: case for case in cases}.values())
+
+    def _giving_it(self, baseline: Sequence[Tried]) -> list[Case]:
+        """Lines that have the witness's words for the parameter already. A flag may work only beside another."""
+        given = [use.values for use in self.uses]
+        if not given or self._line.env:
+            return []
+        own = (each.case for each in baseline if each.case.path == self.witness.path and each.gave_a_result)
+        alike = (case for case in own if [use.values for use in self._uses_in(case)] == given)
+        return [_flattened(case) for case in islice(alike, _MOST_LINES)]
 
     def working_lines(self, baseline: Sequence[Tried]) -> list[Case]:
         """Lines of the finding's command that leave its flag out, the best first."""

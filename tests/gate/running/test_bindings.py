@@ -78,3 +78,60 @@ def main():
     repo = Repo(tmp_path, files={SOURCE: source.replace("GROUPS", "parser, parser")})
     repo.edit("parser, parser", "(parser.add_mutually_exclusive_group() for _ in range(2))")
     assert {tuple(finding["witness"]["argv"]) for finding in repo.check().findings()} == {("--c", "--d")}
+
+
+OF_ARGPARSE = """\
+import argparse, os
+
+
+def existing(path):
+    os.stat(path)
+    return path
+
+
+def main():
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    sign = parser.add_subparsers(dest="command").add_parser("sign", allow_abbrev=False)
+    sign.add_argument("--key", type=lambda word: word.strip())
+    sign.add_argument("--by")
+    sign.add_argument("--dated", action="store_true")
+    sign.add_argument("file", type=existing)
+    o = parser.parse_args()
+    if not o.command:
+        return BARE
+    assert o.by == "me" or not o.dated
+    print(bool(o.dated))
+"""
+OF_CLICK = """\
+import click
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+def main(): ...
+
+
+@main.command()
+@click.option("--key", type=lambda word: word.strip())
+@click.option("--by")
+@click.option("--dated", flag_value="yes")
+@click.argument("file", type=click.Path(exists=True))
+def sign(dated, **others):
+    print(bool(dated))
+"""
+AS_OLD_CLICK = """
+def main(group=main):
+    import sys
+    return group() if sys.argv[1:] else print("Usage: shop [--help] COMMAND")
+"""
+
+
+def test_a_move_to_another_parser_is_not_blamed_for_what_both_programs_do_alike(tmp_path):
+    readme = "```sh\nshop sign --dated --by me /dev/null\n```\n"
+    files = {SOURCE: OF_ARGPARSE.replace("BARE", "parser.print_help()"), "README.md": readme}
+    blocked = Repo(tmp_path, files=files).write(SOURCE, OF_CLICK + AS_OLD_CLICK).check().findings()
+    assert [each["kind"] for each in blocked if each["path"] == "shop" or each.get("flag") in ("key", "dated")] == []
+
+
+def test_a_bare_command_that_did_its_work_may_not_become_its_help(tmp_path):
+    repo = Repo(tmp_path, files={SOURCE: OF_ARGPARSE.replace("BARE", "print('3 files')")})
+    assert "command_became_non_runnable" in repo.write(SOURCE, OF_CLICK + AS_OLD_CLICK).check().kinds()["base"]
