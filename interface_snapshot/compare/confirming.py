@@ -39,8 +39,6 @@ class _Case:
         return Question(line, differs, expects_refusal=True)
 
     def take(self, answer: Answer, attempt: int) -> None:
-        if attempt and answer.effect == "rejected" and self._witness.effect == "reparsed":
-            return  # The reference refused the whole line too, so the candidate may object to a guessed word.
         if answer.effect:
             witness = replace(self._witness, effect=answer.effect, confirmed=True, seen_in="parsers")
             self.finding = replace(self.finding, witness=witness)

@@ -25,7 +25,7 @@ class CommandPair:
         self.new_surface = new_surface
         self.old = old
         self.new = new
-        self.lines = Lines(old_surface, old)
+        self.lines = Lines(old_surface, old, new_surface)
 
     @cached_property
     def flags(self) -> FlagMatch:

@@ -70,9 +70,10 @@ def _has_dash(word: str) -> bool:
 class Lines:
     """Lines for one command of a reference. They are only candidates: the binder says which ones it accepts."""
 
-    def __init__(self, surface: Surface, command: Command) -> None:
+    def __init__(self, surface: Surface, command: Command, candidate: Surface | None = None) -> None:
         self.surface = surface
         self.command = command
+        self._candidate = candidate
         self._flag_words: dict[str, Words] = {}
 
     def around(self, words: Words = (), given: Collection[Parameter] = ()) -> Iterator[Draft]:
@@ -196,8 +197,16 @@ class Lines:
             spare -= extra
         words: list[str] = []
         for positional, share in shares.items():
-            words += _examples(positional, share, len(words))
+            words += _examples(self._strictest(positional), share, len(words))
         return tuple(words[:count])
+
+    def _strictest(self, positional: Positional) -> Positional:
+        """Its successor, if only that needs a path which exists. A line about a flag must not fail for its filling."""
+        successor = self._candidate and self._candidate.resolve(self.command.path)
+        if not successor or positional.accepts.path or positional.accepts.choices or positional.type != "string":
+            return positional
+        place = self.command.positionals.index(positional)
+        return next((each for each in successor.positionals[place : place + 1] if each.accepts.path), positional)
 
     def tails(self) -> list[Words]:
         """Ways to end the line: with nothing, with a subcommand, or with the next command of a chain."""
@@ -208,7 +217,7 @@ class Lines:
         children = self.surface.children(self.command.path)
         if children:
             child = min(children[:_CHILDREN], key=lambda command: (command.hidden, not command.runnable))
-            call = (child.name, *Lines(self.surface, child).minimal())
+            call = (child.name, *Lines(self.surface, child, self._candidate).minimal())
             return [(), call] if self.command.runnable else [call]
         parent = self.surface.commands.get(self.command.parent)
         if parent and parent.settings.chain:
