@@ -11,6 +11,8 @@ from tests.support import CURRENT, ROOT, SOURCE, Repo, blocks, execute, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 GUIDE = ROOT / "docs/migrations.md"
+TUTORIAL = ROOT / "docs/tutorial.md"
+WITH_COMMANDS = [page for page in PAGES if blocks(page, "sh") and page not in (GUIDE, TUTORIAL)]
 RECIPES = ["rename of"] * 3 + ["move of", "--rush was removed", "--region required"] + ["extraction of"] * 3
 
 
@@ -23,9 +25,14 @@ def shell(repo, script):
     return execute("bash", "-eo", "pipefail", "-c", script, cwd=repo.root).exits(0)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh") and p != GUIDE], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
 def test_shell_blocks_run(repo, page):
     assert shell(repo, "".join(blocks(page, "sh"))).out
+
+
+def test_the_tutorial_prints_what_it_shows(tmp_path):
+    result = execute("bash", "-eo", "pipefail", "-c", "".join(blocks(TUTORIAL, "sh")), cwd=tmp_path)
+    result.exits(0, *"".join(blocks(TUTORIAL, "text")).splitlines())
 
 
 @pytest.mark.parametrize(("recipe", "kind"), list(zip(blocks(GUIDE, "diff"), RECIPES, strict=True)), ids=RECIPES)
