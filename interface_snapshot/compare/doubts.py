@@ -62,7 +62,7 @@ def only_warns(finding: Finding, old: Surface, new: Surface) -> bool:
         return True
     if finding.kind == "env_var_removed":
         return _help_names(finding.before, finding, old, new)
-    values = _values(finding, old, new)
+    values = values_of(finding, old, new)
     return values is not None and is_doubtful(*values)
 
 
@@ -71,7 +71,7 @@ def is_doubtful(was: str, now: str) -> bool:
     return was in _UNSET_TEXTS or now in _UNSET_TEXTS or (was != now and was.casefold() == now.casefold())
 
 
-def _values(finding: Finding, old: Surface, new: Surface) -> tuple[str, str] | None:
+def values_of(finding: Finding, old: Surface, new: Surface) -> tuple[str, str] | None:
     """What the reference and the candidate bind, as findings word it. None where that is unknown."""
     if finding.kind in ("flag_no_opt_changed", "flag_reset_value_changed"):
         return finding.before, finding.after

@@ -70,6 +70,13 @@ def without_times(text: str) -> str:
     return _DURATION.sub(lambda match: _NUMBER.sub("0", match[0]), text)
 
 
+def may_be_masked(was: str, now: str) -> bool:
+    """Whether a change between two values could go unseen in output, as one of a time or of the version."""
+    if any(without_times(value) != value for value in (was, now)):
+        return True
+    return was != now and _ANY_VERSION.sub("", was) == _ANY_VERSION.sub("", now)
+
+
 def _form_of_time(match: re.Match[str]) -> str:
     form = _FRACTION.sub("", " ".join(match[0].split()))
     form = re.sub(_MONTH, "Jan", re.sub(_DAY, "Mon", form)).replace("PM", "AM")

@@ -15,7 +15,7 @@ from interface_snapshot.compare.confirming import AS_BEFORE
 from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.compare.outcomes.changes import Change, Outcomes
 from interface_snapshot.compare.outcomes.output import output_changes
-from interface_snapshot.compare.outcomes.text import ProgramVersion, last_words
+from interface_snapshot.compare.outcomes.text import ProgramVersion, last_words, may_be_masked
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.running.baseline import Baseline, batches_for
 from interface_snapshot.gate.running.refused_words import NeverWorked
@@ -89,7 +89,9 @@ class _Judge:
                 confirmed = self._difference(first.case, self._new.run_fresh(first.case))
                 if confirmed:
                     return _shown(finding, first.case, confirmed)
-        if any(self._sees_the_value(showing, case) for case in agreeing):
+        values = doubts.values_of(finding, *self._pair.surfaces)
+        is_masked = values is not None and may_be_masked(*values)
+        if not is_masked and any(self._sees_the_value(showing, case) for case in agreeing):
             return None
         return _unproved(self._pair, finding)
 

@@ -26,6 +26,14 @@ CASES = {
         *("'--most', type=int, default=10", "print('abc'[:o.most])"),
         *("'--most', type=int, default=20", "print('abc'[:o.most])", "blocks"),
     ),
+    "another-day": (
+        *("'--day', default='2020-01-02'", "print(o.day)"),
+        *("'--day', default='2020-01-03'", "print(o.day)", "blocks"),
+    ),
+    "another-version": (
+        *("'--api', default='1.2'", "print('version', o.api)"),
+        *("'--api', default='1.3'", "print('version', o.api)", "blocks"),
+    ),
     "check-moved-to-the-parser": ("'--codec'", CHECKED, "'--codec', choices=['gzip']", "pass", ""),
     "newly-checked": ("'--codec'", "pass", "'--codec', choices=['gzip']", "pass", "blocks"),
     "lost-switch-that-fails-here": ("'--push', action='store_true'", "sys.exit(o.push)", "'--other'", "pass", "blocks"),
