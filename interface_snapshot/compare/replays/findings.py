@@ -4,9 +4,9 @@ Custom code is always asked, since what it does may depend on a table, a data fi
 was edited only decides which budget its lines come from. When `* 1024` becomes `* 1000` in the converter of `--size`:
 
 1. `_subjects` pairs the old `--size` with the new one, once for all the commands that share it.
-2. `samples.lost_literals` gives `--size 1024`, and `samples.values` gives `--size 4k` from the literal "k".
+2. `samples.lost_mentions` gives `--size 1024`, and `samples.values` gives `--size 4k` from the literal "k".
 3. `comparison.ask` finds 4096 for `4k` twice at the reference, and 4000 at the candidate.
-4. `_Search._borne_out` asks once more, with the code of all other parameters armed too.
+4. `_Search._with_all_code_armed` asks once more, with the code of all other parameters armed too.
 5. The finding is `converter_changes_value`, and `--size 4k` is its witness.
 """
 
@@ -118,13 +118,13 @@ class _Search:
         further: list[Sample] = []
         for pair in queues:
             mentioned = _mentioned(self._old, pair.at.old, pair.old)
-            further += samples.lost_literals(pair, mentioned, _mentioned(self._new, pair.at.new, pair.new))
+            further += samples.lost_mentions(pair, mentioned, _mentioned(self._new, pair.at.new, pair.new))
         shown += self._ask([*further, *self._within_budgets(queues)], _value_differs)
 
         # A flag that starts to refuse a second use may have done nothing sensible with one.
         shown = [(each, answer) for each, answer in shown if (each.label, answer.effect) != (samples.TWICE, "rejected")]
         findings: list[Finding] = []
-        shown = self._borne_out(self._refused_for_themselves(shown), _value_differs, strictly=False)
+        shown = self._with_all_code_armed(self._refused_for_themselves(shown), _value_differs, strictly=False)
         for first, own in _by_parameter(shown).items():
             for pair in self._subjects[first]:
                 findings += _converter_findings(pair, own)
@@ -157,7 +157,7 @@ class _Search:
         refused.sort(key=lambda each: has_same_code(each[0].pair))
         # The members of one constraint refuse the same lines, which are told once.
         distinct: dict[object, Shown] = {}
-        for sample, answer in self._borne_out(refused, _never, strictly=True):
+        for sample, answer in self._with_all_code_armed(refused, _never, strictly=True):
             distinct.setdefault((sample.pair.at, frozenset(sample.line.words)), (sample, answer))
         findings = []
         for pair, own in _by_parameter(distinct.values()).items():
@@ -197,7 +197,7 @@ class _Search:
             self._verdicts.setdefault(_place(sample.pair), set()).add(answer.verdict)
         return list(zip(chosen, answers, strict=True))
 
-    def _borne_out(self, shown: Iterable[Shown], differs: Differs, *, strictly: bool) -> list[Shown]:
+    def _with_all_code_armed(self, shown: Iterable[Shown], differs: Differs, *, strictly: bool) -> list[Shown]:
         """The differences that are still there when all of the program's code runs, as it does for users.
 
         Another parameter's code may then refuse the word that was guessed for it. That counts only `strictly`.

@@ -39,7 +39,7 @@ class Sample(NamedTuple):
     given: Words = ()  # The parameter's own words, where they are what is tried.
 
 
-def lost_literals(pair: Pair, mentioned: Sequence[str], still_mentioned: Sequence[str]) -> Iterator[Sample]:
+def lost_mentions(pair: Pair, mentioned: Sequence[str], still_mentioned: Sequence[str]) -> Iterator[Sample]:
     """What the reference's code or help mentions, and the candidate's does not."""
     kept = set(still_mentioned)
     lost = [word for word in mentioned if word not in kept]

@@ -85,7 +85,7 @@ class _Judge:
             change = self._difference(first.case, self._new.run(first.case))
             if change is None:
                 agreeing.append(first.case)
-            elif self._is_its_doing(showing, first.case):
+            elif self._is_caused_by_the_parameter(showing, first.case):
                 confirmed = self._difference(first.case, self._new.run_fresh(first.case))
                 if confirmed:
                     return _shown(finding, first.case, confirmed)
@@ -103,7 +103,7 @@ class _Judge:
         second = self._old.run(case, again=True)
         return _first_change(case, Outcomes(*(each.outcomes[-1] for each in (first, second, other))), self._version)
 
-    def _is_its_doing(self, showing: Showing, case: Case) -> bool:
+    def _is_caused_by_the_parameter(self, showing: Showing, case: Case) -> bool:
         """False where the two programs differ just as well with another value, so that some other edit is the cause."""
         control = next(self._controls(showing, case), None) if showing.is_omission else None
         return control is None or self._difference(control.case, self._new.run(control.case)) is None

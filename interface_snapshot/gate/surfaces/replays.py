@@ -43,11 +43,11 @@ def replay_findings(pair: RevisionPair, declared: Sequence[Finding]) -> Observed
             f"Cannot replay sample values through the custom code of {pair.cli.name}: {error}\n"
             "Run the check again, or raise `timeout` in its [[cli]] table if the converters are slow."
         ) from None
-    confirmed = confirm_witnesses(pair, _joined(pair, declared, shown))
+    confirmed = confirm_witnesses(pair, _merged(pair, declared, shown))
     return Observed(confirmed.findings, [*shown.notes, *confirmed.notes])
 
 
-def _joined(pair: RevisionPair, declared: Sequence[Finding], shown: Replayed) -> list[Finding]:
+def _merged(pair: RevisionPair, declared: Sequence[Finding], shown: Replayed) -> list[Finding]:
     """One finding for each cause. That custom code changed is only a note once it has been asked, unless it blocks."""
     explained = {(finding.path, finding.flag) for finding in shown.findings}
     reread = {_variable_of(finding) for finding in shown.findings if finding.kind == REINTERPRETED}
