@@ -11,12 +11,13 @@ _MOST_NAMED = 5
 
 def of_visits(visits: Sequence[Visit], commands: Commands) -> Iterator[str]:
     """`commands` are those that the visits have led to."""
-    for visit in visits:
-        yield from visit.report.gaps
     refused = (visit.outcome.refusal for visit in visits if visit.commands)
     yield from refusals.gaps_of(commands[0].path, refused)
     paths = {command.path for command in commands}
     paths.update(f"{command.parent} {alias}" for command in commands for alias in command.aliases)
+    for visit in visits:
+        if visit.path in paths:  # The others were words that proved to be no command.
+            yield from visit.report.gaps
     stopped = [visit for visit in visits if visit.report.cut_short and not visit.reached_parents_parser]
     if unfinished := [visit for visit in stopped if visit.commands and visit.path in paths]:
         yield (

@@ -10,14 +10,17 @@ change. With A, B, C and D read, and a default `--fast` that is on if C is "1":
     C=0    C=                           what the other usual texts mean, for the variables that were found
 """
 
+import os
 import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec import UNSET
 from msgspec.structs import replace
 
 from interface_snapshot.capture.probing.reruns import Key, Paths, Rerun, each_parameter, parameters
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.surface.bound_values import VARIES, Binds, Value, identical, show
 from interface_snapshot.surface.listing import listing
 from interface_snapshot.surface.model import Command, Parameter
@@ -109,8 +112,8 @@ class _Search:
     def _tell_apart(self, env: Env, keys: Sequence[Key]) -> None:
         """A variable is cleared by each run in which it is set and the default stays as it is."""
         paths = _paths(keys)
-        effects = [self._try(half, paths) for half in _halves(env)]
-        alone = {next(iter(effect.env)): effect for effect in effects if len(effect.env) == 1}
+        effects = self._try_each([(half, paths) for half in _halves(env)])
+        undecided: dict[Key, list[str]] = {}
         for key in keys:
             cleared = {name for effect in effects if key not in effect.changed for name in effect.env}
             suspects = [name for name in env if name not in cleared]
@@ -118,11 +121,16 @@ class _Search:
             is_steady = len({_omitted_text(effect.changed[key]) for effect in showing}) == 1
             if len(suspects) == 1 and is_steady and len(showing) > 1 and suspects[0] in showing[0].env:
                 self._record(key, suspects[0], showing[0])
-                continue
-            self._unexplained.add(key)
+            else:
+                undecided[key] = suspects
+        self._unexplained.update(undecided)
+
+        alone = {next(iter(effect.env)): effect for effect in effects if len(effect.env) == 1}
+        untried = sorted(set().union(*undecided.values()) - alone.keys())
+        runs = [({name: env[name]}, _paths([key for key in undecided if name in undecided[key]])) for name in untried]
+        alone.update(zip(untried, self._try_each(runs), strict=True))
+        for key, suspects in undecided.items():
             for name in suspects:
-                if name not in alone:
-                    alone[name] = self._try({name: env[name]}, paths)
                 if key in alone[name].changed:
                     self._record(key, name, alone[name])
         for effect in alone.values():
@@ -142,8 +150,7 @@ class _Search:
                     runs.append(run)
                 run[0][name] = text
                 run[1].update(keys)
-        for env, keys in runs:
-            effect = self._try(env, _paths(keys))
+        for effect in self._try_each([(env, _paths(keys)) for env, keys in runs]):
             for name in effect.env:
                 for key in self._followers(name) & effect.found.keys():
                     self._record(key, name, effect)
@@ -168,6 +175,9 @@ class _Search:
         for key, name in doubtful.items():
             if _has_other_default(effect.changed[key], again.get(key, effect.changed[key])):
                 self.readings[key][name][effect.env[name]] = VARIES
+
+    def _try_each(self, runs: Sequence[tuple[Env, Paths]]) -> list[_Effect]:
+        return in_parallel([partial(self._try, env, only) for env, only in runs], os.cpu_count() or 1)
 
     def _try(self, env: Env, only: Paths) -> _Effect:
         """A variable that stops the program is dropped, and the run repeated. It is the one that was read last."""
