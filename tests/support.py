@@ -11,6 +11,7 @@ from pathlib import Path
 
 from interface_snapshot.capture import probing
 from interface_snapshot.capture.revision import encode_commands
+from interface_snapshot.runner.probes import Probes
 from interface_snapshot.surface.formats.reader import SnapshotReader
 from interface_snapshot.surface.tree import Surface
 
@@ -135,10 +136,20 @@ def launch_of(folder, source, python=sys.executable):
     return probing.Launch(str(python), "shop", targets=[f"{program}:main"])
 
 
+def replay(launch, folder, lines, routes=None):
+    """What the real parsers make of each line."""
+    routes = routes or probing.describe(launch, folder).routes
+    with Probes(launch, folder) as probes:
+        return probing.replay(launch, probes, routes, lines)
+
+
+def surface_of(answer):
+    return Surface(SnapshotReader().read(encode_commands(answer.commands), "app.py"))
+
+
 def capture(folder, source, python=sys.executable):
     """What the real probe reads from a program whose entry point is `main`."""
-    commands = probing.describe(launch_of(folder, source, python), folder).commands
-    return Surface(SnapshotReader().read(encode_commands(commands), "app.py"))
+    return surface_of(probing.describe(launch_of(folder, source, python), folder))
 
 
 class Repo:

@@ -47,6 +47,7 @@ class Captured(Struct):
     snapshot: bytes
     places: Places = {}
     mentions: Mentions = {}
+    routes: Sequence[tuple[tuple[str, ...], int]] = ()  # Which parsers a replayed line may pass.
     gaps: Sequence[str] = ()  # Sentences for the report's notes, on what could not be observed.
     needs: Needs = Needs()
     installed: Installed = Installed()
@@ -259,6 +260,7 @@ class RevisionCapture:
             encode_commands(answer.commands, answer.module_entries),
             self._in_repository(answer.places),
             answer.mentions,
+            answer.routes,
             answer.gaps,
             borrowed=conditions.stamps(answer.borrowed),
             accidental=answer.accidental,

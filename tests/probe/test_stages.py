@@ -7,6 +7,7 @@ import pytest
 from interface_snapshot.capture import probing
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.lines.model import Line
+from tests import support
 from tests.probe.interpreters import pythons
 from tests.support import capture, launch_of, save
 
@@ -123,7 +124,7 @@ def keys(surface):
 
 
 def replay(folder, source, *lines, python=sys.executable):
-    return probing.replay(launch_of(folder, source, python), folder, [Line(tuple(line.split())) for line in lines])
+    return support.replay(launch_of(folder, source, python), folder, [Line(tuple(line.split())) for line in lines])
 
 
 @pytest.mark.parametrize("dispatcher", DISPATCHERS.values(), ids=DISPATCHERS)
@@ -302,3 +303,30 @@ def main():
     parser({"disk": "--folder", "cloud": "--bucket"}[early.store]).parse_args(rest)
 """
     assert keys(capture(tmp_path, START + source)) == {"shop": ["bucket", "folder", "store"]}
+
+
+REMEMBERS = """
+import argparse
+class Once(argparse.Action):
+    given = False
+    def __call__(self, parser, namespace, value, option_string=None):
+        if self.given: parser.error("given twice")
+        self.given = True
+        namespace.tag = value
+def main():
+    early = argparse.ArgumentParser(add_help=False)
+    early.add_argument("--unit", choices=["k", "m"], default="k")
+    chosen, _ = early.parse_known_args()
+    parser = argparse.ArgumentParser(parents=[early])
+    parser.add_argument("--tag", action=Once)
+    parser.add_argument("--size", type=lambda text: text + chosen.unit)
+    parser.parse_args()
+"""
+
+
+def test_samples_that_share_a_run_bind_as_they_would_alone(tmp_path):
+    tags = [Line(("--tag", word), armed=("tag",)) for word in "abc"]
+    sizes = [Line(tuple(line.split()), armed=("size",)) for line in ("--size 1", "--size 2", "--unit m --size 3")]
+    parsed = support.replay(launch_of(tmp_path, REMEMBERS), tmp_path, [*tags, *sizes])
+    assert [each.value_of("tag") for each in parsed[:3]] == ["a", "b", "c"]
+    assert [each.value_of("size") for each in parsed[3:]] == ["1k", "2k", "3m"]

@@ -5,6 +5,7 @@ from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.lines.model import Line
 from interface_snapshot.surface.model import Accepts, Group
+from tests import support
 from tests.support import capture, launch_of
 
 ACT = 'open(os.environ["MARKER"], "w")'
@@ -20,7 +21,7 @@ def acts(folder, source):
     """Whether a capture or a replay lets the program come to `ACT`, in a folder where it may write."""
     launch = launch_of(folder, source)._replace(bounds=Bounds(writable=(folder,)), env={"MARKER": str(folder / "ran")})
     probing.describe(launch, folder)
-    probing.replay(launch, folder, [Line(())])
+    support.replay(launch, folder, [Line(())])
     return (folder / "ran").exists()
 
 

@@ -14,7 +14,7 @@ from interface_snapshot.capture.probing import merging, reruns, variables
 from interface_snapshot.capture.probing.exploring import Explorer
 from interface_snapshot.capture.probing.line_edits import with_line_edits
 from interface_snapshot.capture.probing.reruns import Paths, Rerun
-from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Task, Words, perform
+from interface_snapshot.capture.probing.runs import HELP, Outcome, Report, Routes, Task, Words, perform
 from interface_snapshot.capture.probing.visits import Commands, Visit, path_of, printed_page, read_visit
 from interface_snapshot.errors import CaptureError
 from interface_snapshot.lines.parsed import Mentions
@@ -39,6 +39,7 @@ class Answer(Struct, frozen=True):
     places: Places = {}
     borrowed: Sequence[str] = ()  # Imported files that are no part of the revision.
     mentions: Mentions = {}
+    routes: Routes = ()
     module_entries: Words | None = None  # As in a snapshot.
     gaps: Sequence[str] = ()  # Sentences on what could not be observed.
     accidental: bool = False  # A run failed by accident, as by a signal. Another capture may see more.
@@ -63,10 +64,18 @@ def _describe(launch: Launch, probes: Probes, progress: Progress) -> Answer:
         places=_joined([report.places for report in reports]),
         borrowed=sorted({file for visit in explorer.visits.values() for file in visit.report.borrowed}),
         mentions=_joined([report.mentions for report in reports]),
+        routes=_routes(explorer.described),
         module_entries=_module_entries(launch, probes, explorer.visits[()]),
         gaps=list(dict.fromkeys([*gaps, *again.gaps, *_uncompared_defaults(commands)])),
         accidental=again.accidental,
     )
+
+
+def _routes(visits: Sequence[Visit]) -> Routes:
+    stages: dict[Words, int] = {}
+    for visit in visits:
+        stages[visit.task.route] = max(visit.report.stages, stages.get(visit.task.route, 0))
+    return list(stages.items())
 
 
 def _module_entries(launch: Launch, probes: Probes, root: Visit) -> Words | None:

@@ -22,6 +22,7 @@ HELP = "--help"
 MOST_STAGES = 32
 
 Words = tuple[str, ...]
+Routes = Sequence[tuple[Words, int]]  # The commands with parsers of their own, each with its number of early stages.
 Blame = Literal["program", "absent", "adapter"]
 
 _ERRORS = {"program": CaptureError, "absent": Absent, "adapter": AdapterError}
@@ -43,8 +44,7 @@ class Task(Struct, frozen=True):
     only: Words = ()  # The paths of the commands that are wanted, if not all are.
     replay: bool = False
     armed: Words | None = None  # The destinations whose converters and callbacks run in a replay. None is all.
-    varied: str = ""  # A word of the line. The replay is repeated with each of `other_values` in its place.
-    other_values: Words = ()
+    other_lines: tuple[tuple[Words, Words], ...] = ()  # To replay from the same parser, each with its `armed`.
 
 
 class LineUse(Struct):
@@ -99,8 +99,7 @@ class Report(Struct):
 
     # Only for a replay.
     replay: Parsed | None = None
-    other_replays: list[Parsed] = []  # One for each of the other values, or else none.
-    may_hand_on: bool = False  # Another parser may follow the one that the line was replayed through.
+    other_replays: list[Parsed | None] = []  # For the other lines, as far as they could share this run.
 
 
 class Outcome(Struct):

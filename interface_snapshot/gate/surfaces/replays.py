@@ -156,7 +156,7 @@ def _parse(capture: RevisionCapture, lines: Sequence[Line], *, again: bool = Fal
         from interface_snapshot.capture import probing
 
         launch = capture.runner.launch._replace(conditions="reseeded" if again else "usual")
-        return probing.replay(launch, capture.runner.probes, lines)
+        return probing.replay(launch, capture.runner.probes, capture.captured.routes, lines)
 
     def is_whole(outcomes: list[Parsed]) -> bool:
         return all(outcome.accepted is not None for outcome in outcomes)

@@ -19,7 +19,8 @@ from ..search import lookups, words
 from ..search.finding import Found, Search
 from ..values import conditions, redaction, variables
 from ..values.parameters import Json
-from ..values.replaying import replay, replay_with_each
+from ..values.replaying import replay
+from ..values.sharing import replay_others
 from . import forks, gaps, releases
 from .errors import blame, explain
 from .pages import describe_page
@@ -157,15 +158,13 @@ class Run:
         return report
 
     def _about(self, found: Found) -> Json:
-        parser = found.final.parser
         if not self.task["replay"]:
             return describe_page(found, self._launch, self.task, self._program.name)
         if not found.parses:
             return {}
-        may_hand_on = parser.lenient or parser.dispatches
-        line, armed = self.task["argv"][:-1], self.task["armed"]
-        others = replay_with_each(found, line, armed, self.task["varied"], self.task["other_values"])
-        return {"replay": replay(found, line, armed), "other_replays": others, "may_hand_on": may_hand_on}
+        line = self.task["argv"][:-1]
+        others = replay_others(found, line, self.task["other_lines"])
+        return {"replay": replay(found, line, self.task["armed"]), "other_replays": others}
 
     def _learn_paths(self) -> None:
         import_path = tuple(map(str, sys.path))

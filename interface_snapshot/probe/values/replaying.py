@@ -3,14 +3,10 @@
 from __future__ import annotations
 
 import functools
-import gc
-import json
-import tempfile
 import traceback
 from collections.abc import Sequence
 
 from ..adapter import Binding, Rejected
-from ..runtime import forks
 from ..runtime.errors import OWN_ADAPTER
 from ..search.alarm import Alarm
 from ..search.finding import Found, Met
@@ -34,7 +30,7 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
     sharing = found.sharing_the_line()
     stages = [stage for stage in found.stages if stage in sharing or stage.depth < found.final.depth]
     stages = [stage for stage in stages if stage.parser.target is not found.final.parser.target]
-    alarm = Alarm(())
+    alarm = _alarm()
     alarm.limit_time(_interrupt, _IDLE_SECONDS)
     try:
         early = [_bind(stage, armed) for stage in stages]
@@ -68,32 +64,9 @@ def replay(found: Found, line: Sequence[str], armed: Sequence[str] | None) -> Js
     return {"accepted": True, "commands": commands, "values": values, "extras": list(map(str, last.extras))}
 
 
-def replay_with_each(
-    found: Found, line: Sequence[str], armed: Sequence[str] | None, word: str, others: Sequence[str]
-) -> list[Json]:
-    """What the parsers make of the line with each of the others in place of one word.
-
-    Each gets a fork from here, so the program's way to its parser is gone once. That only holds for a word which
-    reached the final parser as it was given. For any other there is no answer.
-    """
-    if not others or not forks.CAN_FORK or [str(each) for each in found.final.parser.words].count(word) != 1:
-        return []
-
-    def answer(other: str) -> int:
-        for met in (*found.stages, found.final):
-            met.parser.words = [other if str(each) == word else each for each in met.parser.words]
-        changed = [other if each == word else each for each in line]
-        answers.write(json.dumps(replay(found, changed, armed)).encode())
-        return 0
-
-    gc.freeze()
-    with tempfile.TemporaryFile(buffering=0) as answers:
-        for other in others:
-            if forks.in_a_fork(functools.partial(answer, other)):
-                return []
-            answers.write(b"\n")
-        answers.seek(0)
-        return [json.loads(text) if text else {"accepted": None} for text in answers.read().splitlines()]
+@functools.cache
+def _alarm() -> Alarm:
+    return Alarm(())
 
 
 def _interrupt() -> None:

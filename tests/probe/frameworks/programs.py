@@ -10,8 +10,9 @@ from interface_snapshot.capture import probing
 from interface_snapshot.compare.engine import RULES, compare
 from interface_snapshot.lines.model import Line
 from interface_snapshot.surface.binding.binder import bind
+from tests import support
 from tests.probe.frameworks.environments import python_with_click
-from tests.support import capture, launch_of
+from tests.support import launch_of
 
 _BLOCKING = {rule.kind for rule in RULES if rule.severity == "block"}
 
@@ -24,9 +25,13 @@ class Program:
         self.python = python or python_with_click()
 
     @cached_property
-    def surface(self):
+    def answer(self):
         with tempfile.TemporaryDirectory() as folder:
-            return capture(Path(folder), self.source, self.python)
+            return probing.describe(launch_of(Path(folder), self.source, self.python), Path(folder))
+
+    @cached_property
+    def surface(self):
+        return support.surface_of(self.answer)
 
     def edited(self, *replacements):
         """The program after each (old text, new text)."""
@@ -50,7 +55,8 @@ class Program:
         """What the real parser makes of each line."""
         given = [Line(tuple(shlex.split(line))) for line in lines]
         with tempfile.TemporaryDirectory() as folder:
-            return probing.replay(launch_of(Path(folder), self.source, self.python), Path(folder), given)
+            launch = launch_of(Path(folder), self.source, self.python)
+            return support.replay(launch, Path(folder), given, self.answer.routes)
 
     def agrees(self, accepted, refused):
         """Assert that the real parser and the snapshot both judge the lines so. Returns the replays by line."""
