@@ -16,7 +16,9 @@ from bench_timing import Argv, Goals, Job, folder_in, job, peak, ratio_of
 from sample_project import GATE
 from uv import find_uv_bin
 
-from interface_snapshot.projects.python.project import Project
+from interface_snapshot.git.repository import Repository as Git
+from interface_snapshot.git.trees import WorkingTree
+from interface_snapshot.policy.discovery import discover
 
 ROUNDS = 3
 GIT = ("git", "-c", "user.name=Sample", "-c", "user.email=sample@example.com")
@@ -78,13 +80,11 @@ class Repository:
 
 
 def python_repository(release: Release, scratch: Path, *, without_lines: bool = False) -> Repository:
-    from interface_snapshot.git.repository import Repository as Git
-    from interface_snapshot.git.trees import WorkingTree
-
     repository = Repository(scratch)
     commit_release(repository.root, release.name, release.version)
     if without_lines:
-        scripts = Project(WorkingTree(Git(repository.root), ""), ".").scripts
+        git = Git(repository.root)
+        scripts = [script.name for script in discover([WorkingTree(git, git.find("HEAD"))])]
         policy = repository.root / ".interface-snapshot/policy/interface-snapshot.toml"
         policy.parent.mkdir(parents=True)
         policy.write_text("".join(f'[[cli]]\nname = "{name}"\nrun = []\n' for name in scripts), encoding="utf-8")

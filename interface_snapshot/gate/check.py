@@ -1,8 +1,10 @@
 """The gate, as its stages: trust, capture, findings, authorizations, the next policy, and the report."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 
+from interface_snapshot.confinement.processes import in_parallel
 from interface_snapshot.errors import GateError, LifecycleError
 from interface_snapshot.gate import notes
 from interface_snapshot.gate.approval import approval_of
@@ -20,7 +22,7 @@ from interface_snapshot.gate.governance import (
 )
 from interface_snapshot.gate.judging import authorizer_for
 from interface_snapshot.gate.locations import located
-from interface_snapshot.gate.revisions import capture_revisions
+from interface_snapshot.gate.revisions import CapturedRevisions, capture_revisions
 from interface_snapshot.git.revisions import Fork
 from interface_snapshot.policy.places import path_in
 from interface_snapshot.projects.sources import Progress
@@ -50,11 +52,12 @@ def check(
         captured = capture_revisions(governance, captures)
 
         # Findings: compare the snapshots, and run lines at both revisions.
-        findings = []
-        for revisions in captured:
+        def findings_for(revisions: CapturedRevisions) -> CliFindings:
             progress(f"Comparing {revisions.cli.name} with its references")
             cli = narrowed(revisions.cli, only, with_tests=with_tests)
-            findings.append(findings_of(governance, revisions._replace(cli=cli), captures))
+            return findings_of(governance, revisions._replace(cli=cli), captures)
+
+        findings = in_parallel([partial(findings_for, revisions) for revisions in captured], os.cpu_count() or 1)
 
         # Authorizations: records and allowances excuse findings.
         decisions = [_authorize(governance, found, only) for found in findings]

@@ -196,3 +196,15 @@ def test_a_constraint_of_cloup_that_no_group_expresses_is_custom_code():
     python = python_with(*newest("cloup==4.0.0"))
     one, two, three = (Program(source.replace("MOST", most), python).surface.root.flags[0] for most in "123")
     assert not one.validated and two.validated and two.code != three.code
+
+
+def test_a_table_of_addresses_does_not_change_the_hash_of_its_converter(tmp_path):
+    source = """
+    import argparse
+    NAMES = {id(object): "object"}
+    def main():
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--kind", type=lambda word: NAMES.get(word, word))
+        parser.parse_args()
+    """
+    assert capture(tmp_path, source).snapshot == capture(tmp_path, source).snapshot

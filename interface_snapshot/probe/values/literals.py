@@ -30,6 +30,7 @@ from . import redaction
 from .custom_code import is_custom, module_of, own_constructor_parameters
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_ADDRESSES = range(1 << 44, 1 << 48)  # What `id` gives, as in the keys of a table. It differs in each process.
 _MOST_DEFINITIONS = 50  # Functions and classes, the nearest first. One call may lead to all of a large program.
 
 
@@ -114,7 +115,9 @@ class _Harvester:
 
 @functools.lru_cache(maxsize=None, typed=True)
 def _text_of(value: object) -> str | None:
-    """None for a secret, and for a number of thousands of digits, which Python refuses to print."""
+    """None for a secret, an address, and a number of thousands of digits, which Python refuses to print."""
+    if type(value) is int and value in _ADDRESSES:
+        return None
     try:
         text = redaction.scrub(redaction.without_version(str(value)))
     except ValueError:
