@@ -48,9 +48,12 @@ class Probe:
     def parse(self, launch: Launch, tasks: Sequence[object], seconds: int) -> Reply:
         """Run each task until it is parsed, under the variables and the conditions of `launch`."""
         env = {name: value for name, value in launch.env.items() if self._launch.env.get(name) != value}
-        is_usual = not env and launch.conditions == "usual"
-        start = {"until": "parsed", "env": env, "conditions": launch.conditions, "keep": is_usual}
-        return self._ask({"start": start, "tasks": tasks}, seconds)
+        is_usual = launch.conditions == "usual"
+        # The kept start can give one task its variables after the import, or else import the program for it.
+        later = env if is_usual and len(tasks) == 1 and hasattr(os, "fork") else {}
+        at_start = {} if later else env
+        start = {"until": "parsed", "env": at_start, "conditions": launch.conditions, "keep": is_usual and not at_start}
+        return self._ask({"start": start, "env": later, "tasks": tasks}, seconds)
 
     def run(self, line: Mapping[str, object] | None, seconds: int) -> Reply:
         """Run a line until exit. With None, only import the program."""

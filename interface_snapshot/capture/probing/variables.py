@@ -27,6 +27,7 @@ from interface_snapshot.surface.model import Command, Parameter
 
 _NUMBER_TEXTS = ("1", "0")  # For a variable whose mark stops the program.
 _USUAL_TEXTS = (*_NUMBER_TEXTS, "")
+_WORTH_A_PROBE = 8  # Fewer runs are not worth another import of the program.
 _SEPARATED = ",1:2 3;4"  # After a mark, it shows where a list is split.
 
 Env = dict[str, str]
@@ -64,12 +65,14 @@ class _Search:
         self._run_with = run_with
         self._may_vary = may_vary
         self._crashing: set[str] = set()
+        self._stopped_by_a_mark: list[str] = []
         self._survived: set[str] = set()
         self._unexplained: set[Key] = set()
 
     def run(self, expected: Mapping[str, Sequence[str]]) -> None:
         """`expected` has the texts to try for each variable."""
         self._discover({name: _mark(name) for name in expected}, marked=True)
+        self._stopped_by_a_mark = sorted(self._crashing)
         self._read({name: [_mark(name) + _SEPARATED] for name in self._read_as_lists()})
         takes_any_text = self._found()
         texts = {name: _NUMBER_TEXTS if name in self._crashing else expected[name] for name in expected}
@@ -177,7 +180,8 @@ class _Search:
                 self.readings[key][name][effect.env[name]] = VARIES
 
     def _try_each(self, runs: Sequence[tuple[Env, Paths]]) -> list[_Effect]:
-        return in_parallel([partial(self._try, env, only) for env, only in runs], os.cpu_count() or 1)
+        workers = min(os.cpu_count() or 1, 1 + len(runs) // _WORTH_A_PROBE)
+        return in_parallel([partial(self._try, env, only) for env, only in runs], workers)
 
     def _try(self, env: Env, only: Paths) -> _Effect:
         """A variable that stops the program is dropped, and the run repeated. It is the one that was read last."""
@@ -191,10 +195,19 @@ class _Search:
                     if _has_other_default(self._usual.get(key, twin), twin):
                         changed[key] = twin
                 return _Effect(env, found, changed)
-            culprit = next((name for name in reversed(list(run.env_reads)) if name in env), min(env))
+            suspects = (*reversed(list(run.env_reads)), *self._stopped_by_a_mark)
+            culprit = next((name for name in suspects if name in env), "") or self._culprit_by_halving(env, only)
             self._crashing.add(culprit)
             env = {name: text for name, text in env.items() if name != culprit}
         return _Effect({}, {}, {})
+
+    def _culprit_by_halving(self, env: Env, only: Paths) -> str:
+        """For a program that ended its process by force, so that it could not say what it had read."""
+        names = list(env)
+        while len(names) > 1:
+            half, rest = names[: len(names) // 2], names[len(names) // 2 :]
+            names = half if self._run_with({name: env[name] for name in half}, only).failed else rest
+        return names[0]
 
     def _found(self) -> set[str]:
         return {name for by_name in self.readings.values() for name in by_name}

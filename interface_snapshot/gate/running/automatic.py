@@ -13,6 +13,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from interface_snapshot.capture.conditions import today
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.compare.outcomes.files import NOT_WRITTEN
 from interface_snapshot.compare.outcomes.text import without_times
@@ -101,6 +102,7 @@ def automatic_findings(
 class _Judge:
     def __init__(self, pair: RevisionPair, baseline: Baseline, causes: Causes) -> None:
         self._surface = pair.surfaces[0]
+        self._reference = pair.old.capture
         self._old = batches_for(pair.cli, pair.old)
         self._new = batches_for(pair.cli, pair.new)
         self._version = program_version(pair)
@@ -123,11 +125,26 @@ class _Judge:
                 self._still_working.add(candidate.case.path)
             if first == candidate or not any(departures(first, first, candidate, self._version)):
                 continue
+            if not any(departures(first, self._kept_second_run(first.case), candidate, self._version)):
+                continue
             case = untouched[candidate.case]
             if case and case != candidate.case:
                 first, candidate = self._old.run(case), self._new.run(case)
             suspects += self._seen(first, first, candidate)
         return suspects
+
+    def _kept_second_run(self, case: Case) -> Tried:
+        """It spares the reference's install where a line only shows chance. Anything more is run afresh."""
+
+        def run() -> Tried:
+            return self._second_run(case)
+
+        return self._reference.cached(Tried, run, "again", case, today(), keep=lambda tried: tried.gave_a_result)
+
+    def _second_run(self, case: Case) -> Tried:
+        if case not in self._second_runs:
+            self._second_runs[case] = self._old.run(case, again=True)
+        return self._second_runs[case]
 
     def parameters_of(self, seen: _Seen) -> list[tuple[str, str]]:
         """The flags and variables that its line gives, each with the command."""
@@ -153,9 +170,7 @@ class _Judge:
     def _again(self, suspect: _Seen, candidate: Tried) -> _Seen | None:
         """The same departure, if it holds against both runs of the reference."""
         case = suspect.case
-        if case not in self._second_runs:
-            self._second_runs[case] = self._old.run(case, again=True)
-        found = self._seen(self._old.run(case), self._second_runs[case], candidate)
+        found = self._seen(self._old.run(case), self._second_run(case), candidate)
         return next((seen for seen in found if seen.cause == suspect.cause), None)
 
     def _seen(self, first: Tried, second: Tried, candidate: Tried) -> list[_Seen]:

@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NoReturn
 
 from ..search import words
@@ -31,6 +31,7 @@ class ParsingStart:
         sys.argv = words.Argv(sys.argv)
         self._search.registry.watch_imports(launch["adapter"])
         self._printed = ("", "")  # By the import.
+        self._import_saw: Callable[[Iterable[str]], bool] = lambda _: False  # Any of these variables.
 
     def import_the_program(self) -> bool:
         """Whether the runs can share this import. They cannot if it fails, reads the line or leaves a thread."""
@@ -45,21 +46,24 @@ class ParsingStart:
         if self._search.candidate or words.seen.read_argv or forks.has_other_threads():
             return False
         self._printed = output.take()
+        self._import_saw = variables.seen_so_far()
         gc.freeze()  # A fork that collects garbage would copy every page of memory.
         return True
 
     def answer(self, request: Json) -> str:
+        if self._import_saw(request["env"]):
+            return ""
         if len(request["tasks"]) > 1:
             redaction.read_ahead()
-        outcomes = [self._run(task).perform_in_a_fork(self._printed) for task in request["tasks"]]
+        outcomes = [self._run(task, request["env"]).perform_in_a_fork(self._printed) for task in request["tasks"]]
         return _answer_with(outcomes)
 
     def answer_here(self, request: Json, send: Callable[[str], None]) -> NoReturn:
         """For a platform without `fork`, where a request has one task."""
-        self._run(request["tasks"][0]).perform_here(then=lambda outcome: send(_answer_with([outcome])))
+        self._run(request["tasks"][0], {}).perform_here(then=lambda outcome: send(_answer_with([outcome])))
 
-    def _run(self, task: Json) -> Run:
-        return Run(self._program, self._search, self._launch, task)
+    def _run(self, task: Json, env: Json) -> Run:
+        return Run(self._program, self._search, self._launch, task, env)
 
 
 def _answer_with(outcomes: list[str]) -> str:

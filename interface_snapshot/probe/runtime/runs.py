@@ -37,8 +37,9 @@ class Run:
     The outcome is a JSON object with the exit `status`, what was printed, and the `report` on the parser.
     """
 
-    def __init__(self, program: Program, search: Search, launch: Json, task: Json) -> None:
+    def __init__(self, program: Program, search: Search, launch: Json, task: Json, env: Json) -> None:
         self.task = task
+        self._env = env
         self._program = program
         self._search = search
         self._launch = launch
@@ -76,6 +77,7 @@ class Run:
     def _begin(self) -> None:
         """Give the program its command line, and follow what it does with it."""
         task, search = self.task, self._search
+        redaction.give_variables(self._env)
         sys.argv[1:] = self._marked_words()
         if words.NO_COMMAND in task["route"]:
             lookups.watch()

@@ -7,7 +7,7 @@ import linecache
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ..runtime import places
 
@@ -21,6 +21,12 @@ _VERSION_ASSIGNMENT = re.compile(r"(?i)\b_*version_*\s*(:\s*[\w\[\]]+\s*)?=\s*$"
 
 _tokens: dict[str, str] = {}
 _first_environment = dict(os.environ)
+
+
+def give_variables(variables: Mapping[str, str]) -> None:
+    """Set them as if the program had started with them, so that they do not pass for secrets which it loaded."""
+    os.environ.update(variables)
+    _first_environment.update(variables)
 
 
 @functools.cache

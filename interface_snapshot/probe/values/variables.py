@@ -6,6 +6,7 @@ import linecache
 import os
 import re
 import sys
+from collections.abc import Callable, Iterable
 from types import FrameType
 from typing import Any
 
@@ -19,19 +20,33 @@ _TRUTH = (("1", "true", "True", "yes", "on"), ("0", "false", "False", "no", "off
 
 # By name, the most recent last: the packages on whose behalf it was read, and the texts to try.
 _reads: dict[str, tuple[set[str], list[str]]] = {}
+_looked_up: set[str] = set()  # By anyone, a framework too.
+_ALL = "="  # It stands for a walk over all variables, since none can have that name.
 
 
 def watch() -> None:
     """From now on, note each variable that is looked up."""
     environ = type(os.environ)
-    original = environ.__getitem__
+    original, original_walk = environ.__getitem__, environ.__iter__
+
+    def walk(self: Any) -> Any:
+        _looked_up.add(_ALL)
+        return original_walk(self)
 
     def look_up(self: Any, name: str) -> Any:
+        _looked_up.add(name.decode("latin-1") if isinstance(name, bytes) else name)
         if isinstance(name, str) and name.isidentifier():
             _note(name)
         return original(self, name)
 
     environ.__getitem__ = look_up  # type: ignore[method-assign]
+    environ.__iter__ = walk  # type: ignore[method-assign]
+
+
+def seen_so_far() -> Callable[[Iterable[str]], bool]:
+    """A test of whether any of some variables has been looked at by now."""
+    seen = set(_looked_up)
+    return lambda names: any(name in seen or _ALL in seen for name in names)
 
 
 def read() -> dict[str, list[str]]:

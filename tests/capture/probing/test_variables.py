@@ -32,3 +32,10 @@ def test_a_variable_that_always_stops_the_program_is_named(tmp_path):
     answer = describe(tmp_path, {"url": "URL"}, "URL = {None: 'local'}[os.getenv('SHOP_URL')]")
     assert not answer.accidental
     assert any("SHOP_URL" in gap for gap in answer.gaps)
+
+
+def test_a_variable_that_ends_the_process_by_force_takes_no_other_with_it(tmp_path):
+    defaults = {"a": "os.getenv('SHOP_A')", "z": "os.getenv('SHOP_Z')", "m": "os.getenv('SHOP_M') and os._exit(1)"}
+    answer = describe(tmp_path, defaults)
+    assert [flag.env for flag in answer.commands[0].flags] == [("SHOP_A",), (), ("SHOP_Z",)]
+    assert ["in SHOP_M, so" in gap for gap in answer.gaps] == [True]
