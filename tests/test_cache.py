@@ -106,3 +106,29 @@ def test_the_cache_drops_what_was_used_longest_ago(tmp_path):
         for age, entry in enumerate(sorted(tmp_path.iterdir())):
             os.utime(entry, (age, age))
     assert [cache.get(key) is not None for key in "abc"] == [False, True, True]
+
+
+BACKEND = """import os, pathlib, uv_build
+def build_wheel(*arguments, **options):
+    with open(os.environ["BUILDS"], "a") as log: log.write("+")
+    pathlib.Path("src/shop/table.py").write_text(pathlib.Path("tables/flags.txt").read_text())
+    return uv_build.build_wheel(*arguments, **options)
+"""
+
+
+def test_only_an_edit_that_the_build_never_reads_is_not_installed(tmp_path):
+    builds = save(tmp_path / "log/builds", "")
+    files = {
+        "pyproject.toml": PYPROJECT.replace('d = "uv_build"', 'd = "backend"\nbackend-path = ["build"]'),
+        "build/backend.py": BACKEND,
+        "tables/flags.txt": "NAME = 'old'",
+        "tests/test_shop.py": "",
+        SOURCE: program_with({"from": "__import__('shop.table').table.NAME"}),
+    }
+    policy = f'[[cli]]\nname = "shop"\nrun = []\nwritable = ["{builds}"]\nenv = {{ BUILDS = "{builds}" }}\n'
+    repo = Repo(tmp_path / "repo", policy, files=files)
+    repo.run("check").exits(0)
+    so_far = builds.read_text()
+    repo.write("tests/test_shop.py", "# More.").write("tests/test_new.py", "").check().exits(0)
+    assert builds.read_text() == so_far != ""
+    repo.edit("old", "new", "tables/flags.txt").check().exits(1, "--from-old was removed")

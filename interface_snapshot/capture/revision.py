@@ -30,6 +30,7 @@ from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.python.uv import InstallError, LayoutError
 from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSource
 from interface_snapshot.projects.tracked import beyond_the_commit
+from interface_snapshot.projects.unread import differs_only_in
 from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner.contexts import Launcher
 from interface_snapshot.runner.secrets import without_secrets
@@ -52,6 +53,7 @@ class Captured(Struct):
     needs: Needs = Needs()
     installed: Installed = Installed()
     scripts: tuple[str, ...] = ()  # All that installing its project gives.
+    unread: tuple[str, ...] = ()  # The folders of its checkout that played no part in its install.
     borrowed: dict[str, int] = {}  # When each imported file from outside the revision was last changed.
     from_help: bool = False  # The probe cannot read it.
     unknown_release: str = ""  # Why no adapter could.
@@ -71,8 +73,12 @@ class RevisionCapture:
         progress: Progress = lambda _: None,
         needs: Needs | None = None,
         from_help: bool = False,
+        base: "RevisionCapture | None" = None,
     ) -> None:
-        """`adapter` is the source text of the project's own adapter. Without `needs`, they are found by trying."""
+        """`adapter` is the source text of the project's own adapter. Without `needs`, they are found by trying.
+
+        The cached snapshot of `base` serves for a revision that differs from it only in what its install did not read.
+        """
         self.workspace = workspace
         self.cli = cli
         self.tree = workspace.tree
@@ -82,6 +88,7 @@ class RevisionCapture:
         self.progress = progress
         self._given_needs = needs
         self._from_help = from_help
+        self._base = base
         self._is_renewed = False
 
     @property
@@ -120,7 +127,7 @@ class RevisionCapture:
 
     def prepare(self) -> None:
         """Check out and install the revision, unless its snapshot is cached. The program is not started."""
-        if not self.cli.file and self._stored(Captured, self._snapshot_key(), self._still_serves) is None:
+        if not self.cli.file and self._stored_snapshot() is None:
             self.launcher.prepare()
 
     def snapshot(self) -> Captured:
@@ -129,7 +136,7 @@ class RevisionCapture:
         key = self._snapshot_key()
 
         def stored_or_new() -> Captured:
-            captured = None if self._is_renewed else self._stored(Captured, key, self._still_serves)
+            captured = None if self._is_renewed else self._stored_snapshot()
             if captured is None:
                 captured = self._capture()
                 if not captured.accidental:
@@ -141,6 +148,15 @@ class RevisionCapture:
             raise Absent(captured.absent)
         self.captured = captured
         return captured
+
+    def _stored_snapshot(self) -> Captured | None:
+        own = self._stored(Captured, self._snapshot_key(), self._still_serves)
+        if own or not self._base:
+            return own
+        other = self._base._stored_snapshot()
+        if other and self._still_serves(other) and differs_only_in(other.unread, self._base.tree, self.tree):
+            return other
+        return None
 
     def is_outdated_beside(self, other: "RevisionCapture") -> bool:
         """Whether an install would now give other dependencies than its cached snapshot had.
@@ -224,7 +240,8 @@ class RevisionCapture:
     def _capture_with(self, needs: Needs) -> Captured:
         launcher = self._launcher(needs, from_help=self._from_help)
         captured = self._from_parser(launcher) if launcher.is_python else self._from_its_help(launcher)
-        return replace(captured, needs=needs, installed=launcher.installed(), scripts=launcher.own_scripts())
+        captured = replace(captured, needs=needs, installed=launcher.installed(), scripts=launcher.own_scripts())
+        return replace(captured, unread=launcher.unread_folders())
 
     def _failed_retry(self) -> str:
         """What came of trying the dependencies of the commit's date."""

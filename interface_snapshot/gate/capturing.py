@@ -84,6 +84,7 @@ class Capturer:
         """
         self.notes: list[str] = []
         self.policy_tree = policy_tree
+        self.base: CommitTree | None = None  # A candidate that installs the same shares its cached snapshot.
         self._progress = progress
         self._scratch = scratch
         self._cache = Cache(cache_home() / "captures", conditions=conditions.of_machine()) if use_cache else None
@@ -187,8 +188,11 @@ class Capturer:
         workspace = self._workspaces.setdefault((tree.commit, tree.immutable, is_reference), fresh)
         adapter = _adapter_source(self.policy_tree or tree, cli)
         needs = None if is_reference else self._needs_of_references(cli)
+        base = None
+        if self.base and not is_reference:
+            base = self._revision(self.base, cli, is_reference=True, from_help=from_help)
         return RevisionCapture(
-            workspace, cli, adapter=adapter, progress=self._progress, needs=needs, from_help=from_help
+            workspace, cli, adapter=adapter, progress=self._progress, needs=needs, from_help=from_help, base=base
         )
 
     def _needs_of_references(self, cli: Cli) -> Needs | None:

@@ -37,6 +37,7 @@ Attempt = CapturedCli | CaptureFailed | None  # None where the revision has no s
 def capture_revisions(governance: Governance, capturer: Capturer) -> list[CapturedRevisions]:
     """Every reference is in memory before the candidate's program starts. Only its confined install runs earlier."""
     clis = list(governance.policy.cli)
+    capturer.base = governance.fork.base
     attempts = _try_references(governance, capturer, clis)
     if unnamed := _scripts_that_only_installs_show(governance, attempts):
         clis += unnamed

@@ -18,6 +18,7 @@ from interface_snapshot.projects.python.project import Project
 from interface_snapshot.projects.python.uv import InstallError
 from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.tracked import tracked_digest
+from interface_snapshot.projects.unread import unread_folders
 from interface_snapshot.projects.workspace import Workspace
 from interface_snapshot.runner import launching, surroundings
 from interface_snapshot.runner.launching import Launch
@@ -84,6 +85,12 @@ class Launcher:
         if not self._has_python or not self._isolated:
             return ()
         return self._workspace.contents(self._project, self._cli, self._needs).own_scripts
+
+    def unread_folders(self) -> tuple[str, ...]:
+        """Those of the checkout that nothing has read so far. None for a program that may run from its checkout."""
+        if self._cli.script_name not in self.own_scripts() or self._cli.build:
+            return ()
+        return unread_folders(self._workspace.checkout(), self._project)
 
     def launch(self) -> Launch:
         """How the probe starts the program."""
