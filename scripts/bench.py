@@ -7,9 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench_capture import capture, programs
-from bench_check import check
-from bench_projects import projects, untuned
+from bench_capture import capture, executable, programs
+from bench_lines import many_lines, one_line, recorded
+from bench_projects import other_languages, projects, untuned
 from bench_scan import scan
 from bench_support import REVISIONS, Json, command, flag, own_format, tree, write_snapshot, write_snapshots
 from bench_timing import Argv, Goals, folder_in, job, peak, race
@@ -151,9 +151,13 @@ def main() -> int:
         catalogs,
         scan,
         capture,
-        check,
+        executable,
         projects,
         untuned,
+        other_languages,
+        one_line,
+        recorded,
+        many_lines,
         service,
     )
     parts = {part.__name__: part for part in (*usual, programs)}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bench_timing import Goals, folder_in, job, race
 from sample_project import GATE
+from uv import find_uv_bin
 
 _ARGPARSE = """
 import argparse
@@ -39,6 +40,16 @@ def capture(goals: Goals, scratch: Path) -> None:
         race(goals, f"capture, 2,000 {framework} commands, against its --help", job(generate, small), own_help, 6)
         label = f"capture, 20,000 {framework} commands, against 2,000"
         race(goals, label, job(generate, large), job(generate, small), 10, rounds=1)
+
+
+def executable(goals: Goals, scratch: Path) -> None:
+    uv = find_uv_bin()
+    capturing = job([GATE, "generate", uv, "--output=uv.json"], scratch)
+    capturing()
+    paths = [command["path"] for command in json.loads((scratch / "uv.json").read_bytes())["commands"]]
+    pages = [job([uv, *path.split()[1:], "--help"], scratch, exits=None) for path in paths]
+    label = f"capture of uv, against its {len(pages)} help pages in turn"
+    race(goals, label, capturing, lambda: sum(page() for page in pages), 1.0, rounds=3)
 
 
 def programs(goals: Goals, scratch: Path) -> None:

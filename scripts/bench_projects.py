@@ -21,6 +21,7 @@ from interface_snapshot.git.trees import WorkingTree
 from interface_snapshot.policy.discovery import discover
 
 ROUNDS = 3
+CI_FILE = ".github/dependabot.yml"  # No install has it, and it is no document.
 GIT = ("git", "-c", "user.name=Sample", "-c", "user.email=sample@example.com")
 
 
@@ -44,6 +45,18 @@ UNTUNED = (
     Release("pygments", "2.19.2", "pygmentize", "pygments/cmdline.py"),
 )
 
+RUST_PROGRAM = r"""
+fn main() {
+    for word in std::env::args().skip(1) {
+        match word.as_str() {
+            "--help" => return println!("Usage: notes [OPTIONS]\n\nOptions:\n  --all   All notes\n  --help  Help"),
+            "--all" => println!("Milk"),
+            _ => std::process::exit(2),
+        }
+    }
+}
+"""
+
 
 class Repository:
     def __init__(self, scratch: Path) -> None:
@@ -56,6 +69,8 @@ class Repository:
         run(*GIT, "commit", "--quiet", "--allow-empty", "--message=Change", cwd=self.root)
 
     def release(self, tag: str) -> None:
+        (self.root / CI_FILE).parent.mkdir(exist_ok=True)
+        (self.root / CI_FILE).touch()
         self.commit()
         run("git", "tag", tag, cwd=self.root)
         run("git", "switch", "--quiet", "--create", "topic", cwd=self.root)
@@ -71,12 +86,31 @@ class Repository:
 
         return seconds
 
-    def install(self, steps: list[Argv], scratch: Path) -> Job:
+    def copy(self, scratch: Path) -> Path:
+        return shutil.copytree(self.root, folder_in(scratch) / "project", symlinks=True)
+
+    def install_and_ask(self, steps: list[Argv], program: Argv, scratch: Path) -> Job:
+        """The yardstick."""
+
         def seconds() -> float:
-            copy = shutil.copytree(self.root, folder_in(scratch) / "project", symlinks=True)
-            return sum(job(argv, copy)() for argv in steps)
+            copy = self.copy(scratch)
+            env = {"HOME": str(folder_in(scratch)), "PATH": os.environ["PATH"]}
+            return sum(job(argv, copy)() for argv in steps) + job([*program, "--help"], copy, env)()
 
         return seconds
+
+
+def _uv_steps(*requirements: str) -> list[Argv]:
+    uv = find_uv_bin()
+    return [[uv, "venv", "--python", sys.executable], [uv, "pip", "install", "--python=.venv", *requirements]]
+
+
+def installed_copy(repository: Repository, scratch: Path, *requirements: str) -> Path:
+    """A copy of the project, with an environment in `.venv`."""
+    copy = repository.copy(scratch)
+    for argv in _uv_steps(*requirements):
+        job(argv, copy)()
+    return copy
 
 
 def python_repository(release: Release, scratch: Path, *, without_lines: bool = False) -> Repository:
@@ -95,13 +129,7 @@ def python_repository(release: Release, scratch: Path, *, without_lines: bool = 
 def _ratios(goals: Goals, release: Release, scratch: Path) -> tuple[float, float, float]:
     """With `run = []`, with the default lines, and for a change to no installed file."""
     quiet, usual = (python_repository(release, scratch, without_lines=each) for each in (True, False))
-    uv = find_uv_bin()
-    steps: list[Argv] = [
-        [uv, "venv", "--python", sys.executable],
-        [uv, "pip", "install", "--python=.venv", "."],
-        [f".venv/bin/{release.script}", "--help"],
-    ]
-    yardstick = usual.install(steps, scratch)
+    yardstick = usual.install_and_ask(_uv_steps("."), [f".venv/bin/{release.script}"], scratch)
     checks = {
         "run = []": quiet.check_after(release.source, "# A comment."),
         "the default lines": usual.check_after(release.source, "# A comment."),
@@ -111,7 +139,7 @@ def _ratios(goals: Goals, release: Release, scratch: Path) -> tuple[float, float
         f"{release.name}, peak memory", peak([GATE, "check", "--base-ref=main"], usual.root, usual.env), 300, "MB"
     )
     run("git", "reset", "--quiet", "--hard", "main", cwd=usual.root)
-    untouched = usual.check_after(".editorconfig", "# A comment.")
+    untouched = usual.check_after(CI_FILE, "# A comment.")
     return ratios[0], ratios[1], _report(goals, f"{release.name}, no installed file", untouched, yardstick)
 
 
@@ -132,3 +160,24 @@ def projects(goals: Goals, scratch: Path) -> None:
 def untuned(goals: Goals, scratch: Path) -> None:
     for release in UNTUNED:
         _ratios(goals, release, scratch)
+
+
+def other_languages(goals: Goals, scratch: Path) -> None:
+    """A published Node package, and a Rust program without dependencies. They need npm and cargo."""
+    node = Repository(scratch)
+    packed = folder_in(scratch)
+    archive = run("npm", "pack", "svgo@3.3.2", cwd=packed).split()[-1]
+    run("tar", "--extract", "--strip-components=1", "--file", packed / archive, cwd=node.root)
+    # Its tarball lacks what the `build` script and the development tools need.
+    run("npm", "pkg", "delete", "scripts", "devDependencies", "packageManager", cwd=node.root)
+    node.release("v3.3.2")
+    yardstick = node.install_and_ask([["npm", "install"]], ["node", "bin/svgo"], scratch)
+    _report(goals, "svgo, the default lines", node.check_after("lib/svgo/coa.js", "// A comment."), yardstick)
+
+    rust = Repository(scratch)
+    (rust.root / "src").mkdir()
+    (rust.root / "src/main.rs").write_text(RUST_PROGRAM, encoding="utf-8")
+    (rust.root / "Cargo.toml").write_text('[package]\nname = "notes"\nversion = "1.0.0"\n', encoding="utf-8")
+    rust.release("v1.0.0")
+    yardstick = rust.install_and_ask([["cargo", "build"]], ["target/debug/notes"], scratch)
+    _report(goals, "a Rust program, the default lines", rust.check_after("src/main.rs", "// A comment."), yardstick)

@@ -35,11 +35,13 @@ class Goals:
         print(f"{'':<5}{label:<72}{measured:>8.2f} {unit}", flush=True)
 
 
-def job(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None, *, exits: int = 0) -> Job:
+def job(argv: Argv, cwd: Path, env: Mapping[str, str] | None = None, *, exits: int | None = 0) -> Job:
+    """With `exits=None`, any exit status will do."""
+
     def seconds() -> float:
         start = time.perf_counter()
         done = subprocess.run(argv, cwd=cwd, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
-        if done.returncode != exits:
+        if exits not in (None, done.returncode):
             sys.exit(f"{argv} exited with {done.returncode}: {done.stderr.decode()}")
         return time.perf_counter() - start
 
