@@ -20,6 +20,10 @@ from interface_snapshot.projects.sources import Cli
 from interface_snapshot.usage.automatic.cases import Case
 
 
+def _silently(doing: str) -> None:
+    """In place of the progress on a terminal."""
+
+
 def timed(work: Callable[[], object]) -> Job:
     def seconds() -> float:
         start = time.perf_counter()
@@ -32,7 +36,7 @@ def timed(work: Callable[[], object]) -> Job:
 @contextmanager
 def _captured(repository: Repository, release: Release) -> Iterator[CapturedCli]:
     git = Git(repository.root)
-    with capturer(lambda _: None, use_cache=False) as captures:
+    with capturer(_silently, use_cache=False) as captures:
         captured = captures.reference(CommitTree(git, git.find("HEAD"), "HEAD"), Cli(release.script), "base")
         assert captured
         with captured.capture.runner:
@@ -67,9 +71,9 @@ def recorded(goals: Goals, scratch: Path) -> None:
     with _captured(repository, release) as captured:
         cases: list[Case] = []
         recording = timed(
-            lambda: cases.extend(Case((call.line,), "") for call in record(captured.capture, str).calls)
+            lambda: cases.extend(Case((call.line,), "") for call in record(captured.capture, _silently).calls)
         )()
-        replaying = timed(lambda: Batches(captured.capture.runner, str, "").run_all(cases))()
+        replaying = timed(lambda: Batches(captured.capture.runner, _silently, "").run_all(cases))()
     goals.record(f"recording sqlite-utils' suite ({recording:.0f} s), against running it", recording / suite, 1.5)
     label = f"replaying its {len(cases):,} lines ({replaying:.1f} s), against its CLI tests"
     goals.record(label, replaying / of_the_cli, 1.0)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 from msgspec import Meta, Struct
 
@@ -134,6 +134,8 @@ class Tree(Protocol):
     def files(self) -> frozenset[str]: ...
 
     def read(self, path: str, limit: int) -> bytes | None: ...
+
+    def differences(self, other: Any) -> frozenset[str]: ...
 
     def date(self) -> str: ...
 

@@ -65,7 +65,7 @@ def test_an_installed_copy_does_the_same_job(own, repo, tmp_path, source):
 @pytest.mark.slow
 def test_the_demo_stops_a_break_and_walks_a_rename(tmp_path):
     execute(sys.executable, ROOT / "scripts/demo.py", cwd=tmp_path).exits(
-        0, "--force was removed", "deleted  rename of", "$.notes[].title is gone"
+        0, "--force was removed", "deleted  rename of", "$.title is gone"
     )
 
 

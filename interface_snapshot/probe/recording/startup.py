@@ -7,11 +7,11 @@ import functools
 import importlib
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ..runtime.after_import import AfterImport
 from . import streams
 from .recorder import Recorder
 from .settings import TEST_VARIABLE, Settings
@@ -32,7 +32,7 @@ def start(hook_folder: str) -> None:
     for name, action in actions.items():
         if name in sys.modules:
             action(sys.modules[name])
-    sys.meta_path.insert(0, _AfterImport(actions))
+    sys.meta_path.insert(0, AfterImport(actions.__contains__, lambda module: actions[module.__name__](module)))
 
     script = os.path.basename(sys.argv[0])
     if script in recorder.settings.scripts:
@@ -73,32 +73,3 @@ def _add_variables(keywords: dict[str, Any]) -> None:
         env["PYTHONPATH"] = os.pathsep.join([hook_folder, *import_path])
     env[TEST_VARIABLE] = recorder.stacks.test_id(sys._getframe())
     keywords["env"] = env
-
-
-class _AfterImport:
-    """An import hook that hands some modules to a function, as soon as each has been executed."""
-
-    def __init__(self, actions: dict[str, Callable[[ModuleType], None]]) -> None:
-        self._actions = actions
-        self._finding: set[str] = set()
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in self._actions or name in self._finding:
-            return None
-        self._finding.add(name)
-        try:
-            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
-            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
-        finally:
-            self._finding.discard(name)
-        if spec is None or spec.loader is None or not hasattr(spec.loader, "exec_module"):
-            return spec
-        execute = spec.loader.exec_module
-
-        def execute_and_act(module: ModuleType) -> None:
-            execute(module)
-            if module.__name__ == name:  # One loader may serve many modules.
-                self._actions[name](module)
-
-        spec.loader.exec_module = execute_and_act  # type: ignore[method-assign]
-        return spec

@@ -10,14 +10,14 @@ from __future__ import annotations
 import builtins
 import importlib
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from ..adapter import Adapter, Hooks
 from ..frameworks import REGISTRY
 from . import places, releases
+from .after_import import AfterImport
 from .errors import OWN_ADAPTER, OwnAdapterError, require_lists
 
 _PROBE = __name__.rsplit(".", 2)[0]  # A private name, since the program may be this very package.
@@ -32,7 +32,6 @@ class Registry:
         self._hooks_for = hooks_for
         self._unloaded = dict(REGISTRY)
         self._packages = {package for packages in REGISTRY.values() for package in packages}
-        self._finding: set[str] = set()
         self._waiting: list[ModuleType] = []  # The modules that are yet to be hooked.
 
     def watch_imports(self, own_adapter: str) -> None:
@@ -44,7 +43,7 @@ class Registry:
         for name, module in list(sys.modules.items()):
             if self._is_watched(name):
                 self.imported(module)
-        sys.meta_path.insert(0, self)
+        sys.meta_path.insert(0, AfterImport(self._is_watched, self.imported))
 
     def imported(self, module: ModuleType) -> None:
         """Hook a module that has just been executed."""
@@ -66,33 +65,6 @@ class Registry:
         for adapter in self.adapters:
             if any(f".{name}".endswith(f".{wanted}") for wanted in adapter.modules):
                 self._install(adapter, module)
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if not self._is_watched(name) or name in self._finding:
-            return None
-        spec = self._find_with_the_others(name, path, target)
-        if spec is None or spec.loader is None or not hasattr(spec.loader, "exec_module"):
-            return spec
-        execute = spec.loader.exec_module
-
-        def execute_and_hook(module: ModuleType) -> None:
-            execute(module)
-            if module.__name__ == name:  # One loader may serve many modules.
-                self.imported(module)
-
-        spec.loader.exec_module = execute_and_hook  # type: ignore[method-assign]
-        return spec
-
-    def _find_with_the_others(self, name: str, *details: Any) -> ModuleSpec | None:
-        self._finding.add(name)
-        try:
-            for finder in sys.meta_path:
-                spec = finder.find_spec(name, *details) if hasattr(finder, "find_spec") else None
-                if spec is not None:
-                    return spec
-            return None
-        finally:
-            self._finding.discard(name)
 
     def _is_watched(self, name: str) -> bool:
         return not name.startswith(f"{_PROBE}.") and not self._packages.isdisjoint(name.split("."))
