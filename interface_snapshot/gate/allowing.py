@@ -64,7 +64,7 @@ class Allowances(NamedTuple):
 
     def alias_hint(self, finding: Finding) -> str:
         if self.allow.aliases and finding.kind in _REMOVALS:
-            return "This policy allows `aliases`, so the hidden alias needs no record."
+            return "This policy allows `aliases`, so a hidden alias needs no record."
         return ""
 
 

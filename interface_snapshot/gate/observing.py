@@ -7,6 +7,8 @@ stage may settle what an earlier one only suspected.
 from contextlib import ExitStack
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from interface_snapshot.compare.engine import compare
 from interface_snapshot.compare.findings import Finding
 from interface_snapshot.confinement.mechanisms import partial_confinement_note
@@ -60,7 +62,7 @@ def observe(pair: RevisionPair) -> Observations:
             if automatic or pair.cli.example:
                 findings["examples"] = ran.findings
             notes += ran.notes
-    return Observations(findings, notes, coverage)
+    return Observations(findings, notes, replace(coverage, unchanged=is_unchanged))
 
 
 def _installs_the_same(pair: RevisionPair) -> bool:

@@ -258,7 +258,8 @@ def _coverage(coverage: Sequence[Coverage]) -> str:
         return ""
     checked = commands - sum(len(each.not_run) for each in coverage)
     noun = "command" if commands == 1 else "commands"
-    return f"output checked for {checked:,} of {commands:,} {noun}"
+    reason = ", since the program is unchanged" if all(each.unchanged for each in coverage) else ""
+    return f"output checked for {checked:,} of {commands:,} {noun}{reason}"
 
 
 def _scan_summary(report: Report, listed: Sequence[Entry]) -> str:

@@ -68,13 +68,14 @@ class RecordEdit(Struct, frozen=True):
         return f"{_EDIT_VERBS[self.action, self.state]} the {self.record}"
 
 
-class Coverage(Struct, frozen=True):
+class Coverage(Struct, frozen=True, omit_defaults=True):
     """How much of one CLI was run at the base."""
 
     cli: str
     commands: int  # The runnable ones.
     not_run: list[str]  # Those of them for which no line succeeded.
     lines: dict[str, int]  # By source.
+    unchanged: bool = False  # The candidate installs the same program, so no automatic line was needed.
 
 
 class Approval(Struct, frozen=True):

@@ -53,7 +53,9 @@ def record_edits(approved: Sequence[Record], proposed: Sequence[Record]) -> list
 def stale_note(records: Sequence[Record]) -> str:
     if len(records) == 1:
         return f"The receipt for the {in_words(records[0])} is stale and grants nothing: {CLEAN_UP}."
-    return f"{len(records)} receipts are stale and grant nothing: run `interface-snapshot ledger cleanup`."
+    return (
+        f"{len(records)} records are stale, since a release has their changes: run `interface-snapshot ledger cleanup`."
+    )
 
 
 def describe_violations(violations: Sequence[Violation], path_of: Callable[[str], str] = str) -> str:

@@ -65,7 +65,7 @@ class Shop(unittest.TestCase):
         CliRunner().invoke(main, ["history", "--since", "May"])
 """
     repo = Repo(tmp_path, policy=None, files={"tests/test_shop.py": suite})
-    repo.run("init").exits(0, "Lines: 1; commands covered: 1 of 2")
+    repo.run("init").exits(0, "found: 1; commands covered: 1 of 2")
     assert policy_of(repo).cli[0].run == ("documents", "generated", "tests")
 
 

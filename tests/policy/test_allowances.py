@@ -67,7 +67,7 @@ def test_a_rename_and_the_removal_of_its_alias_need_no_record(tmp_path):
 
 
 def test_a_removal_is_told_that_an_alias_would_need_no_record(tmp_path):
-    remove(allowing(tmp_path, "aliases = true")).check().exits(1, "the hidden alias needs no record")
+    remove(allowing(tmp_path, "aliases = true")).check().exits(1, "a hidden alias needs no record")
 
 
 def test_an_alias_must_bind_the_same_value(tmp_path):

@@ -90,7 +90,9 @@ def _try(captures: Capturer, tree: WorkingTree, cli: Cli, *, with_tests: bool) -
     if not count:
         return trial._replace(remarks=notes or [f"The tests of {cli.name} gave no command line that can be replayed."])
     covered = f"{coverage.commands - len(coverage.not_run)} of {coverage.commands}"
-    remark = f"The tests of {cli.name} will guard its output too. Lines: {count}; commands covered: {covered}."
+    remark = (
+        f"The tests of {cli.name} will guard its output too. Command lines found: {count}; commands covered: {covered}."
+    )
     return trial._replace(cli=replace(cli, run=(*cli.run, "tests")), remarks=[remark, *notes])
 
 

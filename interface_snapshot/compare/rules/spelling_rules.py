@@ -78,7 +78,7 @@ def _moved(pair: CommandPair, old: Flag, spelling: str) -> Iterator[Draft]:
     headline="{lost} was removed",
     why="A line that uses it is refused or, worse, read as something else. Hidden flags count: scripts still use them.",
     example="`--force` is deleted or renamed, or `--color/--no-color` loses its second half.",
-    remedy="Keep the old spelling. To retire it, make it a hidden alias of the new one and record a flag rename.",
+    remedy="Keep the old spelling. If you renamed it, keep it as a hidden alias of the new one: a flag rename.",
 )
 def _removed(pair: CommandPair) -> Iterator[Hit]:
     partly_kept = {old.name for old, _ in pair.flags.kept}

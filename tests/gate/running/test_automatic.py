@@ -138,4 +138,5 @@ def test_a_server_is_tried_once_and_named(tmp_path):
 def test_no_action_runs_where_the_policy_says_so_or_nothing_installed_changed(tmp_path):
     repo = Repo(tmp_path, files={SOURCE: program({"key": ("", CASES["key"][1])})})
     assert repo.write("README.md", "# Shop\n").check().exits(0).json["coverage"][0]["lines"] == {}
+    repo.run("check").exits(0, "0 of 1 command, since the program is unchanged")
     repo.write(POLICY, f"{CURRENT}run = []\n").merge("v1.1.0").edit("'a'", "'b'").check().exits(0)
