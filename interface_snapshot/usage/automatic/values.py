@@ -50,11 +50,11 @@ def small_file(name: str) -> Value:
 
 
 def declared_values(parameter: Parameter) -> list[Value]:
-    """Each choice, or a few ordinary values of its type."""
+    """Each choice or truth value, or a few ordinary values of its type."""
     domain = domains(parameter)[0]
     if domain.accepts.choices is not None:
         return [Value(choice, made_up=False) for choice in domain.accepts.choices]
-    return [Value(word) for word in domain.examples()[:2]]
+    return [Value(word, made_up=domain.type != "bool") for word in domain.examples()[:2]]
 
 
 def default_value(parameter: Parameter) -> list[Value]:

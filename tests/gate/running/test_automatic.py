@@ -129,6 +129,12 @@ def test_each_flag_that_now_fails_is_one_finding_however_many_lines_use_it(tmp_p
     assert [each["after"] for each in blocking] == ["status 1 when --a is given", "status 1 when --b is given"]
 
 
+def test_a_truth_value_is_not_made_up(tmp_path):
+    source = HEAD + "@main.command()\n@click.option('--strict', type=bool)\ndef lint(strict): pass\n"
+    repo = Repo(tmp_path, files={SOURCE: source}).edit("pass", "sys.exit(strict is not None)")
+    repo.check().exits(1, "status 1 when --strict is given")
+
+
 def test_a_server_is_tried_once_and_named(tmp_path):
     bodies = {"serve": ("--a --b --c", "time.sleep(600)")}
     result = Repo(tmp_path, files={SOURCE: program(bodies)}).append("# The same.").check().exits(0, "did not end")
