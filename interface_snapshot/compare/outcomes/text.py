@@ -35,6 +35,8 @@ _ANY_VERSION = re.compile(r"v?(?<!\d)\d+(?:\.\d+)+(?:[.+-]?(?:a|b|rc|dev|post|al
 _VERSION_MARK = "<version>"
 _TOKEN = re.compile(r"[\w.+-]+|\s+|.")
 
+CUT = "and more"  # The last line of a diff that is cut short.
+
 _ERROR_LINES = 3
 _DIFF_LINES = 8
 _DIFF_WIDTH = 160
@@ -150,7 +152,7 @@ def _difference(old: list[str], new: list[str]) -> TextDifference:
 def short_diff(lines: Sequence[str]) -> str:
     shown = [line if len(line) <= _DIFF_WIDTH else f"{line[:_DIFF_WIDTH]}..." for line in lines[:_DIFF_LINES]]
     if len(lines) > _DIFF_LINES:
-        shown.append("and more")
+        shown.append(CUT)
     return "\n".join(line.replace("\r", "\\r") for line in shown)
 
 

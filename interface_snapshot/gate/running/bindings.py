@@ -15,11 +15,12 @@ from interface_snapshot.compare.confirming import AS_BEFORE
 from interface_snapshot.compare.findings import Finding, Witness
 from interface_snapshot.compare.outcomes.changes import Change, Outcomes
 from interface_snapshot.compare.outcomes.output import output_changes
-from interface_snapshot.compare.outcomes.text import ProgramVersion, last_words, may_be_masked
+from interface_snapshot.compare.outcomes.text import CUT, ProgramVersion, last_words, may_be_masked
 from interface_snapshot.gate.pairs import RevisionPair
 from interface_snapshot.gate.running.baseline import Baseline, batches_for
 from interface_snapshot.gate.running.refused_words import NeverWorked
 from interface_snapshot.gate.running.witnesses import program_version, witness_of
+from interface_snapshot.surface.model import Flag
 from interface_snapshot.usage.automatic.cases import Case, Tried, has_result
 from interface_snapshot.usage.automatic.departures import is_help
 from interface_snapshot.usage.automatic.showing import Showing
@@ -69,8 +70,8 @@ class _Judge:
         self._version = program_version(pair)
 
     def only_shows_help(self, finding: Finding, witness: Witness) -> bool:
-        """Whether both programs answer with their help and with success, though only one parser takes the line."""
-        if finding.flag or witness.effect != "rejected":
+        """Whether a command that now needs a subcommand only showed its help without one, and still succeeds."""
+        if finding.kind != "command_became_non_runnable":
             return False
         case = Showing(self._pair.surfaces[0], finding, witness).witness
         runs = (side.run_all([case]) for side in (self._old, self._new))
@@ -82,34 +83,39 @@ class _Judge:
         for first in self._old.run_all(showing.cases(self._baseline.tried)):
             if not has_result(first.outcomes[-1]):
                 continue
-            change = self._difference(first.case, self._new.run(first.case))
-            if change is None:
+            changes = self._differences(first.case, self._new.run(first.case))
+            elsewhere = self._differences_on_a_control(showing, first.case) if changes else []
+            if _are_the_same(changes, elsewhere):
                 agreeing.append(first.case)
-            elif self._is_caused_by_the_parameter(showing, first.case):
-                confirmed = self._difference(first.case, self._new.run_fresh(first.case))
-                if confirmed:
-                    return _shown(finding, first.case, confirmed)
+            elif not elsewhere or not showing.is_omission:
+                if confirmed := self._differences(first.case, self._new.run_fresh(first.case)):
+                    return _shown(finding, first.case, confirmed[0])
         values = doubts.values_of(finding, *self._pair.surfaces)
         is_masked = values is not None and may_be_masked(*values)
         if not is_masked and any(self._sees_the_value(showing, case) for case in agreeing):
             return None
         return _unproved(self._pair, finding)
 
-    def _difference(self, case: Case, other: Tried) -> Change | None:
+    def _differences(self, case: Case, other: Tried) -> list[Change]:
         """How another run of a case's last line departs from the reference's two."""
         first = self._old.run(case)
-        if not _first_change(case, Outcomes(first.outcomes[-1], first.outcomes[-1], other.outcomes[-1]), self._version):
-            return None
+        if not _changes(case, Outcomes(first.outcomes[-1], first.outcomes[-1], other.outcomes[-1]), self._version):
+            return []
         second = self._old.run(case, again=True)
-        return _first_change(case, Outcomes(*(each.outcomes[-1] for each in (first, second, other))), self._version)
+        return _changes(case, Outcomes(*(each.outcomes[-1] for each in (first, second, other))), self._version)
 
-    def _is_caused_by_the_parameter(self, showing: Showing, case: Case) -> bool:
-        """False where the two programs differ just as well with another value, so that some other edit is the cause."""
-        control = next(self._controls(showing, case), None) if showing.is_omission else None
-        return control is None or self._difference(control.case, self._new.run(control.case)) is None
+    def _differences_on_a_control(self, showing: Showing, case: Case) -> list[Change]:
+        """How the programs differ where the finding plays no part, so that some other edit is the cause."""
+        if showing.is_omission:
+            control = next(self._controls(showing, case), None)
+        elif isinstance(showing.parameter, Flag):
+            control = self._old.run(showing.without_it(case))
+        else:
+            control = None
+        return self._differences(control.case, self._new.run(control.case)) if control else []
 
     def _sees_the_value(self, showing: Showing, case: Case) -> bool:
-        return any(self._difference(case, control) for control in self._controls(showing, case))
+        return any(self._differences(case, control) for control in self._controls(showing, case))
 
     def _controls(self, showing: Showing, case: Case) -> Iterator[Tried]:
         """A value that the reference refuses shows nothing."""
@@ -119,14 +125,21 @@ class _Judge:
                     yield tried
 
 
-def _first_change(case: Case, outcomes: Outcomes, version: ProgramVersion) -> Change | None:
+def _changes(case: Case, outcomes: Outcomes, version: ProgramVersion) -> list[Change]:
     first, second, other = outcomes
     if first.status != second.status:
-        return None
+        return []
     if other.status != first.status:
-        return Change(True, "it", f"ends with {other.status}, and not with {first.status}", last_words(other))
+        return [Change(True, "it", f"ends with {other.status}, and not with {first.status}", last_words(other))]
     changes = output_changes(case.session[-1].words, outcomes, "exact", version)
-    return next((change._replace(event=change.event.partition(" (")[0]) for change in changes), None)
+    return [change._replace(event=change.event.partition(" (")[0]) for change in changes]
+
+
+def _are_the_same(changes: Sequence[Change], others: Sequence[Change]) -> bool:
+    """Only a whole diff can tell. A line that now fails, or one whose diff is cut short, may hide more."""
+    diffs = [change.detail for change in changes]
+    is_whole = all(diff.startswith(("+", "-")) and "..." not in diff and not diff.endswith(CUT) for diff in diffs)
+    return is_whole and diffs == [other.detail for other in others]
 
 
 def _shown(finding: Finding, case: Case, change: Change) -> Finding:

@@ -22,6 +22,10 @@ CASES = {
     "moved-unseen": (f"{CODECS}, default='gzip'", "pass", CODECS, "pass", "warns"),
     "moved-and-reworded": (f"{CODECS}, default='gzip'", "print('a')", CODECS, "print('b')", "warns"),
     "changed-unseen": (f"{CODECS}, default='gzip'", "pass", f"{CODECS}, default='zstd'", "pass", "blocks"),
+    "moved-beside-another-edit": (
+        *(f"{CODECS}, default='gzip'", "print(o.codec)"),
+        *(CODECS, "print(o.codec or 'gzip'); print('Done.')", ""),
+    ),
     "beyond-the-data": (
         *("'--most', type=int, default=10", "print('abc'[:o.most])"),
         *("'--most', type=int, default=20", "print('abc'[:o.most])", "blocks"),
