@@ -208,3 +208,17 @@ def test_a_table_of_addresses_does_not_change_the_hash_of_its_converter(tmp_path
         parser.parse_args()
     """
     assert capture(tmp_path, source).snapshot == capture(tmp_path, source).snapshot
+
+
+def test_a_lazy_module_is_never_asked(tmp_path):
+    source = """
+    import argparse, sys, types
+    class Alias(types.ModuleType):
+        def __getattribute__(self, name): return None
+    sys.modules["app.lazy"] = Alias("app.lazy")
+    def main():
+        parser = argparse.ArgumentParser()
+        parser.add_argument("--agent", default="shop/1.0")
+        parser.parse_args()
+    """
+    assert capture(tmp_path, source).root.flag("agent")

@@ -119,9 +119,11 @@ class NeverWorked:
 
 
 def _is_refusal(tried: Tried, words: list[str], *, may_crash: bool = False) -> bool:
-    """Whether the program failed, and named one of these words as the cause."""
+    """Whether the program failed, and named one of these words as the cause. With `may_crash`, a crash counts too."""
     outcome = tried.outcomes[-1]
-    if not outcome.code or outcome.advice or (outcome.crashed and not may_crash):
+    if not outcome.code or outcome.advice:
         return False
+    if outcome.crashed:  # A trace seldom names the word.
+        return may_crash
     said = "\n".join((outcome.stdout + outcome.stderr).strip().splitlines()[-3:])
     return any(word in said for word in words)

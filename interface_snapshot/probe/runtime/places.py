@@ -7,7 +7,7 @@ import inspect
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from types import FrameType
+from types import FrameType, ModuleType
 from typing import Any
 
 Place = tuple[str, int]
@@ -81,11 +81,19 @@ def frames_of(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def namespace_of(module: object) -> dict[str, Any]:
+    """What an entry of `sys.modules` holds so far. A lazy one would import, or fail, if it were asked itself."""
+    if not issubclass(type(module), ModuleType):
+        return {}
+    namespace: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
+    return namespace
+
+
 def imported_files() -> dict[str, str]:
-    """The file of each imported module, by its name. A lazy module is not woken by the question."""
+    """The file of each imported module, by its name."""
     found = {}
     for name, module in list(sys.modules.items()):
-        file = getattr(module, "__dict__", {}).get("__file__")
+        file = namespace_of(module).get("__file__")
         if isinstance(file, str):
             found[name] = file
     return found

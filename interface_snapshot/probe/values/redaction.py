@@ -135,7 +135,7 @@ def _versions_in_modules() -> Iterator[str]:
             continue
         # Deeper in a package, `VERSION` is as likely to be that of a protocol.
         names = ("__version__", "VERSION", "version") if inner in ("", *_VERSION_MODULES) else ("__version__",)
-        for value in map(getattr(module, "__dict__", {}).get, names):
+        for value in map(places.namespace_of(module).get, names):
             if isinstance(value, tuple):
                 yield ".".join(map(str, value))
             elif isinstance(value, str):

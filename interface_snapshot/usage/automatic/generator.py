@@ -27,6 +27,7 @@ from interface_snapshot.usage.automatic.values import Kind
 _KINDS_OF_A_LINE: tuple[tuple[Kind, Kind], ...] = (
     *((kind, "word") for kind in values.KINDS),
     ("word", "table"),
+    ("json", "json"),
     ("table", "table"),
 )
 _VARIABLE_TEXTS = ("1", "0", "", "alpha")

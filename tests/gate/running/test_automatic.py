@@ -52,6 +52,12 @@ CASES = {
         "print(('a,c,b\\n1,3,2' if o['more'] else 'a,b,c\\n1,2,3') if o['csv'] else 'text')",
         "the column b moved from place 2 to 3",
     ),
+    "two-documents": (
+        "OLD NEW",
+        "print(json.dumps({'same': json.load(open(o['old'])) == json.load(open(o['new']))}))",
+        "print(json.dumps({'equal': json.load(open(o['old'])) == json.load(open(o['new']))}))",
+        "$.same is gone",
+    ),
     "private-file": ("NAME", "Path('store').touch()", "Path('store2').touch()", None),
     "database": (
         "",

@@ -39,6 +39,10 @@ CASES = {
         *("'--api', default='1.3'", "print('version', o.api)", "blocks"),
     ),
     "check-moved-to-the-parser": ("'--codec'", CHECKED, "'--codec', choices=['gzip']", "pass", ""),
+    "crash-becomes-a-choice": (
+        *("'--codec'", "{None: str, 'gzip': str}.get(o.codec)(1)"),
+        *("'--codec', choices=['gzip']", "pass", ""),
+    ),
     "newly-checked": ("'--codec'", "pass", "'--codec', choices=['gzip']", "pass", "blocks"),
     "lost-switch-that-fails-here": ("'--push', action='store_true'", "sys.exit(o.push)", "'--other'", "pass", "blocks"),
 }
