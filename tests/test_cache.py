@@ -75,7 +75,8 @@ def test_the_cache_never_changes_a_verdict(tmp_path, seed):
         assert cached.json == fresh.json, name
 
 
-def test_a_new_release_of_an_unlocked_dependency_renews_a_reference(tmp_path):
+def released_twice(tmp_path):
+    """A repository whose references were cached before their unlocked dependency had its second release."""
     files = {
         "pyproject.toml": PYPROJECT.replace('["click"]', '["tool"]'),
         SOURCE: program_with({"since": "__import__('tool').VERSION[0]"}),
@@ -84,8 +85,15 @@ def test_a_new_release_of_an_unlocked_dependency_renews_a_reference(tmp_path):
     repo.env = {"UV_DEFAULT_INDEX": index_with(tmp_path / "index", "1.0")}
     repo.check().exits(0)
     index_with(tmp_path / "index", "2.0")
-    repo.check().exits(0)
-    repo.edit('["tool"]', '["tool<2"]', "pyproject.toml").check().exits(1, "since-2")
+    return repo
+
+
+def test_a_new_release_of_an_unlocked_dependency_renews_a_reference(tmp_path):
+    released_twice(tmp_path).append("# A comment.").check().exits(0)
+
+
+def test_a_candidate_that_holds_a_dependency_back_does_not_vouch_for_the_cached_one(tmp_path):
+    released_twice(tmp_path).edit('["tool"]', '["tool<2"]', "pyproject.toml").check().exits(1, "since-2")
 
 
 def test_parallel_runs_and_a_damaged_cache_are_harmless(repo, tmp_path):

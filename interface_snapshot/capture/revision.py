@@ -161,13 +161,23 @@ class RevisionCapture:
     def is_outdated_beside(self, other: "RevisionCapture") -> bool:
         """Whether an install would now give other dependencies than its cached snapshot had.
 
-        That is suspected when another revision has got another version of one of them.
+        Another revision vouches for them if it asks for the same, and has got the same versions.
         """
         own, theirs = self.captured.installed.dependencies, other.captured.installed.dependencies
-        if self.project.lock_file or all(theirs.get(name, version) == version for name, version in own.items()):
+        if self.project.lock_file or not own:
             return False
-        now = self.cached(Installed, self.launcher.installed, "installed", theirs, conditions.today())
-        return now.dependencies != own
+        has_same_versions = all(theirs.get(name, version) == version for name, version in own.items())
+        if has_same_versions and self._requirements == other._requirements:
+            return False
+        question = ("installed", theirs, other._requirements, conditions.today())
+        return self.cached(Installed, self.launcher.installed, *question).dependencies != own
+
+    @property
+    def _requirements(self) -> object:
+        """What it asks an index for. Where no build says so, the files that may."""
+        project = self.project
+        declared = self.captured.installed.requirements
+        return project.lock_file, declared or [project.text(name) for name in (*project.manifests, "requirements.txt")]
 
     def renew(self) -> None:
         """Have the next `snapshot` pass over the cache."""

@@ -32,6 +32,7 @@ class Installed(Struct, frozen=True):
 
     files: str = ""  # A digest of all that it runs, or "" if that is unknown.
     dependencies: dict[str, str] = {}  # The version of each package that came from an index.
+    requirements: tuple[str, ...] = ()  # What its build declares that it depends on, where it does.
 
 
 class Built(NamedTuple):

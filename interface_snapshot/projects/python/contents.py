@@ -31,6 +31,7 @@ def contents_of(venv: Path, folder: Path) -> Contents:
     entry_points: dict[str, str] = {}
     own_scripts: list[str] = []
     dependencies = {}
+    requirements: list[str] = []
     files = {}
     for info in sorted(site_packages(venv).glob("*.dist-info")):
         distribution = PathDistribution(info)
@@ -41,6 +42,7 @@ def contents_of(venv: Path, folder: Path) -> Contents:
         origin = _origin_of(distribution)
         files[info.name] = sorted(row for row in record if _affects_behaviour(row[0]))
         if origin.startswith("file:"):  # The revision's own build wrote that record, and nothing has checked it.
+            requirements += distribution.requires or []
             paths = [info.parent / path for path, *_ in files[info.name]]
             files[info.name].append([file_digest(path) for path in paths if path.is_file()])
         if _is_folder(origin, folder):
@@ -50,7 +52,8 @@ def contents_of(venv: Path, folder: Path) -> Contents:
             name, _, version = info.name.removesuffix(".dist-info").partition("-")
             dependencies[name] = f"{version} {origin}".strip()
     is_application = (site_packages(venv) / SOURCES_FILE).exists()
-    return Contents(entry_points, tuple(own_scripts), Installed(digest(files), dependencies), is_application)
+    installed = Installed(digest(files), dependencies, tuple(sorted(requirements)))
+    return Contents(entry_points, tuple(own_scripts), installed, is_application)
 
 
 def _affects_behaviour(path: str) -> bool:
