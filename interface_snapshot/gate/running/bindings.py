@@ -87,9 +87,11 @@ class _Judge:
             elsewhere = self._differences_on_a_control(showing, first.case) if changes else []
             if _are_the_same(changes, elsewhere):
                 agreeing.append(first.case)
-            elif not elsewhere or not showing.is_omission:
-                if confirmed := self._differences(first.case, self._new.run_fresh(first.case)):
-                    return _shown(finding, first.case, confirmed[0])
+                continue
+            if elsewhere and showing.is_omission:
+                continue
+            if confirmed := self._differences(first.case, self._new.run_fresh(first.case)):
+                return _shown(finding, first.case, confirmed[0])
         values = doubts.values_of(finding, *self._pair.surfaces)
         is_masked = values is not None and may_be_masked(*values)
         if not is_masked and any(self._sees_the_value(showing, case) for case in agreeing):
