@@ -140,3 +140,42 @@ def test_only_an_edit_that_the_build_never_reads_is_not_installed(tmp_path):
     repo.write("tests/test_shop.py", "# More.").write("tests/test_new.py", "").check().exits(0)
     assert builds.read_text() == so_far != ""
     repo.edit("old", "new", "tables/flags.txt").check().exits(1, "--from-old was removed")
+
+
+# Python tells an audit hook of each source that it compiles.
+NAMES_WHAT_IT_COMPILES = """import argparse, sys
+compiled = []
+sys.addaudithook(lambda event, details: event == "compile" and compiled.append(str(details[1])))
+from shop import table
+def main():
+    assert table.where.__code__.co_filename == table.__file__
+    parser = argparse.ArgumentParser()
+    parser.add_argument(table.FLAG)
+    if {check}:
+        assert table.__file__ not in compiled
+    parser.parse_args()
+"""
+
+
+def test_a_candidate_compiles_only_what_it_changed(tmp_path):
+    table = "src/shop/table.py"
+    files = {SOURCE: NAMES_WHAT_IT_COMPILES.format(check=False), table: "FLAG = '--old'\ndef where(): pass\n"}
+    repo = Repo(tmp_path / "repo", f"{CURRENT}run = []\n", files=files)
+    repo.write(SOURCE, NAMES_WHAT_IT_COMPILES.format(check=True)).check().exits(0)
+    repo.append("# The references come from the cache now.").check().exits(0)
+    repo.write(SOURCE, files[SOURCE]).edit("--old", "--new", table).check().exits(1, "--old")
+
+
+def test_a_secret_in_a_generated_module_stays_out_of_the_cache(tmp_path):
+    source = """import argparse, os, sys, tempfile
+sys.path.append(tempfile.mkdtemp())
+with open(sys.path[-1] + "/settings.py", "w") as file:
+    file.write(f"TOKEN = {os.environ['SHOP_TOKEN']!r}")
+import settings
+def main(): argparse.ArgumentParser().parse_args()
+"""
+    repo = Repo(tmp_path / "repo", f'{CURRENT}run = []\npass_env = ["SHOP_TOKEN"]\n', files={SOURCE: source})
+    repo.env = {"SHOP_TOKEN": "s3cr3t-0123456789", "INTERFACE_SNAPSHOT_CACHE": tmp_path / "cache"}
+    repo.append("# A comment.").check().exits(0)
+    entries = [entry.read_bytes() for entry in (tmp_path / "cache/captures").iterdir()]
+    assert entries and not any(b"s3cr3t" in entry for entry in entries)

@@ -32,6 +32,7 @@ from interface_snapshot.projects.sources import Cli, Places, Progress, SchemaSou
 from interface_snapshot.projects.tracked import beyond_the_commit
 from interface_snapshot.projects.unread import differs_only_in
 from interface_snapshot.projects.workspace import Workspace
+from interface_snapshot.runner.bytecode import hand_on_bytecode
 from interface_snapshot.runner.contexts import Launcher
 from interface_snapshot.runner.secrets import without_secrets
 from interface_snapshot.surface.model import FORMAT, Command, Snapshot
@@ -269,6 +270,8 @@ class RevisionCapture:
         from interface_snapshot.capture import probing
         from interface_snapshot.capture.help.crawler import NoHelp
 
+        if base := self._base:
+            self.workspace.once("bytecode", lambda: hand_on_bytecode(base.workspace, launch.checkout))
         try:
             answer = probing.describe(launch, self.workspace.scratch, self.progress)
         except UnknownRelease as error:

@@ -20,7 +20,8 @@ from interface_snapshot.projects.sources import Cli
 from interface_snapshot.projects.tracked import tracked_digest
 from interface_snapshot.projects.unread import unread_folders
 from interface_snapshot.projects.workspace import Workspace
-from interface_snapshot.runner import launching, surroundings
+from interface_snapshot.runner import surroundings
+from interface_snapshot.runner.bytecode import bytecode_folder
 from interface_snapshot.runner.launching import Launch
 from interface_snapshot.runner.surroundings import Context
 
@@ -133,9 +134,7 @@ class Launcher:
             env |= toolchain_variables(tools / "home", bounds)
             bounds = bounds.with_writable(tools)
         else:  # It is started many times, and cannot keep its modules compiled beside their source.
-            bytecode = launching.bytecode_folder(
-                self._workspace.scratch, self._python(), str(self._workspace.checkout())
-            )
+            bytecode = bytecode_folder(self._workspace.scratch, str(self._workspace.checkout()), self._cli.pass_env)
             env |= {"PYTHONPYCACHEPREFIX": str(bytecode), "PYTHONDONTWRITEBYTECODE": ""}
             bounds = bounds.with_writable(bytecode)
         return argv, surroundings.scratch_context(folder, env | self._cli.variables(), bounds)

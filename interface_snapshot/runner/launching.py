@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interface_snapshot import limits
-from interface_snapshot.cache import digest
 from interface_snapshot.confinement.bounds import Bounds
 from interface_snapshot.runner.surroundings import (
     PROBE_USER,
@@ -34,13 +33,6 @@ class Launch(NamedTuple):
     secrets: Sequence[str] = ()  # The variables whose values must stay out of every answer.
     seconds: int = limits.PROBE_SECONDS
     conditions: str = "usual"  # Or "elsewhere" (another clock, host and seed), or "reseeded".
-
-
-def bytecode_folder(scratch: Path, python: str, checkout: str) -> Path:
-    """Where one revision keeps its compiled modules. No other revision may write there."""
-    folder = scratch / f"bytecode-{digest(python, checkout)[:16]}"
-    folder.mkdir(exist_ok=True)
-    return folder
 
 
 def environment(launch: Launch, folder: Path) -> dict[str, str]:

@@ -16,7 +16,8 @@ from interface_snapshot import limits
 from interface_snapshot.confinement import processes
 from interface_snapshot.documents import check_size
 from interface_snapshot.errors import CaptureError
-from interface_snapshot.runner.launching import Launch, bytecode_folder, environment
+from interface_snapshot.runner.bytecode import bytecode_folder
+from interface_snapshot.runner.launching import Launch, environment
 from interface_snapshot.runner.pools import Pool
 from interface_snapshot.runner.secrets import without_secrets
 from interface_snapshot.runner.surroundings import scratch_context, scratch_variables
@@ -99,7 +100,7 @@ class Probes(Pool[Probe]):
 class _Process:
     def __init__(self, launch: Launch, scratch: Path, folder: Path, lines_folder: Path) -> None:
         _compile_the_probe()
-        bytecode = bytecode_folder(scratch, launch.python, launch.checkout)
+        bytecode = bytecode_folder(scratch, launch.checkout or launch.python, launch.secrets)
         bounds = launch.bounds.with_writable(bytecode, lines_folder)
         context = scratch_context(folder, environment(launch, folder), bounds)
         argv: processes.Argv = [launch.python, "-c", _BOOTSTRAP, _PACKAGE / "__init__.py"]

@@ -11,6 +11,7 @@ import sys
 from typing import Any
 
 from . import places
+from .bytecode import SourceFileLoader
 from .errors import Absent, ProbeError
 
 _PROBE = __name__.partition(".")[0]
@@ -186,7 +187,7 @@ def _is_importable(module: str) -> bool:
 
 
 def _import_file(name: str, file: str) -> None:
-    spec = importlib.util.spec_from_file_location(name, file)
+    spec = importlib.util.spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
     assert spec is not None and spec.loader is not None
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
