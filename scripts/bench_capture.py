@@ -43,12 +43,18 @@ def capture(goals: Goals, scratch: Path) -> None:
 
 
 def executable(goals: Goals, scratch: Path) -> None:
-    uv = find_uv_bin()
-    capturing = job([GATE, "generate", uv, "--output=uv.json"], scratch)
+    """A native program, whose page takes a few milliseconds, and one that has to start Node."""
+    for program in (find_uv_bin(), "npm"):
+        _executable(goals, program, scratch)
+
+
+def _executable(goals: Goals, program: str, scratch: Path) -> None:
+    capturing = job([GATE, "generate", program, "--output=cli.json"], scratch)
     capturing()
-    paths = [command["path"] for command in json.loads((scratch / "uv.json").read_bytes())["commands"]]
-    pages = [job([uv, *path.split()[1:], "--help"], scratch, exits=None) for path in paths]
-    label = f"capture of uv, against its {len(pages)} help pages in turn"
+    paths = [command["path"] for command in json.loads((scratch / "cli.json").read_bytes())["commands"]]
+    env = {"HOME": str(folder_in(scratch)), "PATH": os.environ["PATH"]}
+    pages = [job([program, *path.split()[1:], "--help"], scratch, env, exits=None) for path in paths]
+    label = f"capture of {paths[0]}, against its {len(pages)} help pages in turn"
     race(goals, label, capturing, lambda: sum(page() for page in pages), 1.0, rounds=3)
 
 

@@ -64,13 +64,14 @@ def add_hooked_module(module: str) -> None:
 
 
 def is_program_code(frame: FrameType) -> bool:
-    # The name comes first, since each use of `f_code` calls the audit hooks.
-    return _may_be_the_programs(frame.f_globals.get("__name__")) and not is_plumbing(frame.f_code.co_filename)
+    # The module comes first, since each use of `f_code` calls the audit hooks.
+    name, file = frame.f_globals.get("__name__"), frame.f_globals.get("__file__")
+    return _may_be_the_programs(name, file) and not is_plumbing(frame.f_code.co_filename)
 
 
 @functools.cache
-def _may_be_the_programs(module: object) -> bool:
-    return not in_framework(module) and not str(module).startswith(PROBE_PACKAGE)
+def _may_be_the_programs(module: object, file: object) -> bool:
+    return not in_framework(module) and not str(module).startswith(PROBE_PACKAGE) and not is_plumbing(str(file))
 
 
 def frames_of(frame: FrameType | None) -> Iterator[FrameType]:

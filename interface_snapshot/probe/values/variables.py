@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import linecache
 import os
 import re
@@ -11,7 +12,7 @@ from types import FrameType
 from typing import Any
 
 from ..runtime import places
-from .custom_code import is_probe, running_frames
+from .custom_code import running_frames
 
 _COMPARISON = re.compile(r"==|!=| in ")
 _SHORT_STRING = re.compile(r"""["'](\w{1,16})["']""")
@@ -76,18 +77,25 @@ def _is_for_a_framework() -> bool:
 
     That is not so where the program calls the very function that reads it, as with `click.get_app_dir`.
     """
-    between = []  # The modules of the calls between the program's code and the look-up.
+    calls = 0  # Those between the program's code and the look-up.
+    has_framework = False
     frame: FrameType | None = sys._getframe()
     while frame is not None:
         module = frame.f_globals.get("__name__")
-        if module not in _MAPPING_MODULES and not is_probe(frame):
+        if not _only_looks_up(module):
             if places.is_program_code(frame):
                 break
-            between.append(module)
-            if len(between) > 1 and any(map(places.in_framework, between)):
+            calls += 1
+            has_framework = has_framework or places.in_framework(module)
+            if calls > 1 and has_framework:
                 return True
         frame = frame.f_back
     return False
+
+
+@functools.cache
+def _only_looks_up(module: object) -> bool:
+    return module in _MAPPING_MODULES or str(module).startswith(places.PROBE_PACKAGE)
 
 
 def _expected_texts(reader: FrameType, name: str) -> list[str]:
