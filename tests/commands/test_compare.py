@@ -181,3 +181,22 @@ def test_an_npm_release_is_installed_without_its_scripts(tmp_path, registry):
     env = {"npm_config_registry": registry, "NPM_CONFIG_REGISTRY": registry, "npm_config_cache": tmp_path / "cache"}
     result = compare(tmp_path, "npm:shop@1.0.0", "npm:shop@2.0.0", env=env).exits(1)
     assert result.kinds() == {"base": ["flag_removed"]}
+
+
+GROUP = """#!/bin/sh
+case "$1" in
+order) printf 'Usage: shop order [options]\\n\\nOptions:\\n  --rush  Today\\n' ;;
+refund) printf 'Usage: shop refund [options]\\n\\nOptions:\\n  --all  Everything\\n' ;;
+--help) printf 'Usage: shop <command>\\n\\nCommands:\\n  order   Buy\\n  refund  Return\\n' ;;
+*) echo "unknown command: $1" >&2; exit 2 ;;
+esac
+"""
+
+
+@pytest.mark.parametrize(("kept", "kind"), [("refund)", "command_became_hidden"), ("return)", "command_removed")])
+def test_a_command_that_left_the_help_is_removed_only_if_it_is_refused(tmp_path, kept, kind):
+    for name, text in (("old", GROUP), ("new", GROUP.replace("  refund  Return\\n", "").replace("refund)", kept))):
+        save(tmp_path / name / "shop", text).chmod(0o755)
+    result = compare(tmp_path, "old/shop", "new/shop").exits(int(kind == "command_removed"))
+    assert [finding["kind"] for finding in result.findings() or result.findings("warnings")] == [kind]
+    assert all(finding["witness"]["confirmed"] for finding in result.findings())

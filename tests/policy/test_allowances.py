@@ -200,3 +200,19 @@ def test_a_notice_on_use_is_a_mark(tmp_path, notice, code):
     action = f'def order(rush, **values):\n    if rush:\n        click.echo("Warning: {notice}", err=True)'
     repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace("def order(**values): ...", action))
     repo.write(SOURCE, PROGRAM.replace(RUSH, "")).check().exits(code)
+
+
+def test_a_deprecated_flag_takes_only_its_own_documented_lines_along(tmp_path):
+    files = {"README.md": "```sh\nshop order --item 7 --rush\nshop order --item 7 --count 2\n```\n"}
+    repo = allowing(tmp_path, "deprecated = 1", program=PROGRAM.replace(RUSH, DEPRECATED), files=files)
+    repo.edit(DEPRECATED, "").edit(" --rush", "", "README.md").check().exits(0)
+    repo.edit("--count", "--total").edit("--count", "--total", "README.md")
+    assert "--rush" not in str(repo.check().exits(1).findings())
+
+
+def test_what_another_branch_has_released_is_not_unreleased(tmp_path):
+    gift = '@click.option("--gift")\n'
+    repo = allowing(tmp_path, "unreleased = true").edit(RUSH, RUSH + gift).merge()
+    repo.edit(gift, "").check().exits(0)
+    repo.branch().write("notes.txt", "Released from here.").commit("v1.1.0")
+    repo.branch().edit(gift, "").check().exits(1, "--gift")
