@@ -17,6 +17,9 @@ from interface_snapshot.surface.tree import Surface
 
 # The `detail` of a finding whose witness both parsers bind alike.
 AS_BEFORE = "The candidate's real parser binds this line as before. If nothing else breaks, record a reviewed change."
+_FAILS_AT_BOTH = (
+    "The reference's real parser now refuses this line too, so it depends on something outside the program."
+)
 
 Match = tuple[Parameter, Parameter | None]
 
@@ -38,6 +41,11 @@ class _Case:
         differs = partial(_differs, self._own or self._matches, of_one_parameter=bool(self._own))
         return Question(line, differs, expects_refusal=True)
 
+    def note_refusal(self) -> None:
+        """The reference refused the witness. That a flag exits was seen in an earlier run, and no longer holds."""
+        if self.finding.kind == "flag_no_longer_exits":
+            self.finding = replace(self.finding, only_warns=True, detail=_FAILS_AT_BOTH)
+
     def take(self, answer: Answer, attempt: int) -> None:
         if answer.effect:
             witness = replace(self._witness, effect=answer.effect, confirmed=True, seen_in="parsers")
@@ -54,6 +62,8 @@ def with_confirmations(old: Surface, new: Surface, findings: Sequence[Finding], 
         answers = ask([case.question(attempt) for case in waiting], parsers)
         unanswered = []
         for case, answer in zip(waiting, answers, strict=True):
+            if answer.verdict == "refused_before" and attempt == 0:
+                case.note_refusal()
             if answer.verdict in ("refused_before", "unknown"):
                 unanswered.append(case)
             else:

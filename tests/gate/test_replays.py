@@ -238,3 +238,24 @@ def test_an_edited_check_is_replayed_with_the_other_flags(tmp_path, condition, r
     for finding in result.findings():
         assert (finding["kind"], finding["witness"]["confirmed"]) == ("combination_refused", True)
         assert finding["witness"]["argv"][-len(refused) :] == refused
+
+
+# As with typer's --show-completion, which succeeds only if it finds a shell among the processes above it.
+EXITS_IF_FOUND = """import click, os
+def show(ctx, _, value):
+    if value:
+        ctx.exit(0 if os.path.exists(FOUND) else 1)
+@click.command()
+@click.option("--show", is_flag=True, is_eager=True, callback=show)
+@click.argument("item")
+def main(show, item): pass
+"""
+
+
+def test_a_flag_that_fails_at_the_reference_too_does_not_block_for_a_cached_exit(tmp_path):
+    found = save(tmp_path / "found", "")
+    repo = Repo(tmp_path / "repo", files={SOURCE: f"FOUND = {str(found)!r}\n{EXITS_IF_FOUND}"})
+    broken = repo.edit("ctx.exit(0 if", "ctx.exit(1 if").check().exits(1)
+    assert {finding["kind"] for finding in broken.findings()} == {"flag_no_longer_exits"}
+    found.unlink()
+    repo.branch().append("# A comment.").check().exits(0, "The reference's real parser now refuses this line too")

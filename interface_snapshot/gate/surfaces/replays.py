@@ -150,7 +150,7 @@ def _parsers(pair: RevisionPair) -> Parsers:
 
 
 def _parse(capture: RevisionCapture, lines: Sequence[Line], *, again: bool = False) -> list[Parsed]:
-    """`again` is a fresh start with another seed. An answer with a gap is not stored, since that may be an accident."""
+    """`again` is a fresh start with another seed."""
 
     def run() -> list[Parsed]:
         from interface_snapshot.capture import probing
@@ -158,7 +158,10 @@ def _parse(capture: RevisionCapture, lines: Sequence[Line], *, again: bool = Fal
         launch = capture.runner.launch._replace(conditions="reseeded" if again else "usual")
         return probing.replay(launch, capture.runner.probes, capture.captured.routes, lines)
 
-    def is_whole(outcomes: list[Parsed]) -> bool:
-        return all(outcome.accepted is not None for outcome in outcomes)
+    def will_hold(outcomes: list[Parsed]) -> bool:
+        """A gap may be an accident. A flag that ends the run has acted, which may depend on what is around it."""
+        has_gap = any(outcome.accepted is None for outcome in outcomes)
+        has_acted = any(outcome.exited and line.armed is None for line, outcome in zip(lines, outcomes, strict=True))
+        return not has_gap and not has_acted
 
-    return capture.cached(list[Parsed], run, "parsed", lines, again, keep=is_whole)
+    return capture.cached(list[Parsed], run, "parsed", lines, again, keep=will_hold)
