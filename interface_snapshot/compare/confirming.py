@@ -17,9 +17,7 @@ from interface_snapshot.surface.tree import Surface
 
 # The `detail` of a finding whose witness both parsers bind alike.
 AS_BEFORE = "The candidate's real parser binds this line as before. If nothing else breaks, record a reviewed change."
-_FAILS_AT_BOTH = (
-    "The reference's real parser now refuses this line too, so it depends on something outside the program."
-)
+_NOT_REPEATED = "Asked again, the real parsers show no such change. The flag depends on something outside the program."
 
 Match = tuple[Parameter, Parameter | None]
 
@@ -41,10 +39,14 @@ class _Case:
         differs = partial(_differs, self._own or self._matches, of_one_parameter=bool(self._own))
         return Question(line, differs, expects_refusal=True)
 
-    def note_refusal(self) -> None:
-        """The reference refused the witness. That a flag exits was seen in an earlier run, and no longer holds."""
-        if self.finding.kind == "flag_no_longer_exits":
-            self.finding = replace(self.finding, only_warns=True, detail=_FAILS_AT_BOTH)
+    def doubt_an_earlier_run(self, answer: Answer, attempt: int) -> None:
+        """That a flag exits is not declared but seen, perhaps in a cached run. It blocks unless the parsers deny it."""
+        if self.finding.kind != "flag_no_longer_exits":
+            return
+        exits_at_both = answer.before.exited and answer.after.exited
+        fails_by_itself = answer.verdict == "refused_before" and bool(self._armed[attempt])  # Only its own code ran.
+        if exits_at_both or fails_by_itself:
+            self.finding = replace(self.finding, only_warns=True, detail=_NOT_REPEATED)
 
     def take(self, answer: Answer, attempt: int) -> None:
         if answer.effect:
@@ -62,8 +64,7 @@ def with_confirmations(old: Surface, new: Surface, findings: Sequence[Finding], 
         answers = ask([case.question(attempt) for case in waiting], parsers)
         unanswered = []
         for case, answer in zip(waiting, answers, strict=True):
-            if answer.verdict == "refused_before" and attempt == 0:
-                case.note_refusal()
+            case.doubt_an_earlier_run(answer, attempt)
             if answer.verdict in ("refused_before", "unknown"):
                 unanswered.append(case)
             else:

@@ -258,4 +258,34 @@ def test_a_flag_that_fails_at_the_reference_too_does_not_block_for_a_cached_exit
     broken = repo.edit("ctx.exit(0 if", "ctx.exit(1 if").check().exits(1)
     assert {finding["kind"] for finding in broken.findings()} == {"flag_no_longer_exits"}
     found.unlink()
-    repo.branch().append("# A comment.").check().exits(0, "The reference's real parser now refuses this line too")
+    repo.branch().append("# A comment.").check().exits(0, "the real parsers show no such change")
+
+
+def test_a_flag_that_exits_at_the_candidate_too_does_not_block_for_a_cached_failure(tmp_path):
+    found = save(tmp_path / "found", "")
+    repo = Repo(tmp_path / "repo", files={SOURCE: f"FOUND = {str(found)!r}\n{EXITS_IF_FOUND}"})
+    repo.check().exits(0)
+    found.unlink()
+    repo.append("# A comment.").check().exits(0)
+    save(found, "")
+    repo.run("check").exits(0, "the real parsers show no such change")
+
+
+def test_a_flag_that_stops_exiting_blocks_though_other_code_refuses_its_witness(tmp_path):
+    source = """import click
+def known(ctx, _, value):
+    if value != "the-only-site":
+        raise click.BadParameter("unknown")
+def show(ctx, _, value):
+    if value:
+        ctx.exit(0)
+@click.group()
+@click.argument("site", callback=known)
+def main(site): pass
+@main.command()
+@click.option("--show", is_flag=True, is_eager=True, callback=show)
+@click.argument("item")
+def order(show, item): pass
+"""
+    result = Repo(tmp_path / "repo", files={SOURCE: source}).edit("ctx.exit(0)", "pass").check().exits(1)
+    assert {finding["kind"] for finding in result.findings()} == {"flag_no_longer_exits"}
