@@ -15,13 +15,13 @@ def pytest_addoption(parser):
 
 
 def pytest_collection_modifyitems(config, items):
-    """Without --all, leave out the slow tests, and keep every second case of each sampled one."""
+    """Without --all, leave out the slow tests, and keep every third case of each sampled one."""
     if config.getoption("--all"):
         return
     cases = defaultdict(itertools.count)
     kept, left_out = [], []
     for item in items:
-        is_spared = item.get_closest_marker("sampled") and next(cases[item.function]) % 2
+        is_spared = item.get_closest_marker("sampled") and next(cases[item.function]) % 3
         (left_out if is_spared or item.get_closest_marker("slow") else kept).append(item)
     config.hook.pytest_deselected(items=left_out)
     items[:] = kept
