@@ -125,6 +125,7 @@ def test_a_record_can_be_withdrawn_and_a_void_one_deleted(repo):
     repo.check().exits(0)
 
 
+@pytest.mark.slow
 def test_a_break_that_reached_main_is_reverted_or_accepted(repo):
     repo.edit("default=1", "default=2").merge().check().exits(1)
     repo.edit("default=2", "default=1").check().exits(0)
@@ -164,6 +165,7 @@ def test_a_ledger_fault_hides_no_finding(repo, ledger):
     assert "--rush was removed" in result.out and FLAGS in result.err and FLAGS not in result.out
 
 
+@pytest.mark.slow
 def test_propose_deletes_only_the_receipts_that_the_base_can_spare(repo):
     rename(repo).write(FLAGS, document(RENAME, state="consumed")).merge("v1.1.0").edit("default=1", "default=2").merge()
     repo.run("ledger", "propose", "--reason", "Merged.").exits(0, "deleted  rename of")

@@ -28,6 +28,7 @@ def make(repo, *argv):
     return execute("make", f"PYTHON={sys.executable}", *argv, cwd=repo.commit().root)
 
 
+@pytest.mark.slow
 def test_the_merge_bases_package_judges_a_change_that_replaces_it(own):
     shutil.rmtree(own.root / "interface_snapshot")
     own.write("interface_snapshot/__init__.py", "").write("interface_snapshot/cli/main.py", ALWAYS_PASSES)

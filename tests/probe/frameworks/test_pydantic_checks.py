@@ -44,6 +44,7 @@ def test_any_other_check_is_replayed_when_its_settings_change(tmp_path):
     repo.edit("=30", "=12").edit("a-z_", "a-z").check().exits(1, "my_name", "a" * 20)
 
 
+@pytest.mark.slow
 def test_a_bound_on_what_a_parser_returns_is_replayed(tmp_path):
     source = TYPER.replace("Annotated[str", "Annotated[int").replace('= "a"', "= 1")
     source = source.replace('Field(max_length=20, pattern="^[a-z_]+$")', "typer.Option(parser=lambda w: int(w), le=50)")
